@@ -1,5 +1,6 @@
 //! The engine of `kubectl unstick`.
 
 pub mod cluster;
+mod duration;
 pub mod error;
 pub mod text_file;
