@@ -1,0 +1,424 @@
+# Finalizers of delivery tools and other operators.
+finalizers:
+  # Argo CD
+
+  - name: resources-finalizer.argocd.argoproj.io*
+    owner: the Argo CD application controller
+    controller: &argo-cd
+      workloads: [argocd-application-controller, "*-argocd-application-controller", "*argo-cd-application-controller", openshift-gitops-application-controller]
+      labels: {app.kubernetes.io/name: argocd-application-controller}
+      hidden: true
+    purpose: deletes everything that the Application deployed
+    loss: What it deployed keeps running, with nothing managing it.
+    risk: leak
+    fix: Read the DeletionError condition, and create the AppProject again if it is missing. Resources marked Delete=confirm wait until the deletion is approved in Argo CD.
+    source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
+
+  - name: resources-finalizer.argocd.argoproj.io*
+    kinds: [AppProject]
+    owner: the Argo CD application controller
+    controller: *argo-cd
+    purpose: keeps the project while an Application belongs to it
+    loss: Its Applications are left without a project, and hang when they are deleted.
+    risk: leak
+    fix: Move its Applications to another project, or finish deleting them.
+    usedBy:
+      - {resource: applications.argoproj.io, field: spec.project}
+    source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
+
+  - name: pre-delete-finalizer.argocd.argoproj.io*
+    owner: the Argo CD application controller
+    controller: *argo-cd
+    purpose: runs the Application's PreDelete hooks, then removes them
+    loss: The hooks are skipped or left behind, so whatever they should do before the deletion may not be done.
+    risk: leak
+    fix: Look for a PreDelete hook that fails or never ends.
+    source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
+
+  - name: post-delete-finalizer.argocd.argoproj.io*
+    owner: the Argo CD application controller
+    controller: *argo-cd
+    purpose: runs the Application's PostDelete hooks, then removes them
+    loss: The hooks are skipped or left behind.
+    risk: leak
+    fix: Look for a PostDelete hook that fails or never ends. Older versions also hang here when the destination cluster is gone.
+    source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
+
+  - name: argocd.argoproj.io/hook-finalizer
+    owner: the Argo CD application controller
+    controller: *argo-cd
+    purpose: keeps a sync hook until Argo CD has read its result
+    loss: A sync that is still running may miss the hook's result.
+    risk: leak
+    fix: Let the sync finish. If it has, look for a mutating policy that breaks updates to this object.
+    source: argoproj/argo-cd gitops-engine/pkg/sync/hook/hook.go
+
+  # Flux
+
+  - name: finalizers.fluxcd.io
+    kinds: [Kustomization]
+    owner: Flux's kustomize-controller
+    controller:
+      workloads: [kustomize-controller]
+      leases: [kustomize-controller-leader-election]
+    purpose: deletes everything that the Kustomization applied, if pruning is on
+    loss: The objects in status.inventory keep running, with nothing managing them.
+    risk: leak
+    fix: Correct the error in its events. To keep what it applied instead, set spec.suspend to true.
+    source: fluxcd/kustomize-controller api/v1/kustomization_types.go
+
+  - name: finalizers.fluxcd.io
+    kinds: [HelmRelease]
+    owner: Flux's helm-controller
+    controller:
+      workloads: [helm-controller]
+      leases: [helm-controller-leader-election]
+    purpose: uninstalls the Helm release
+    loss: The release stays installed, along with any webhooks and other cluster-wide objects in it.
+    risk: leak
+    fix: Correct the uninstall error, and check that the account in spec.serviceAccountName, if any, still exists. To keep the release instead, set spec.suspend to true.
+    source: fluxcd/helm-controller api/v2/helmrelease_types.go
+
+  - name: finalizers.fluxcd.io
+    kinds: [GitRepository, HelmRepository, HelmChart, OCIRepository, Bucket]
+    owner: Flux's source-controller
+    controller:
+      workloads: [source-controller]
+      leases: [source-controller-leader-election]
+    purpose: deletes the files that Flux downloaded for this source
+    loss: Cached files may stay in the controller's storage.
+    risk: leak
+    source: fluxcd/source-controller api/v1/condition_types.go
+
+  - name: finalizers.fluxcd.io
+    owner: the Flux controller for this type
+    purpose: lets Flux clean up after this object
+    loss: Its cleanup is skipped.
+    risk: leak
+    source: fluxcd/source-controller api/v1/condition_types.go
+
+  # Rancher, k3s and RKE2
+
+  - name: wrangler.cattle.io/*
+    owner: the Rancher, Fleet, k3s or RKE2 controller
+    controller:
+      hidden: true
+    purpose: runs the cleanup handler named after the slash
+    loss: That handler's cleanup is skipped.
+    risk: leak
+    source: rancher/wrangler pkg/generic/remove.go
+
+  - name: wrangler.cattle.io/managed-etcd-controller
+    owner: the k3s or RKE2 server
+    controller:
+      hidden: true
+    purpose: takes the node out of the etcd cluster, if it is a member
+    loss: An etcd node stays a member and counts towards quorum, so one more failure may take the control plane down.
+    risk: data-loss
+    fix: Read the k3s or RKE2 log on the remaining servers for why the etcd member cannot be removed. A node without the etcd role has no member to remove.
+    source: k3s-io/k3s pkg/etcd/member_controller.go
+
+  - name: controller.cattle.io/*
+    owner: Rancher
+    controller: &rancher
+      workloads: [rancher, "*-rancher", cattle-cluster-agent]
+      namespace: cattle-system
+      hidden: true
+    purpose: runs the Rancher cleanup handler named after the slash
+    loss: Rancher's cleanup is skipped, so what it made for this object may stay behind.
+    risk: leak
+    fix: If Rancher was uninstalled, check whether its leftover rancher.cattle.io webhooks reject changes to this object.
+    source: rancher/norman lifecycle/object.go
+
+  - name: clusterscoped.controller.cattle.io/*
+    owner: Rancher
+    controller: *rancher
+    purpose: runs a Rancher cleanup handler for one of the clusters that it manages
+    loss: Rancher's cleanup is skipped, so objects may stay behind in that cluster.
+    risk: leak
+    source: rancher/norman lifecycle/object.go
+
+  # cert-manager
+
+  - name: acme.cert-manager.io/finalizer
+    owner: cert-manager
+    controller: &cert-manager
+      workloads: [cert-manager, "*-cert-manager", cert-manager-controller]
+      labels: {app.kubernetes.io/name: cert-manager, app.kubernetes.io/component: controller}
+      leases: [cert-manager-controller]
+    purpose: removes the DNS record or the HTTP solver that was set up to prove ownership of the domain
+    loss: For a DNS challenge, an _acme-challenge TXT record may stay at the DNS provider.
+    risk: leak
+    fix: Correct the error in status.reason, and check that the issuer and its credentials still exist.
+    events: [CleanUpError]
+    source: cert-manager/cert-manager pkg/apis/acme/v1/const.go
+
+  - name: finalizer.acme.cert-manager.io
+    owner: cert-manager
+    controller: *cert-manager
+    purpose: removes the DNS record or the HTTP solver that was set up to prove ownership of the domain
+    loss: For a DNS challenge, an _acme-challenge TXT record may stay at the DNS provider.
+    risk: leak
+    fix: Correct the error in status.reason, and check that the issuer and its credentials still exist.
+    events: [CleanUpError]
+    source: cert-manager/cert-manager pkg/apis/acme/v1/const.go
+
+  # External Secrets
+
+  - name: pushsecret.externalsecrets.io/finalizer
+    owner: the External Secrets operator
+    controller: &external-secrets
+      workloads: [external-secrets, "*-external-secrets"]
+      labels: {app.kubernetes.io/name: external-secrets}
+      leases: [external-secrets-controller]
+    purpose: deletes the pushed secret at the provider
+    loss: The secret stays at the provider.
+    risk: leak
+    fix: Correct the error in its conditions. To keep the secret at the provider instead, set spec.deletionPolicy to None.
+    leaks: pushed secret
+    source: external-secrets/external-secrets pkg/controllers/pushsecret/pushsecret_controller.go
+
+  - name: externalsecrets.external-secrets.io/externalsecret-cleanup
+    owner: the External Secrets operator
+    controller: *external-secrets
+    purpose: deletes the Secret that it wrote, if spec.target.deletionPolicy is Delete
+    loss: That Secret may stay in the cluster.
+    risk: leak
+    source: external-secrets/external-secrets pkg/controllers/externalsecret/externalsecret_controller.go
+
+  - name: secretstore.externalsecrets.io/finalizer
+    owner: the External Secrets operator
+    controller: *external-secrets
+    purpose: keeps the store while PushSecrets need it to delete what they pushed
+    loss: Those PushSecrets can no longer delete their secrets at the provider.
+    risk: leak
+    fix: Finish deleting the PushSecrets that use this store, or set their spec.deletionPolicy to None to keep what they pushed.
+    source: external-secrets/external-secrets pkg/controllers/secretstore/common.go
+
+  # KEDA
+
+  - name: finalizer.keda.sh
+    owner: the KEDA operator
+    controller:
+      workloads: [keda-operator]
+      leases: [operator.keda.sh]
+    purpose: stops KEDA's work on this object and, where that was asked for, restores the workload's original size
+    loss: A workload that it scales stays at its current size, which may be zero.
+    risk: leak
+    source: kedacore/keda controllers/keda/scaledobject_finalizer.go
+
+  # Knative
+
+  - name: routes.serving.knative.dev
+    owner: the Knative Serving controller
+    controller: &knative-serving
+      workloads: [controller]
+      namespace: knative-serving
+    purpose: clears this Route's marks from the Revisions and Configurations that it sent traffic to
+    loss: Those may stay marked as receiving traffic.
+    risk: leak
+    source: knative/serving pkg/client/injection/reconciler/serving/v1/route/controller.go
+
+  - name: domainmappings.serving.knative.dev
+    owner: the Knative Serving controller
+    controller: *knative-serving
+    purpose: releases the domain by deleting the ClusterDomainClaim that Knative made for it
+    loss: The domain stays reserved for this namespace until its ClusterDomainClaim is deleted.
+    risk: leak
+    source: knative/serving pkg/client/injection/reconciler/serving/v1beta1/domainmapping/controller.go
+
+  - name: ingresses.networking.internal.knative.dev
+    owner: Knative's networking controller
+    controller:
+      workloads: [net-istio-controller, net-kourier-controller, net-contour-controller, net-gateway-api-controller]
+    purpose: removes what was set up on the gateway for this Ingress
+    loss: Gateway settings and copies of certificate Secrets may stay behind.
+    risk: leak
+    source: knative-extensions/net-istio vendor/knative.dev/networking/pkg/client/injection/reconciler/networking/v1alpha1/ingress/controller.go
+
+  # Istio
+
+  - name: istio-finalizer.install.istio.io
+    owner: the Istio operator
+    controller:
+      workloads: [istio-operator, "istio-operator-*"]
+    purpose: uninstalls the Istio components that this object describes
+    loss: Those components stay installed, along with their webhooks and cluster roles.
+    risk: leak
+    source: istio/operator pkg/controller/istiocontrolplane/istiocontrolplane_controller.go
+
+  # Calico
+
+  - name: tigera.io/operator-cleanup
+    owner: the Tigera operator
+    controller: &tigera
+      workloads: [tigera-operator]
+    purpose: takes Calico down in a safe order
+    loss: Pod networking may be removed while pods still need it.
+    risk: data-loss
+    fix: Let the Installation's operator.tigera.io finalizers clear first. They wait for Calico's own pods to stop.
+    source: tigera/operator pkg/render/finalizers.go
+
+  - name: operator.tigera.io/*-controller
+    owner: the Tigera operator
+    controller: *tigera
+    purpose: keeps pod networking in place until one of Calico's own components has stopped
+    loss: Pod networking may be removed while pods still need it.
+    risk: data-loss
+    fix: Look for Calico pods that do not stop.
+    source: tigera/operator pkg/render/finalizers.go
+
+  - name: tigera.io/cni-protector
+    owner: the Tigera operator
+    controller: *tigera
+    purpose: keeps the permissions of Calico's network plugin until Calico has been taken down
+    loss: The network plugin may lose its access, and pods then can neither start nor stop.
+    risk: data-loss
+    fix: Leave it while Calico is in use. If Calico is being uninstalled, finish deleting its Installation first.
+    source: tigera/operator pkg/render/node.go
+
+  # Strimzi
+
+  - name: strimzi.io/topic-operator
+    owner: the Strimzi Topic Operator
+    controller:
+      workloads: ["*-entity-operator", strimzi-topic-operator]
+      namespace: same
+    purpose: deletes the topic in Kafka
+    loss: The topic and its messages stay in Kafka, if that Kafka cluster still exists.
+    risk: leak
+    fix: A running Topic Operator deletes the topic and its messages. To keep them, first annotate this object with strimzi.io/managed=false.
+    leaks: Kafka topic
+    source: strimzi/strimzi-kafka-operator topic-operator/src/main/java/io/strimzi/operator/topic/KubernetesHandler.java
+
+  # RabbitMQ
+
+  - name: deletion.finalizers.rabbitmqclusters.rabbitmq.com
+    owner: the RabbitMQ cluster operator
+    controller:
+      workloads: [rabbitmq-cluster-operator, "*-rabbitmq-cluster-operator"]
+      leases: [rabbitmq-cluster-operator-leader-election]
+    purpose: tells the broker pods to skip their shutdown checks, so that they can all stop
+    loss: The broker pods may hang in those checks for their whole grace period, 7 days by default.
+    risk: leak
+    fix: If the operator is gone for good and the whole cluster should go, first label its pods skipPreStopChecks=true.
+    source: rabbitmq/cluster-operator internal/controller/reconcile_finalizer.go
+
+  # Kueue
+
+  - name: kueue.x-k8s.io/managed
+    owner: Kueue
+    controller: &kueue
+      workloads: [kueue-controller-manager, "*-kueue-controller-manager"]
+      leases: [c1f6bfd2.kueue.x-k8s.io]
+    purpose: keeps the pod so that Kueue can track the group that it belongs to
+    loss: Kueue may lose count of the group's pods.
+    risk: leak
+    fix: If the whole group should end, delete its Workload object, which stops and releases all of its pods.
+    source: kubernetes-sigs/kueue pkg/constants/constants.go
+
+  - name: kueue.x-k8s.io/resource-in-use
+    owner: Kueue
+    controller: *kueue
+    purpose: keeps the object while Kueue's queues or jobs still use it
+    loss: Whatever still uses it is left pointing at nothing.
+    risk: leak
+    fix: Let the jobs that use it finish, and take it out of any ClusterQueue that names it.
+    source: kubernetes-sigs/kueue apis/kueue/v1beta2/constants.go
+
+  # KubeRay
+
+  - name: ray.io/gcs-ft-redis-cleanup-finalizer
+    owner: the KubeRay operator
+    controller: &kuberay
+      workloads: [kuberay-operator, "*-kuberay-operator"]
+      leases: [ray-operator-leader]
+    purpose: runs a Job that deletes the Ray cluster's data from Redis
+    loss: The cluster's data stays in Redis.
+    risk: leak
+    fix: Look at the Redis cleanup Job. It cannot be created in a namespace that is being deleted, so there the cleanup never finishes.
+    leaks: Redis data
+    source: ray-project/kuberay ray-operator/controllers/ray/utils/constant.go
+
+  - name: ray.io/rayjob-finalizer
+    owner: the KubeRay operator
+    controller: *kuberay
+    purpose: stops the job in its Ray cluster
+    loss: The job may keep running if its Ray cluster outlives it.
+    risk: leak
+    source: ray-project/kuberay ray-operator/controllers/ray/utils/constant.go
+
+  # GitHub Actions runners
+
+  - name: actions.github.com/cleanup-protection
+    owner: the Actions Runner Controller
+    controller: &actions-runner
+      workloads: ["*gha-rs-controller"]
+      labels: {app.kubernetes.io/part-of: gha-rs-controller}
+    purpose: keeps the credentials and permissions that a runner scale set needs for its own cleanup
+    loss: A scale set that still needs them may be unable to remove its runners from GitHub.
+    risk: leak
+    fix: Finish deleting the AutoscalingRunnerSet first.
+    source: actions/actions-runner-controller controllers/actions.github.com/constants.go
+
+  - name: autoscalingrunnerset.actions.github.com/finalizer
+    owner: the Actions Runner Controller
+    controller: *actions-runner
+    purpose: removes the runners and deletes their scale set on GitHub
+    loss: The scale set stays on GitHub, and its Secret and roles may hang when they are deleted.
+    risk: leak
+    fix: Let running jobs finish, and check that the Secret in spec.githubConfigSecret still exists and works.
+    leaks: runner scale set
+    source: actions/actions-runner-controller controllers/actions.github.com/autoscalingrunnerset_controller.go
+
+  - name: ephemeralrunner.actions.github.com/runner-registration-finalizer
+    owner: the Actions Runner Controller
+    controller: *actions-runner
+    purpose: waits for the runner's job to end, then removes the runner from GitHub
+    loss: A job that is still running is cut off, and the runner may stay listed on GitHub.
+    risk: leak
+    fix: Let the job finish, or cancel it on GitHub.
+    leaks: runner registration
+    source: actions/actions-runner-controller controllers/actions.github.com/ephemeralrunner_controller.go
+
+  - name: actions.summerwind.dev/runner-pod
+    owner: the Actions Runner Controller
+    controller: &summerwind
+      workloads: [actions-runner-controller, "*-actions-runner-controller"]
+    purpose: waits for the runner's job to end, then removes the runner from GitHub
+    loss: The runner may stay listed on GitHub.
+    risk: leak
+    fix: Look in the pod's annotation actions-runner/unregistration-failure-message for why GitHub refuses, and check the controller's GitHub credentials.
+    leaks: runner registration
+    source: actions/actions-runner-controller controllers/actions.summerwind.net/runner_pod_controller.go
+
+  - name: actions.summerwind.dev/linked-resources
+    owner: the Actions Runner Controller
+    controller: *summerwind
+    purpose: deletes the pods and Secrets that the runner made for its job
+    loss: Pods and Secrets whose runner-pod label names this pod may stay behind.
+    risk: leak
+    source: actions/actions-runner-controller controllers/actions.summerwind.net/runner_pod_controller.go
+
+  # VictoriaMetrics
+
+  - name: apps.victoriametrics.com/finalizer
+    owner: the VictoriaMetrics operator
+    controller:
+      workloads: [victoria-metrics-operator, "*-victoria-metrics-operator", vm-operator]
+      leases: [57410f0d.victoriametrics.com]
+    purpose: lets the operator release the objects that it made
+    loss: Objects that the operator made for this one may keep the same finalizer and hang next.
+    risk: leak
+    fix: Check whether this object was deleted without the VictoriaMetrics object that owns it. Older operators never release it in that case.
+    source: VictoriaMetrics/operator api/operator/v1beta1/vmextra_types.go
+
+  # Kopf
+
+  - name: kopf.zalando.org/KopfFinalizerMarker
+    owner: an operator built with Kopf
+    purpose: runs that operator's deletion handlers and stops its background tasks
+    loss: That operator's cleanup is skipped, whatever it is.
+    risk: leak
+    fix: Many operators share this name. The object's managedFields and kopf annotations may tell which one set it.
+    source: nolar/kopf kopf/_cogs/configs/configuration.py
