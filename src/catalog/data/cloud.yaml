@@ -9,7 +9,7 @@ finalizers:
       labels: {app.kubernetes.io/name: aws-load-balancer-controller}
       leases: [aws-load-balancer-controller-leader]
     purpose: deletes the network load balancer, its target groups and its security groups
-    loss: The load balancer and its groups stay in AWS, where it keeps billing.
+    loss: The load balancer, its target groups and its security groups stay in AWS, and billing goes on.
     risk: leak
     fix: Correct the error in the Service's events or the controller's log.
     leaks: load balancer
@@ -24,7 +24,7 @@ finalizers:
     owner: the AWS Load Balancer Controller
     controller: *aws-load-balancer
     purpose: deletes the application load balancer, its target groups and its security groups
-    loss: The load balancer and its groups stay in AWS, where it keeps billing.
+    loss: The load balancer, its target groups and its security groups stay in AWS, and billing goes on.
     risk: leak
     fix: Correct the error in the Ingress's events or the controller's log.
     leaks: load balancer
@@ -62,7 +62,9 @@ finalizers:
     purpose: deletes the Gateway's application load balancer
     loss: The load balancer stays in AWS and keeps billing.
     risk: leak
+    fix: Move or delete the routes that are still attached to the Gateway, and check that its GatewayClass still exists.
     leaks: load balancer
+    events: [FailedDeleteRoutesAttached, FailedDeployModel, FailedBuildModel, FailedRemoveFinalizer]
     source: kubernetes-sigs/aws-load-balancer-controller pkg/shared_constants/finalizers.go
 
   - name: gateway.k8s.aws/nlb
@@ -71,14 +73,16 @@ finalizers:
     purpose: deletes the Gateway's network load balancer
     loss: The load balancer stays in AWS and keeps billing.
     risk: leak
+    fix: Move or delete the routes that are still attached to the Gateway, and check that its GatewayClass still exists.
     leaks: load balancer
+    events: [FailedDeleteRoutesAttached, FailedDeployModel, FailedBuildModel, FailedRemoveFinalizer]
     source: kubernetes-sigs/aws-load-balancer-controller pkg/shared_constants/finalizers.go
 
   - name: gateway.k8s.aws/gatewayclass
     owner: the AWS Load Balancer Controller
     controller: *aws-load-balancer
     purpose: keeps the class while a Gateway uses it
-    loss: Any Gateway that still uses the class is left without one.
+    loss: Any Gateway that still uses the class is ignored from then on, and hangs when it is deleted.
     risk: leak
     fix: Delete the Gateways of this class first, if they are no longer needed.
     usedBy: &gateways
@@ -235,7 +239,12 @@ finalizers:
   - name: finalizer.managedresource.crossplane.io
     owner: the Crossplane provider
     controller: &crossplane-provider
-      workloads: ["*provider-*-{service}-*", "*provider-{service}-*"]
+      workloads:
+        - provider-{service}-*
+        - provider-*-{service}-*
+        - upbound-provider-*-{service}-*
+        - crossplane-contrib-provider-{service}-*
+        - crossplane-contrib-provider-*-{service}-*
     purpose: deletes the external resource that this object manages
     loss: The external resource stays, unmanaged, and may keep billing.
     risk: leak
@@ -280,8 +289,8 @@ finalizers:
     owner: Crossplane
     controller: *crossplane
     purpose: deletes every composite resource of this type, then the type itself
-    loss: The type is deleted out of order, and its remaining composite resources may hang with no controller.
-    risk: leak
+    loss: The type is deleted next with all its composite resources, which may hang or take their external resources and data with them.
+    risk: data-loss
     fix: Free the remaining composite resources of this type.
     source: crossplane/crossplane internal/controller/apiextensions/definition/reconciler.go
 
@@ -289,8 +298,8 @@ finalizers:
     owner: Crossplane
     controller: *crossplane
     purpose: deletes every claim of this type, then the claim type itself
-    loss: The type is deleted out of order, and its remaining claims may hang with no controller.
-    risk: leak
+    loss: The claim type is deleted next with all its claims, which may hang or take their external resources and data with them.
+    risk: data-loss
     fix: Free the remaining claims of this type, in every namespace.
     source: crossplane/crossplane internal/controller/apiextensions/offered/reconciler.go
 
@@ -308,7 +317,7 @@ finalizers:
     purpose: keeps one resource from being deleted until the resource that uses it is gone
     loss: The protected resource can then be deleted while it is still in use.
     risk: leak
-    fix: Finish deleting the resource named in spec.by.
+    fix: If spec.by names a resource that still exists, finish deleting that first.
     source: crossplane/crossplane internal/controller/protection/usage/reconciler.go
 
   # AWS Controllers for Kubernetes (ACK)
@@ -316,7 +325,7 @@ finalizers:
   - name: finalizers.s3.services.k8s.aws/Bucket
     owner: the ACK controller for S3
     controller: &ack
-      workloads: ["ack-{service}-controller", "{service}-chart", "*-{service}-chart"]
+      workloads: ["ack-{service}-controller", "ack-{service}-chart", "ack-*-{service}-chart"]
       leases: ["ack-{group}"]
       hidden: true
     purpose: deletes the S3 bucket
@@ -365,9 +374,10 @@ finalizers:
     owner: the Config Connector operator
     controller:
       workloads: [configconnector-operator]
-    purpose: uninstalls Config Connector's controllers once nothing depends on them
-    loss: The controllers may stay installed, and the objects that they manage may be stranded.
+    purpose: uninstalls the Config Connector controllers that this object set up
+    loss: Its cleanup is skipped, so parts of Config Connector may stay installed.
     risk: leak
+    fix: Read status.errors. A ConfigConnectorContext waits until its namespace has no Config Connector objects left, and deleting those deletes their Google Cloud resources unless they are abandoned.
     source: GoogleCloudPlatform/k8s-config-connector operator/pkg/k8s/constants.go
 
   # Cluster API
@@ -463,6 +473,7 @@ finalizers:
     risk: leak
     fix: Check that its AWSCluster still exists, because the cleanup needs it.
     leaks: EC2 instance
+    events: [FailedTerminate]
     heldBy: *cluster-api-paused
     source: kubernetes-sigs/cluster-api-provider-aws api/v1beta2/awsmachine_types.go
 
@@ -476,4 +487,4 @@ finalizers:
     loss: Its cleanup is skipped, so a load balancer made for the Service may stay behind.
     risk: leak
     leaks: load balancer
-    source: kubernetes-sigs/vsphere-csi-driver
+    source: kubernetes-sigs/vsphere-csi-driver pull request descriptions

@@ -11,7 +11,7 @@ finalizers:
     purpose: deletes everything that the Application deployed
     loss: What it deployed keeps running, with nothing managing it.
     risk: leak
-    fix: Read the DeletionError condition, and create the AppProject again if it is missing. Resources marked Delete=confirm wait until the deletion is approved in Argo CD.
+    fix: Read the DeletionError condition, and create the AppProject again if it is missing. Resources marked Delete=confirm are deleted only once the Application has the annotation argocd.argoproj.io/deletion-approved.
     source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
 
   - name: resources-finalizer.argocd.argoproj.io*
@@ -149,7 +149,7 @@ finalizers:
     purpose: removes the DNS record or the HTTP solver that was set up to prove ownership of the domain
     loss: For a DNS challenge, an _acme-challenge TXT record may stay at the DNS provider.
     risk: leak
-    fix: Correct the error in status.reason, and check that the issuer and its credentials still exist.
+    fix: Correct any error in status.reason, and check that the solver's credentials still exist.
     events: [CleanUpError]
     source: cert-manager/cert-manager pkg/apis/acme/v1/const.go
 
@@ -159,7 +159,7 @@ finalizers:
     purpose: removes the DNS record or the HTTP solver that was set up to prove ownership of the domain
     loss: For a DNS challenge, an _acme-challenge TXT record may stay at the DNS provider.
     risk: leak
-    fix: Correct the error in status.reason, and check that the issuer and its credentials still exist.
+    fix: Correct any error in status.reason, and check that the solver's credentials still exist.
     events: [CleanUpError]
     source: cert-manager/cert-manager pkg/apis/acme/v1/const.go
 
@@ -243,7 +243,7 @@ finalizers:
     controller:
       workloads: [istio-operator, "istio-operator-*"]
     purpose: uninstalls the Istio components that this object describes
-    loss: Those components stay installed, along with their webhooks and cluster roles.
+    loss: The uninstall is skipped, so those components may stay installed.
     risk: leak
     source: istio/operator pkg/controller/istiocontrolplane/istiocontrolplane_controller.go
 
@@ -272,7 +272,7 @@ finalizers:
     owner: the Tigera operator
     controller: *tigera
     purpose: keeps the permissions of Calico's network plugin until Calico has been taken down
-    loss: The network plugin may lose its access, and pods then can neither start nor stop.
+    loss: The network plugin may lose its access, so that pods fail to start or stop.
     risk: data-loss
     fix: Leave it while Calico is in use. If Calico is being uninstalled, finish deleting its Installation first.
     source: tigera/operator pkg/render/node.go
@@ -379,6 +379,14 @@ finalizers:
     risk: leak
     fix: Let the job finish, or cancel it on GitHub.
     leaks: runner registration
+    source: actions/actions-runner-controller controllers/actions.github.com/ephemeralrunner_controller.go
+
+  - name: ephemeralrunner.actions.github.com/finalizer
+    owner: the Actions Runner Controller
+    controller: *actions-runner
+    purpose: deletes the runner's pod and Secret, and the pods and Secrets made for its job
+    loss: The pods and Secrets made for its job may stay behind.
+    risk: leak
     source: actions/actions-runner-controller controllers/actions.github.com/ephemeralrunner_controller.go
 
   - name: actions.summerwind.dev/runner-pod

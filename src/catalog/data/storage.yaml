@@ -131,7 +131,7 @@ finalizers:
     purpose: keeps the snapshot while the group snapshot that it belongs to exists
     loss: The group snapshot is left with a member missing.
     risk: leak
-    fix: If the whole group should go, delete its VolumeGroupSnapshot, which deletes every snapshot in it.
+    fix: If the whole group should go, delete its VolumeGroupSnapshot. The other snapshots in the group go with it.
     source: kubernetes-csi/external-snapshotter pkg/utils/util.go
 
   - name: snapshot.storage.kubernetes.io/volumesnapshotcontent-bound-protection
@@ -164,7 +164,7 @@ finalizers:
     owner: the Rook operator
     controller: *rook
     purpose: removes what this object stands for from Ceph, and refuses while that holds data
-    loss: Rook stops managing it, and whatever still uses its data can lose access.
+    loss: Rook stops managing it, so its data may be stranded in Ceph or go offline.
     risk: data-loss
     fix: Read the object's conditions for what still depends on it. The rook.io/force-deletion annotation is no safe way out, as it destroys the data.
     source: rook/rook pkg/operator/ceph/controller/finalizer.go
@@ -186,7 +186,7 @@ finalizers:
     controller:
       workloads: [longhorn-manager]
     purpose: lets Longhorn take down the volume, replica or other part that this object stands for
-    loss: Longhorn loses track of it, so data can become unreachable or stay on the nodes' disks.
+    loss: Longhorn's cleanup is skipped, so a volume's data may become unreachable or stay on the nodes.
     risk: data-loss
     fix: Check whether leftover Longhorn webhooks reject changes to it. To remove Longhorn with all its volumes, set its deleting-confirmation-flag and run its uninstall job.
     source: longhorn/longhorn-manager datastore/longhorn.go
