@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Prints the folder that holds a set of tools, installing them on first use.
+#
+#   assets.sh [kubernetes]   etcd, kube-apiserver, kube-controller-manager and kubectl
+#   assets.sh pwsh           PowerShell
+#
+# docs/testing.md lists the settings.
+set -euo pipefail
+# shellcheck source=tests/lab/fetch.sh
+. "$(dirname "$0")/fetch.sh"
+
+kubernetes_url=${UNSTICK_K8S_URL:-https://dl.k8s.io/release}
+etcd_url=${UNSTICK_ETCD_URL:-https://github.com/etcd-io/etcd/releases/download}
+pwsh_url=${UNSTICK_PWSH_URL:-https://github.com/PowerShell/PowerShell/releases/download}
+# conda-forge's etcd is older than the first release that supports arm64.
+conda_etcd_version=3.4.16
+etcd_version=3.5.21
+pwsh_version=7.6.6
+
+install_kubernetes() {
+    local folder=$1 version=$2 arch binary url release
+    from_conda "$folder" "kubernetes-server=$version" "kubernetes-client=$version" "etcd=$conda_etcd_version" && return
+    [ "$(uname -s)" = Linux ] ||
+        die "Kubernetes publishes its servers for Linux only. Install micromamba, or set KUBEBUILDER_ASSETS."
+    arch=$(go_arch)
+    mkdir -p "$folder/bin"
+    for binary in kube-apiserver kube-controller-manager kubectl; do
+        url=$kubernetes_url/v$version/bin/linux/$arch/$binary
+        download "$url" "$url.sha256" "$folder/bin/$binary"
+    done
+    release=etcd-v$etcd_version-linux-$arch
+    download "$etcd_url/v$etcd_version/$release.tar.gz" "$etcd_url/v$etcd_version/SHA256SUMS" "$folder/etcd.tar.gz"
+    tar -xzf "$folder/etcd.tar.gz" -C "$folder/bin" --no-same-owner --strip-components 1 "$release/etcd"
+    rm "$folder/etcd.tar.gz"
+    chmod +x "$folder"/bin/*
+}
+
+install_pwsh() {
+    local folder=$1 os=linux arch
+    from_conda "$folder" "powershell=$pwsh_version" && return
+    if [ "$(uname -s)" = Darwin ]; then os=osx; fi
+    arch=$(go_arch)
+    mkdir -p "$folder/bin"
+    download "$pwsh_url/v$pwsh_version/powershell-$pwsh_version-$os-${arch/amd64/x64}.tar.gz" \
+        "$pwsh_url/v$pwsh_version/hashes.sha256" "$folder/pwsh.tar.gz"
+    tar -xzf "$folder/pwsh.tar.gz" -C "$folder/bin" --no-same-owner
+    rm "$folder/pwsh.tar.gz"
+    chmod +x "$folder/bin/pwsh"
+}
+
+kubernetes() {
+    local version binary
+    if [ -n "${KUBEBUILDER_ASSETS:-}" ]; then
+        for binary in etcd kube-apiserver kube-controller-manager kubectl; do
+            [ -x "$KUBEBUILDER_ASSETS/$binary" ] ||
+                die "KUBEBUILDER_ASSETS ($KUBEBUILDER_ASSETS) has no $binary. Add it, or unset the variable."
+        done
+        (cd "$KUBEBUILDER_ASSETS" >/dev/null && pwd)
+        return
+    fi
+    case ${UNSTICK_K8S_VERSION:-1.34} in
+    1.25) version=1.25.3 ;;
+    1.30) version=1.30.3 ;;
+    1.34) version=1.34.3 ;;
+    *) die "UNSTICK_K8S_VERSION must be 1.25, 1.30 or 1.34. For another version, set KUBEBUILDER_ASSETS." ;;
+    esac
+    cached "kubernetes-$version" install_kubernetes "$version"
+    echo "$cache/kubernetes-$version/bin"
+}
+
+case ${1:-kubernetes} in
+kubernetes) kubernetes ;;
+pwsh)
+    cached "pwsh-$pwsh_version" install_pwsh
+    echo "$cache/pwsh-$pwsh_version/bin"
+    ;;
+*) die "usage: assets.sh [kubernetes|pwsh]" ;;
+esac
