@@ -5,8 +5,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 /// The text, or why it is not text.
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
     let (encoding, bom_length) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [1.., 0, ..] => (UTF_16LE, 0),
-        [0, 1.., ..] => (UTF_16BE, 0),
+        [1..=255, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=255, ..] => (UTF_16BE, 0),
         _ => (UTF_8, 0),
     });
     encoding
