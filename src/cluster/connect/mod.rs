@@ -1,40 +1,43 @@
-//! Turns kubectl's connection flags and the kubeconfig into a client.
+//! Turns kubectl's connection flags and the kubeconfig into a client that goes where kubectl would, as the same user.
+//!
+//! `kubeconfig` reads the files, `selection` applies the flags, `credentials` proves who the user is, and `service`
+//! sends requests over `pool`. kube's own loader and connector are not used: they differ from kubectl in ways that
+//! pick another cluster, run a login three times, or cost a TLS handshake for each parallel request.
 
-use std::path::PathBuf;
+mod credentials;
+mod dial;
+mod environment;
+mod exec_plugin;
+mod explain;
+mod flags;
+mod impersonation;
+mod kubeconfig;
+mod kubeconfig_schema;
+mod no_proxy;
+mod oidc;
+mod oidc_store;
+mod pem;
+mod pool;
+mod proxy;
+mod selection;
+mod service;
+mod trust;
+mod url;
+
 use std::time::Duration;
 
-use kube::config::{KubeConfigOptions, Kubeconfig};
-
-use crate::error::{Error, Result};
-
-/// kubectl's connection flags.
-#[derive(Debug, Clone, Default, clap::Args)]
-#[command(next_help_heading = "Connection (as in kubectl)")]
-pub struct ConnectFlags {
-    /// The namespace to look in
-    #[arg(short = 'n', long)]
-    pub namespace: Option<String>,
-    /// The kubeconfig context to use
-    #[arg(long)]
-    pub context: Option<String>,
-    /// The kubeconfig file to use
-    #[arg(long, value_name = "FILE")]
-    pub kubeconfig: Option<PathBuf>,
-}
-
-impl ConnectFlags {
-    /// The names of all contexts, for completion.
-    pub fn context_names(&self) -> Vec<String> {
-        self.load().map(|file| file.contexts.into_iter().map(|context| context.name).collect()).unwrap_or_default()
-    }
-
-    fn load(&self) -> Result<Kubeconfig> {
-        self.kubeconfig
-            .as_ref()
-            .map_or_else(Kubeconfig::read, Kubeconfig::read_from)
-            .map_err(|error| Error::new(error.to_string()))
-    }
-}
+use self::credentials::Credentials;
+use self::dial::Dialer;
+use self::environment::Environment;
+pub use self::explain::explain_transport_error;
+pub use self::flags::ConnectFlags;
+use self::kubeconfig::Kubeconfig;
+use self::pool::Pool;
+use self::proxy::Proxy;
+use self::selection::Selection;
+use self::service::ApiService;
+use self::trust::Trust;
+use crate::error::Result;
 
 pub struct Connection {
     pub client: kube::Client,
@@ -49,24 +52,37 @@ pub struct Connection {
     pub kubectl_flags: Vec<String>,
 }
 
-pub async fn connect(flags: &ConnectFlags) -> Result<Connection> {
-    let file = flags.load()?;
-    let context = flags.context.clone().or(file.current_context.clone()).unwrap_or_default();
-    let options = KubeConfigOptions { context: Some(context.clone()), ..Default::default() };
-    let mut config =
-        kube::Config::from_custom_kubeconfig(file, &options).await.map_err(|error| Error::new(error.to_string()))?;
-    config.default_retry = false;
-    Ok(Connection {
-        namespace: flags.namespace.clone().unwrap_or(config.default_namespace.clone()),
-        server: config.cluster_url.to_string(),
-        client: config.try_into().map_err(|error: kube::Error| Error::new(error.to_string()))?,
-        request_timeout: None,
-        kubectl_flags: vec!["--context".into(), context.clone()],
-        context,
-    })
+impl ConnectFlags {
+    /// The names of all contexts, for completion.
+    pub fn context_names(&self) -> Vec<String> {
+        let kubeconfig = Kubeconfig::load(&self.kubeconfig, &Environment::of_process());
+        kubeconfig.map(|kubeconfig| kubeconfig.contexts.into_keys().collect()).unwrap_or_default()
+    }
 }
 
-/// The cause of a failed request in plain words, and the next step.
-pub fn explain_transport_error(error: &kube::Error) -> (String, String) {
-    (error.to_string(), "Check that `kubectl get namespaces` works.".into())
+/// Prepares a client, logging in where the kubeconfig asks for that. Sends nothing to the API server.
+pub async fn connect(flags: &ConnectFlags) -> Result<Connection> {
+    let environment = Environment::of_process();
+    let kubeconfig = Kubeconfig::load(&flags.kubeconfig, &environment)?;
+    let selection = Selection::new(flags, &kubeconfig, &environment)?;
+    let Selection { server, cluster, user, .. } = &selection;
+
+    let proxy = Proxy::choose(server, &cluster.proxy_url, &environment)?;
+    let trust = Trust::of_cluster(cluster)?;
+    let dialer = Dialer::new(server.clone(), proxy, &trust, &cluster.tls_server_name)?;
+    let headers = impersonation::headers(user)?;
+    // Last, so that nobody is sent through a login only to hear that the kubeconfig is broken.
+    let credentials = Credentials::log_in(&selection, environment).await?;
+
+    // On loopback, compressing costs more time than it saves.
+    let compress = !cluster.disable_compression && !server.is_loopback();
+    let service = ApiService { server: server.clone(), pool: Pool::new(dialer), credentials, headers };
+    Ok(Connection {
+        client: service.into_client(&selection.namespace, compress),
+        server: server.to_string(),
+        request_timeout: flags.request_timeout.filter(|timeout| !timeout.is_zero()),
+        kubectl_flags: flags.for_kubectl(&selection),
+        context: selection.context,
+        namespace: selection.namespace,
+    })
 }
