@@ -1,8 +1,10 @@
+use std::io::{BufRead, BufReader};
 use std::net::TcpStream;
+use std::process::{Command, Stdio};
 
 use serde_json::json;
 
-use crate::support::{Lab, Webhook, eventually};
+use crate::support::{Lab, Webhook, assets, eventually, repository};
 
 #[test]
 fn the_garbage_collector_and_finalizers_are_real() {
@@ -58,4 +60,33 @@ fn a_webhook_decides_and_an_own_lab_leaves_nothing_behind() {
     drop(lab);
     assert!(TcpStream::connect(address).is_err());
     assert!(!folder.exists());
+}
+
+#[test]
+fn a_port_clash_is_retried_and_a_signal_stops_everything() {
+    let real = assets("kubernetes");
+    let script = r#"
+        mkdir assets && ln -s "$REAL"/kube* assets && cp clashing-etcd assets/etcd && chmod +x assets/etcd
+        KUBEBUILDER_ASSETS=assets exec "$CONTROL_PLANE" --no-controller-manager cluster
+    "#;
+    let clashing_etcd = r#"#!/bin/sh
+        if mkdir clashed; then echo 'bind: address already in use'; exit 1; fi
+        exec "$REAL/etcd" "$@"
+    "#;
+    let (mut command, outcome) = Lab::shared()
+        .bash(script)
+        .file("clashing-etcd", clashing_etcd)
+        .env("REAL", real)
+        .env("CONTROL_PLANE", repository().join("tests/lab/control-plane.sh"))
+        .prepare();
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let _still_open = child.stdin.take();
+    let said = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let address = said.strip_prefix("ready https://").unwrap();
+    assert!(outcome.home.path().join("clashed").exists());
+    assert!(TcpStream::connect(address).is_ok());
+
+    Command::new("sh").args(["-c", &format!("kill {}", child.id())]).status().unwrap();
+    assert!(child.wait().unwrap().success());
+    assert!(TcpStream::connect(address).is_err());
 }

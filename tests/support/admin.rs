@@ -1,6 +1,7 @@
 //! Reads and writes as `admin`. A refusal fails the test, except in `request` and the `try_` calls.
 
 use http_body_util::BodyExt;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::lab::Lab;
@@ -30,10 +31,13 @@ impl Target for String {
     }
 }
 
+/// The names of RBAC objects may hold nearly anything.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b':');
+
 impl Target for Value {
     fn path(&self, lab: &Lab) -> String {
         let name = self["metadata"]["name"].as_str().unwrap_or_else(|| panic!("no name in {self}"));
-        format!("{}/{name}", lab.collection_path(self))
+        format!("{}/{}", lab.collection_path(self), utf8_percent_encode(name, ESCAPED))
     }
 }
 
