@@ -67,3 +67,18 @@ go_arch() {
     *) die "no downloads are known for $(uname -m)" ;;
     esac
 }
+
+# apt_install PACKAGE...: installs those of these Debian packages that are missing.
+apt_install() {
+    local package missing='' sudo=
+    command -v dpkg-query >/dev/null || die "this needs Debian's packages $*"
+    for package in "$@"; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+    [ "$(id -u)" = 0 ] || sudo=sudo
+    echo "Installing$missing" >&2
+    $sudo apt-get update -qq
+    # shellcheck disable=SC2086 # one word for each package
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null
+}

@@ -1,0 +1,7 @@
+/* Rust's standard library imports ProcessPrng, which Windows 10 has and Wine 8 lacks. */
+#include <windows.h>
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE buffer, SIZE_T length) {
+    return RtlGenRandom(buffer, (ULONG)length);
+}
