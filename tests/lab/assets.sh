@@ -3,6 +3,7 @@
 #
 #   assets.sh [kubernetes]   etcd, kube-apiserver, kube-controller-manager and kubectl
 #   assets.sh pwsh           PowerShell
+#   assets.sh linters        actionlint and shellcheck
 #
 # docs/testing.md lists the settings.
 set -euo pipefail
@@ -16,6 +17,8 @@ pwsh_url=${UNSTICK_PWSH_URL:-https://github.com/PowerShell/PowerShell/releases/d
 conda_etcd_version=3.4.16
 etcd_version=3.5.21
 pwsh_version=7.6.6
+actionlint_version=1.7.12
+shellcheck_version=0.11.0
 
 install_kubernetes() {
     local folder=$1 version=$2 arch binary url release
@@ -48,6 +51,11 @@ install_pwsh() {
     chmod +x "$folder/bin/pwsh"
 }
 
+install_linters() {
+    from_conda "$1" "actionlint=$actionlint_version" "shellcheck=$shellcheck_version" ||
+        die "the linters need micromamba, mamba or conda"
+}
+
 kubernetes() {
     local version binary
     if [ -n "${KUBEBUILDER_ASSETS:-}" ]; then
@@ -74,5 +82,9 @@ pwsh)
     cached "pwsh-$pwsh_version" install_pwsh
     echo "$cache/pwsh-$pwsh_version/bin"
     ;;
-*) die "usage: assets.sh [kubernetes|pwsh]" ;;
+linters)
+    cached "linters-$actionlint_version-$shellcheck_version" install_linters
+    echo "$cache/linters-$actionlint_version-$shellcheck_version/bin"
+    ;;
+*) die "usage: assets.sh [kubernetes|pwsh|linters]" ;;
 esac
