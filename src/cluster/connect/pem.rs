@@ -45,9 +45,11 @@ pub(super) fn shown_path(path: &Path) -> String {
     if path.len() > 200 || path.contains("-----") { "(path not shown)".into() } else { path.into() }
 }
 
-/// Every certificate in the text. Other blocks and stray lines are passed over.
+/// Every certificate in the text. Damaged or other blocks and stray lines are passed over.
 pub(super) fn certificates(pem: &[u8]) -> Vec<CertificateDer<'static>> {
-    CertificateDer::pem_slice_iter(pem).map_while(Result::ok).collect()
+    let text = String::from_utf8_lossy(pem);
+    let blocks = text.split_inclusive("-----END CERTIFICATE-----");
+    blocks.filter_map(|block| CertificateDer::from_pem_slice(block.as_bytes()).ok()).collect()
 }
 
 pub(super) fn identity(certificate: &[u8], key: &[u8]) -> Result<Identity> {
