@@ -110,12 +110,16 @@ fn add_new<T>(
 /// Parses JSON, or the first document of YAML. An error gives only a position, as the text may hold credentials.
 pub(super) fn parse_document<T: DeserializeOwned + Default>(bytes: &[u8]) -> Result<T, String> {
     let text = text_file::decode(bytes)?;
-    if let Ok(value) = serde_json::from_str::<Option<T>>(&text)
-        && text.trim_start().starts_with('{')
+    if text.trim_start().starts_with('{')
+        && let Ok(value) = serde_json::from_str(&text)
     {
-        return Ok(value.unwrap_or_default());
+        return Ok(value);
     }
     let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins, with_snippet: false };
+    // Nearly every file is one document, which parses faster from a string than from a reader.
+    if let Ok(value) = serde_saphyr::from_str_with_options(&text, options.clone()) {
+        return Ok(value);
+    }
     let first = serde_saphyr::read_with_options(&mut text.as_bytes(), options).next();
     first.unwrap_or_else(|| Ok(T::default())).map_err(|error| match error.location() {
         Some(at) => format!("bad YAML or a value of the wrong type at line {}, column {}", at.line(), at.column()),
