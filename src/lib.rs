@@ -1,6 +1,21 @@
-//! The engine of `kubectl unstick`.
+//! `kubectl unstick`: explains why a Kubernetes object hangs in Terminating, and releases it safely.
+//!
+//! The interface is the command line and its JSON report. The library exposes only the entry point.
 
-pub mod cluster;
+mod apply;
+mod catalog;
+mod cli;
+mod cluster;
+mod diagnose;
 mod duration;
-pub mod error;
-pub mod text_file;
+mod error;
+mod mask;
+mod model;
+mod plan;
+mod render;
+mod terminal;
+mod text_file;
+mod words;
+mod yaml;
+
+pub use cli::run;

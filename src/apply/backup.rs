@@ -1,0 +1,255 @@
+//! Keeps a copy of each object before it is first written to, and a receipt of what was done.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::Secret;
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result};
+use crate::model::{Json, Object, ObjectRef, Step, short_hash};
+use crate::render::step_json;
+
+const RECEIPT: &str = "receipt.json";
+/// Copies are flushed to the disk one by one, which goes much faster side by side.
+const WRITERS: usize = 8;
+const MAX_NAME_PART: usize = 40;
+
+struct Copy {
+    file: String,
+    version: String,
+    /// Once the object has been written to, its copy stays as it is.
+    is_final: bool,
+}
+
+pub struct Backup {
+    root: Option<PathBuf>,
+    context: String,
+    server: String,
+    started: Timestamp,
+    folder: Option<PathBuf>,
+    copies: HashMap<String, Copy>,
+}
+
+impl Backup {
+    pub fn new(root: Option<PathBuf>, context: &str, server: &str) -> Self {
+        Self {
+            root,
+            context: context.into(),
+            server: server.into(),
+            started: Timestamp::now(),
+            folder: None,
+            copies: HashMap::new(),
+        }
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    pub fn save<'a>(&mut self, objects: impl IntoIterator<Item = &'a Object>) -> Result<()> {
+        let folder = self.open()?;
+        let mut due: HashMap<&str, &Object> = HashMap::new();
+        for object in objects.into_iter().filter(|object| !object.uid().is_empty()) {
+            if self
+                .copies
+                .get(object.uid())
+                .is_none_or(|copy| !copy.is_final && copy.version != object.meta.resource_version)
+            {
+                due.entry(object.uid()).or_insert(object);
+            }
+        }
+        let files: Vec<(PathBuf, Vec<u8>)> =
+            due.values().map(|object| (folder.join(file_name(&object.id())), pretty(&restorable(object)))).collect();
+        let written = std::thread::scope(|scope| {
+            let chunks = files.chunks(files.len().div_ceil(WRITERS).max(1));
+            let writers: Vec<_> = chunks
+                .map(|chunk| scope.spawn(|| chunk.iter().try_for_each(|(path, bytes)| write_private(path, bytes))))
+                .collect();
+            writers
+                .into_iter()
+                .try_for_each(|writer| writer.join().unwrap_or_else(|_| Err(io::Error::other("a writer stopped"))))
+        });
+        written.map_err(|error| cannot_write(&folder, &error))?;
+        for (uid, object) in due {
+            self.copies.insert(
+                uid.into(),
+                Copy { file: file_name(&object.id()), version: object.meta.resource_version.clone(), is_final: false },
+            );
+        }
+        Ok(())
+    }
+
+    pub fn freeze(&mut self, object: &Object) {
+        if let Some(copy) = self.copies.get_mut(object.uid()) {
+            copy.is_final = true;
+        }
+    }
+
+    /// Replaces the receipt. A step that is still `planned` in it may or may not have been carried out.
+    pub fn record<'a>(&mut self, steps: impl IntoIterator<Item = &'a Step>) -> Result<()> {
+        let folder = self.open()?;
+        let entry = |step: &Step| {
+            let mut entry = step_json(step);
+            entry["copy"] = self.copies.get(step.object().uid()).map(|copy| copy.file.as_str()).into();
+            entry
+        };
+        let receipt = json!({
+            "apiVersion": "unstick/v1",
+            "kind": "Receipt",
+            "toolVersion": env!("CARGO_PKG_VERSION"),
+            "started": self.started,
+            "context": self.context,
+            "server": self.server,
+            "steps": steps.into_iter().map(entry).collect::<Vec<Value>>(),
+        });
+        write_private(&folder.join(RECEIPT), &pretty(&receipt))
+            .and_then(|()| sync_folder(&folder))
+            .map_err(|error| cannot_write(&folder, &error))
+    }
+
+    fn open(&mut self) -> Result<PathBuf> {
+        if let Some(folder) = &self.folder {
+            return Ok(folder.clone());
+        }
+        let root = self.root.as_ref().ok_or_else(|| {
+            Error::new("there is no home folder to keep backups in").hint("Name a folder with --backup-dir.")
+        })?;
+        let name =
+            format!("{}-{}-{}", self.started.strftime("%Y%m%dT%H%M%S%.3fZ"), plain(&self.context), std::process::id());
+        let folder = root.join(name);
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        // The run's own folder must be new, so that nothing planted in a shared place is followed.
+        let created = builder.recursive(true).create(root).and_then(|()| builder.recursive(false).create(&folder));
+        created.map_err(|error| cannot_write(root, &error))?;
+        Ok(self.folder.insert(folder).clone())
+    }
+}
+
+fn cannot_write(folder: &Path, error: &io::Error) -> Error {
+    Error::new(format!("cannot write the backup in {}: {error}", folder.display()))
+        .hint("No object is changed without a copy on disk. Free some space, or name another folder with --backup-dir.")
+}
+
+fn pretty(value: &Value) -> Vec<u8> {
+    format!("{value:#}\n").into_bytes()
+}
+
+/// Through a temporary name, so that a kill never leaves half a file under the real one.
+fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let partial = path.with_extension("partial");
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.write(true).create(true).truncate(true).open(&partial)?;
+    file.write_all(bytes).and_then(|()| file.sync_all())?;
+    drop(file);
+    fs::rename(&partial, path)
+}
+
+/// Makes the new names durable. Windows cannot open a folder, and journals names itself.
+fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) {
+        // Some network file systems refuse this, and the files themselves are already flushed.
+        let _ = fs::File::open(folder)?.sync_all();
+    }
+    Ok(())
+}
+
+/// Safe in a file name on every system.
+fn plain(text: &str) -> String {
+    text.chars()
+        .take(MAX_NAME_PART)
+        .map(|c| if c.is_ascii_alphanumeric() || c == '-' { c.to_ascii_lowercase() } else { '_' })
+        .collect()
+}
+
+/// The underscore before the first dot keeps clear of names such as `con` that Windows reserves.
+fn file_name(id: &ObjectRef) -> String {
+    let parts =
+        [&id.ty.kind, &id.namespace, &id.name].into_iter().filter(|part| !part.is_empty()).map(|part| plain(part));
+    format!(
+        "{}_{}_{}.json",
+        parts.collect::<Vec<_>>().join("_"),
+        plain(&id.uid.chars().take(8).collect::<String>()),
+        short_hash(&id.uid)
+    )
+}
+
+/// The object as `kubectl create -f` takes it.
+fn restorable(object: &Object) -> Value {
+    let mut copy = json!({"apiVersion": object.ty.api_version(), "kind": object.ty.kind});
+    for (key, value) in object.body.as_object().into_iter().flatten() {
+        copy[key] = value.clone();
+    }
+    if let Some(metadata) = copy["metadata"].as_object_mut() {
+        const SERVER_FIELDS: [&str; 5] =
+            ["resourceVersion", "managedFields", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink"];
+        metadata.retain(|key, _| !SERVER_FIELDS.contains(&key.as_str()));
+    }
+    if object.ty.is::<Secret>() {
+        blank_secret(&mut copy);
+    }
+    copy
+}
+
+fn blank_secret(secret: &mut Value) {
+    let encoded = secret["data"].as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
+    let decoded = encoded.clone().filter_map(|value| String::from_utf8(STANDARD.decode(value).ok()?).ok());
+    let values: Vec<String> = encoded.map(str::to_owned).chain(decoded).filter(|value| value.len() > 3).collect();
+    // Deployment tools keep the whole manifest, old values included, in an annotation, sometimes packed.
+    let may_repeat = |key: &str, text: &str| {
+        ["applied", "original"].iter().any(|word| key.contains(word))
+            || text.contains('{')
+            || values.iter().any(|value| text.contains(value))
+    };
+    if let Some(annotations) = secret.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut) {
+        annotations.retain(|key, value| !may_repeat(key, value.as_str().unwrap_or_default()));
+    }
+    // The server insists on some content for these types; "e30=" is `{}`.
+    let blank = if ["docker", "ssh-auth"].iter().any(|word| secret.text("type").contains(word)) { "e30=" } else { "" };
+    if let Some(fields) = secret.as_object_mut() {
+        fields.remove("stringData");
+        let data = fields.get_mut("data").and_then(Value::as_object_mut);
+        data.into_iter().flat_map(|data| data.values_mut()).for_each(|value| *value = blank.into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::{ResourceType, fixtures};
+
+    #[test]
+    fn a_secret_keeps_its_keys_and_loses_its_values_everywhere() {
+        let annotations = json!({
+            "kubectl.kubernetes.io/last-applied-configuration": r#"{"stringData":{"old":"hunter1"}}"#,
+            "note": "it is hunter2",
+            "team": "shop",
+        });
+        let body = json!({"metadata": {"name": "db", "resourceVersion": "7", "annotations": annotations}, "data": {"password": "aHVudGVyMg=="}});
+        let copy = restorable(&Object::parse(&ResourceType::of::<Secret>(), body).unwrap());
+        let expected = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db", "annotations": {"team": "shop"}}, "data": {"password": ""}});
+        assert_eq!(copy, expected);
+    }
+
+    proptest! {
+        #![proptest_config(fixtures::seeded())]
+        #[test]
+        fn no_name_escapes_the_folder_or_offends_windows(name in fixtures::hostile(), namespace in fixtures::hostile(), uid in fixtures::hostile()) {
+            let file = file_name(&ObjectRef { uid, ..ObjectRef::new(&ResourceType::of::<Secret>(), &namespace, &name) });
+            let stem = file.strip_suffix(".json").unwrap();
+            prop_assert!(stem.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)));
+            prop_assert!(file.len() < 150 && stem.contains('_'));
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The command line. The doc comments are the help.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::apply::DryRun;
+use crate::cluster::connect::ConnectFlags;
+use crate::duration;
+use crate::model::Risk;
+use crate::render::Shell;
+
+const USAGE: &str = "kubectl unstick TYPE NAME... | TYPE/NAME...       explain, ask, fix, verify
+       kubectl unstick TYPE (--all | -l SELECTOR) | -f FILE   the same, for those being deleted
+       kubectl unstick [TYPE] [-A]                            list what is being deleted";
+
+const EXAMPLES: &str = "Examples:
+  kubectl unstick svc my-service -n shop       Why is it stuck? Offers a fix, and asks first
+  kubectl unstick ns old-team --dry-run        Explain and print the commands; change nothing
+  kubectl unstick -A                           What is being deleted, anywhere, by cause
+  kubectl unstick -f app.yaml                  After a kubectl delete -f that hangs
+  kubectl unstick pods --all -n ci --yes       Unattended; accepts no risk beyond a leak
+
+Exit codes: 0 gone or nothing to do, 1 error or not found, 2 usage, 3 still there, 130 interrupted";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Output {
+    /// The report as JSON
+    Json,
+    /// The report as YAML
+    Yaml,
+    /// Text, with every name and command spelled out
+    Wide,
+}
+
+/// Explains why an object hangs in Terminating, offers the smallest safe fix, and checks that it is gone.
+#[derive(Debug, clap::Parser)]
+#[command(name = "kubectl-unstick", bin_name = "kubectl unstick", version, override_usage = USAGE, after_help = EXAMPLES)]
+#[command(args_override_self = true, max_term_width = 110)]
+pub struct Args {
+    /// A type as kubectl names it, and the names of objects
+    #[arg(value_name = "TYPE | NAME | TYPE/NAME")]
+    pub words: Vec<String>,
+
+    /// Every object of the type that is being deleted
+    #[arg(long, conflicts_with = "filename")]
+    pub all: bool,
+    /// Those being deleted that match this label selector
+    #[arg(short = 'l', long, conflicts_with = "filename")]
+    pub selector: Option<String>,
+    /// The objects in this manifest, folder or (-) standard input
+    #[arg(short = 'f', long, value_name = "FILE", conflicts_with_all = ["words", "all_namespaces"])]
+    pub filename: Vec<PathBuf>,
+    /// With -f, read subfolders too
+    #[arg(short = 'R', long, requires = "filename")]
+    pub recursive: bool,
+    /// Look in every namespace, and at cluster-scoped objects
+    #[arg(short = 'A', long)]
+    pub all_namespaces: bool,
+    /// With a listing, --all or -l: leave out deletions younger than this
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    pub older_than: Option<Duration>,
+    /// With a listing, --all or -l: only the objects with this root cause, as a listing prints it
+    #[arg(long, value_name = "ID")]
+    pub cause: Option<String>,
+
+    /// Explain, plan and print the commands; change nothing and never wait
+    #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, default_value = "none", default_missing_value = "server", hide_default_value = true)]
+    pub dry_run: DryRun,
+    /// Do not ask; apply steps whose only risk, if any, is a leak
+    #[arg(short = 'y', long)]
+    pub yes: bool,
+    /// Accept these risks too
+    #[arg(long, value_name = "RISK,...", value_delimiter = ',')]
+    pub allow: Vec<Risk>,
+    /// Remove only this finalizer from the named object (repeatable); risks still apply
+    #[arg(long, value_name = "NAME")]
+    pub finalizer: Vec<String>,
+    /// How long to wait for the object to go
+    #[arg(long, value_name = "DURATION", default_value = "90s", value_parser = duration::parse)]
+    pub timeout: Duration,
+    /// A missing object is success
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true", hide_default_value = true, hide_possible_values = true, action = clap::ArgAction::Set)]
+    pub ignore_not_found: bool,
+    /// With --dry-run or a listing: exit 3 if something is stuck or unknown
+    #[arg(long)]
+    pub exit_code: bool,
+
+    /// Output format
+    #[arg(short = 'o', long, value_name = "FORMAT")]
+    pub output: Option<Output>,
+    /// How printed commands are quoted [default: detected]
+    #[arg(long)]
+    pub shell: Option<Shell>,
+    /// Where copies and receipts go [default: kubectl-unstick in your state folder]
+    #[arg(long, value_name = "DIR")]
+    pub backup_dir: Option<PathBuf>,
+    /// Your own finalizer catalogue [default: kubectl-unstick/finalizers.yaml in your config folder]
+    #[arg(long, value_name = "FILE", env = "KUBECTL_UNSTICK_CATALOG", hide_env_values = true)]
+    pub catalog: Option<OsString>,
+    /// Log each request on stderr, without credentials
+    #[arg(short = 'v', long = "verbose", alias = "v", value_name = "LEVEL", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    pub verbose: Option<u32>,
+
+    #[command(flatten)]
+    pub connection: ConnectFlags,
+}
+
+/// `-v` takes no value here, but kubectl's users write `-v 6` and `-v6`.
+pub fn join_verbosity(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+    let is_level = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let mut joined: Vec<OsString> = Vec::new();
+    for argument in arguments {
+        let text = argument.to_str().unwrap_or_default();
+        match (joined.last_mut(), text.strip_prefix("-v")) {
+            (Some(last), _) if is_level(text) && text.len() <= 2 && (last == "-v" || last == "--v") => {
+                last.push(format!("={text}"))
+            }
+            (_, Some(level)) if is_level(level) => joined.push(format!("-v={level}").into()),
+            _ => joined.push(argument),
+        }
+    }
+    joined
+}

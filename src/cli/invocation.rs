@@ -1,0 +1,251 @@
+//! One run against a cluster: a listing, or a release.
+
+use std::rc::Rc;
+
+use console::Term;
+
+use super::args::{Args, Output};
+use super::targets::{Request, Resolver};
+use super::{Exit, environment, report_error};
+use crate::apply::{Conclusion, DryRun, Options, Session};
+use crate::cluster::connect::{Connection, connect};
+use crate::cluster::{self, Query};
+use crate::diagnose::{Absence, Sweep, examine_all, sweep};
+use crate::error::{Error, Result};
+use crate::model::{Diagnosis, Item, Object, ObjectRef, Outcome, ResourceType, Unchecked, Verdict};
+use crate::render::{self, Report, Style};
+use crate::terminal::{self, Screen, Terminal};
+
+/// Beyond this many names, a missing one gets no search for what was meant.
+const SUGGESTIONS_UP_TO: usize = 8;
+
+pub async fn run(args: &Args) -> Result<Exit> {
+    let request = Request::parse(args)?;
+    if args.filename.iter().any(|path| path.as_os_str() == "-") {
+        terminal::reattach_keyboard();
+    }
+    let catalog = environment::catalog(args)?;
+    let options = Options {
+        dry_run: args.dry_run,
+        yes: args.yes,
+        allow: args.allow.iter().copied().collect(),
+        finalizers: args.finalizer.clone(),
+        timeout: args.timeout,
+        backup_dir: args.backup_dir.clone().or_else(environment::default_backup_dir),
+        clock_offset: environment::clock_offset()?,
+    };
+    let may_write = args.dry_run == DryRun::None && !matches!(request, Request::List(_));
+    let (screen, term) = match args.output {
+        Some(Output::Json | Output::Yaml) => (if may_write { Screen::Stderr } else { Screen::Nowhere }, Term::stderr()),
+        Some(Output::Wide) | None => (Screen::Stdout, Term::stdout()),
+    };
+    let terminal = Rc::new(Terminal::new(screen, args.verbose > Some(0)));
+
+    let opening = async {
+        let connection = connect(&args.connection).await?;
+        let _spinner = terminal.spinner(&format!("Connecting to {}", connection.server));
+        let handles = cluster::open(&connection, terminal.clone()).await;
+        let handles = handles.map_err(|failure| failure.into_error("reach the API server", &connection.server))?;
+        Ok::<_, Error>((connection, handles))
+    };
+    let exit = match terminal.unless_interrupted(opening).await.transpose()? {
+        Some((connection, (reader, writer))) => {
+            let style = Style { connection: connection.kubectl_flags.clone(), ..environment::style(args, &term) };
+            let session = Session {
+                reader: &reader,
+                writer: &writer,
+                catalog: &catalog,
+                terminal: &terminal,
+                style: &style,
+                options: &options,
+                context: if connection.context.is_empty() { &connection.server } else { &connection.context },
+                server: &connection.server,
+            };
+            Invocation { args, connection: &connection, session }.serve(request).await?
+        }
+        None => Exit::Interrupted,
+    };
+    if terminal.is_interrupted() {
+        terminal::eprint(if exit == Exit::Interrupted {
+            "\nInterrupted. Nothing was changed.\n"
+        } else {
+            "Interrupted.\n"
+        });
+        return Ok(Exit::Interrupted);
+    }
+    Ok(exit)
+}
+
+struct Invocation<'a> {
+    args: &'a Args,
+    connection: &'a Connection,
+    session: Session<'a>,
+}
+
+impl Invocation<'_> {
+    /// Gives `Exit::Interrupted` only where nothing had begun.
+    async fn serve(&self, request: Request) -> Result<Exit> {
+        let Session { reader, terminal, .. } = self.session;
+        let resolver = Resolver { discovery: &reader.discovery, terminal };
+        let namespace = &self.connection.namespace;
+        match request {
+            Request::List(words) => {
+                terminal.unless_interrupted(self.list(&resolver.types(&words)?)).await.unwrap_or(Ok(Exit::Interrupted))
+            }
+            Request::Select(words) => {
+                let Some(found) = terminal.unless_interrupted(self.find(&resolver.types(&words)?)).await else {
+                    return Ok(Exit::Interrupted);
+                };
+                let Sweep { objects, unchecked } = found?;
+                let ids: Vec<ObjectRef> =
+                    objects.iter().filter(|object| object.is_deleting()).map(Object::id).collect();
+                self.release(&ids, Absence::Expected, &unchecked).await
+            }
+            Request::Names(pairs) => {
+                let ids = resolver.names(&pairs, namespace)?;
+                self.show_heading(&scope_of(&ids));
+                let is_surprising = !self.args.ignore_not_found && ids.len() <= SUGGESTIONS_UP_TO;
+                self.release(&ids, if is_surprising { Absence::Surprising } else { Absence::Expected }, &[]).await
+            }
+            Request::Manifest(objects) => {
+                let is_stated = self.args.connection.namespace.as_deref().is_some_and(|name| !name.is_empty());
+                let ids = resolver.manifest(&objects, namespace, is_stated)?;
+                self.show_heading(&scope_of(&ids));
+                self.release(&ids, Absence::Expected, &[]).await
+            }
+        }
+    }
+
+    fn show_heading(&self, scope: &str) {
+        let Session { terminal, style, .. } = self.session;
+        terminal.tell(&render::heading(style, &self.connection.context, &self.connection.server, scope));
+    }
+
+    /// What is being deleted among these types, by the flags that narrow it.
+    async fn find(&self, types: &[Rc<ResourceType>]) -> Result<Sweep> {
+        let Session { reader, terminal, server, .. } = self.session;
+        let is_cluster_scoped = !types.is_empty() && types.iter().all(|ty| !ty.namespaced);
+        let namespace = if self.args.all_namespaces || is_cluster_scoped { "" } else { &self.connection.namespace };
+        self.show_heading(&match namespace {
+            _ if is_cluster_scoped => String::new(),
+            "" => "all namespaces".into(),
+            namespace => format!("namespace {namespace}"),
+        });
+        let _spinner = terminal.spinner("Looking at the cluster");
+        let query = Query::within(namespace).labels(self.args.selector.clone().unwrap_or_default());
+        let mut found =
+            sweep(reader, types, &query).await.map_err(|failure| failure.into_error("list objects", server))?;
+        let survey = self.session.survey(reader);
+        let age = |object: &Object| object.deletion_began().map(|began| survey.since(began));
+        found.objects.retain(|object| age(object).is_none_or(|age| Some(age) >= self.args.older_than));
+        Ok(found)
+    }
+
+    async fn list(&self, types: &[Rc<ResourceType>]) -> Result<Exit> {
+        let Session { reader, terminal, style, .. } = self.session;
+        let Sweep { objects, mut unchecked } = self.find(types).await?;
+        let spinner = terminal.spinner("Looking at the cluster");
+        let ids: Vec<ObjectRef> = objects.iter().map(Object::id).collect();
+        let mut survey = self.session.survey(reader);
+        survey.for_release = false;
+        let mut items: Vec<Item> = Vec::new();
+        for (object, diagnosis) in objects.iter().zip(examine_all(&survey, &ids, Absence::Expected).await) {
+            let diagnosis = diagnosis.unwrap_or_else(|failure| Diagnosis {
+                age: object.deletion_began().map(|began| survey.since(began)),
+                ..crate::diagnose::unreadable(&object.id(), &failure)
+            });
+            if diagnosis.verdict != Verdict::NotFound
+                && self.args.cause.as_ref().is_none_or(|cause| *cause == diagnosis.cause_id())
+            {
+                items.push(Item { diagnosis, steps: Vec::new(), outcome: Outcome::Explained });
+            }
+        }
+        drop(spinner);
+        unchecked.sort();
+        let nothing = match self.args.older_than {
+            Some(age) => format!("Nothing has been deleting for {} or longer", crate::words::span(age)),
+            None => "Nothing is being deleted".into(),
+        };
+        terminal.tell(&render::listing(
+            style,
+            &items.iter().map(|item| &item.diagnosis).collect::<Vec<_>>(),
+            &unchecked,
+            &nothing,
+        ));
+        if self.args.yes {
+            terminal.warn("a listing changes nothing, so --yes has no effect. Name the objects, or add TYPE --all.");
+        }
+        self.print_report(&items, &unchecked, None);
+        // A check that could not look everywhere must not report that all is well.
+        let is_alarming = !unchecked.is_empty() || items.iter().any(is_alarming);
+        Ok(if self.args.exit_code && is_alarming { Exit::StillThere } else { Exit::Success })
+    }
+
+    async fn release(&self, ids: &[ObjectRef], absence: Absence, unchecked: &[Unchecked]) -> Result<Exit> {
+        let Session { terminal, style, .. } = self.session;
+        let Conclusion { items, errors, backup } =
+            self.session.release(ids, absence, self.args.cause.as_deref()).await?;
+        if items.is_empty() && terminal.is_interrupted() {
+            return Ok(Exit::Interrupted);
+        }
+        if items.is_empty() {
+            terminal.tell(&render::listing(style, &[], unchecked, "Nothing that matches is being deleted"));
+        } else {
+            unchecked.iter().for_each(|gap| terminal.warn(&format!("could not {}: {}", gap.what, gap.why)));
+        }
+        terminal.tell(&render::closing(style, &items, backup.as_deref(), self.args.dry_run != DryRun::None));
+        errors.iter().for_each(|error| report_error(self.args, error));
+        self.print_report(&items, unchecked, backup.as_deref());
+
+        let must_exist = !self.args.ignore_not_found
+            && self.args.filename.is_empty()
+            && !self.args.all
+            && self.args.selector.is_none();
+        let missing: Vec<&ObjectRef> = items
+            .iter()
+            .filter(|it| must_exist && it.diagnosis.verdict == Verdict::NotFound)
+            .map(|it| &it.diagnosis.object)
+            .collect();
+        if !missing.is_empty() {
+            let error =
+                Error::new(format!("not found: {}", crate::words::list(missing.iter().map(|id| id.seen_from("")))));
+            report_error(
+                self.args,
+                &error.hint("Check the name, -n and --context. If it may have gone already, add --ignore-not-found."),
+            );
+        }
+        let is_incomplete = !(missing.is_empty() && unchecked.is_empty() && errors.is_empty());
+        let exits = items.iter().map(|item| match item.outcome {
+            Outcome::Explained if self.args.exit_code && self.args.dry_run != DryRun::None && is_alarming(item) => {
+                Exit::StillThere
+            }
+            Outcome::Gone | Outcome::FinalizerRemoved | Outcome::Explained => Exit::Success,
+            Outcome::Failed => Exit::Error,
+            _ => Exit::StillThere,
+        });
+        Ok(exits.chain(is_incomplete.then_some(Exit::Error)).max().unwrap_or(Exit::Success))
+    }
+
+    fn print_report(&self, items: &[Item], unchecked: &[Unchecked], backup: Option<&std::path::Path>) {
+        let report = || Report::new(self.session.style, &self.connection.context, items, unchecked, backup);
+        match self.args.output {
+            Some(Output::Json) => terminal::print(&report().json()),
+            Some(Output::Yaml) => terminal::print(&report().yaml()),
+            Some(Output::Wide) | None => {}
+        }
+    }
+}
+
+fn is_alarming(item: &Item) -> bool {
+    matches!(item.diagnosis.verdict, Verdict::Stuck | Verdict::Unknown)
+}
+
+fn scope_of(ids: &[ObjectRef]) -> String {
+    let namespaces: indexmap::IndexSet<&String> =
+        ids.iter().map(|id| &id.namespace).filter(|name| !name.is_empty()).collect();
+    match namespaces.len() {
+        0 => String::new(),
+        1 => format!("namespace {}", namespaces[0]),
+        _ => format!("namespaces {}", crate::words::list(namespaces)),
+    }
+}

@@ -1,0 +1,191 @@
+//! Reads which objects a manifest names.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::error::{Error, Result};
+use crate::yaml;
+
+const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+const MAX_FOLDER_DEPTH: usize = 32;
+const MAX_OBJECTS: usize = 100_000;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Named {
+    pub api_version: String,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a Kubernetes object")]
+struct Document {
+    api_version: Option<String>,
+    kind: Option<String>,
+    metadata: Option<Metadata>,
+    items: Option<Items>,
+}
+
+/// A custom resource may have a field `items` of any shape.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Items {
+    Objects(Vec<Document>),
+    Other(serde::de::IgnoredAny),
+}
+
+#[derive(Default, Deserialize)]
+struct Metadata {
+    name: Option<String>,
+    namespace: Option<String>,
+}
+
+pub fn read_all(paths: &[PathBuf], is_recursive: bool) -> Result<Vec<Named>> {
+    let mut named = Vec::new();
+    for path in paths {
+        if path.to_string_lossy().contains("://") {
+            return Err(Error::new(format!("cannot read {}: URLs are not fetched", path.display()))
+                .hint("Download it, or pipe it in with -f -"));
+        }
+        read_path(path, if is_recursive { MAX_FOLDER_DEPTH } else { 1 }, &mut named)?;
+    }
+    if named.is_empty() {
+        return Err(Error::new("the input names no objects")
+            .hint("A folder is searched for .yaml, .yml and .json files; -R includes subfolders."));
+    }
+    Ok(named)
+}
+
+fn read_path(path: &Path, depth: usize, named: &mut Vec<Named>) -> Result<()> {
+    let is_stdin = path == Path::new("-");
+    let failed = |why: String| {
+        let source = if is_stdin { "standard input".into() } else { path.display().to_string() };
+        Error::new(format!("cannot read {source}: {why}")).hint(
+            "-f takes what kubectl delete -f takes: YAML or JSON objects with apiVersion, kind and metadata.name.",
+        )
+    };
+    if path.is_dir() && !is_stdin {
+        let entries = std::fs::read_dir(path)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<PathBuf>>>());
+        let mut entries = entries.map_err(|error| failed(error.to_string()))?;
+        entries.sort();
+        let is_manifest = |path: &Path| {
+            path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+        };
+        let is_wanted =
+            |path: &&PathBuf| if path.is_dir() { depth > 1 && !path.is_symlink() } else { is_manifest(path) };
+        return entries.iter().filter(is_wanted).try_for_each(|entry| read_path(entry, depth - 1, named));
+    }
+    let text = if is_stdin { yaml::read(std::io::stdin()) } else { yaml::read_file(path) };
+    named.extend(text.and_then(|text| parse(&text)).map_err(failed)?);
+    if named.len() > MAX_OBJECTS {
+        return Err(failed(format!("the input names more than the limit of {MAX_OBJECTS} objects")));
+    }
+    Ok(())
+}
+
+fn parse(text: &str) -> Result<Vec<Named>, String> {
+    // JSON objects one after another, as jq prints them, are not YAML.
+    let stream = || serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<Document>, _>>().ok();
+    let documents = match text.trim_start().starts_with('{').then(stream).flatten() {
+        Some(documents) => documents,
+        None => yaml::documents(text, yaml::DuplicateKeyPolicy::LastWins)?,
+    };
+    let mut named = Vec::new();
+    for (document, number) in documents.into_iter().zip(1..) {
+        flatten(document, None, &mut named)
+            .map_err(|missing| format!("document {number} has an object without {missing}"))?;
+    }
+    Ok(named)
+}
+
+/// `implied` is the apiVersion and kind that a typed list, such as a PodList, gives its items.
+fn flatten(document: Document, implied: Option<(&str, &str)>, named: &mut Vec<Named>) -> Result<(), &'static str> {
+    let Document { api_version, kind, metadata, items } = document;
+    if api_version.is_none() && kind.is_none() && metadata.is_none() && items.is_none() && implied.is_none() {
+        return Err("apiVersion and kind");
+    }
+    let given = |value: Option<String>, fallback: Option<&str>| {
+        value.or(fallback.map(Into::into)).filter(|text| !text.is_empty())
+    };
+    let api_version = given(api_version, implied.map(|(api_version, _)| api_version)).ok_or("apiVersion")?;
+    let kind = given(kind, implied.map(|(_, kind)| kind)).ok_or("kind")?;
+    let Metadata { name, namespace } = metadata.unwrap_or_default();
+    match (kind.strip_suffix("List"), items, given(name, None)) {
+        (Some(item_kind), Some(Items::Objects(items)), _) => {
+            items.into_iter().try_for_each(|item| flatten(item, Some((&api_version, item_kind)), named))
+        }
+        (Some(_), None, None) => Ok(()),
+        (_, _, name) => {
+            named.push(Named {
+                name: name.ok_or("metadata.name")?,
+                namespace: namespace.unwrap_or_default(),
+                api_version,
+                kind,
+            });
+            Ok(())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::parse;
+    use crate::model::fixtures;
+
+    fn names(text: &str) -> Vec<String> {
+        parse(text).unwrap().into_iter().map(|it| format!("{}/{}/{}", it.kind, it.namespace, it.name)).collect()
+    }
+
+    #[test]
+    fn reads_documents_lists_and_json_streams() {
+        let pod = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a", "namespace": "n"}}"#;
+        assert_eq!(names(&format!("# only a comment\n---\n{pod}\n---\n---\n{pod}\n")), ["Pod/n/a"; 2]);
+        assert_eq!(names(&format!("{pod}\n{pod}")), ["Pod/n/a"; 2]);
+        assert_eq!(names(&format!("apiVersion: v1\nkind: List\nitems:\n- {pod}\n")), ["Pod/n/a"]);
+        assert_eq!(names("apiVersion: v1\r\nkind: PodList\r\nitems:\r\n- metadata: {name: b}\r\n"), ["Pod//b"]);
+        assert_eq!(
+            names("apiVersion: a.test/v1\nkind: AllowList\nmetadata: {name: c}\nitems: [1, 2]\n"),
+            ["AllowList//c"]
+        );
+    }
+
+    #[test]
+    fn says_what_is_missing_and_where() {
+        assert_eq!(
+            parse("apiVersion: v1\nkind: Pod\nmetadata: {generateName: a}").unwrap_err(),
+            "document 1 has an object without metadata.name"
+        );
+    }
+
+    #[test]
+    fn refuses_alias_bombs_and_deep_nesting() {
+        let levels =
+            (1..12).map(|level| format!("a{level}: &a{level} [{}]\n", vec![format!("*a{}", level - 1); 9].join(", ")));
+        let bomb =
+            format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: a}}\na0: &a0 [x]\n{}", levels.collect::<String>());
+        assert!(parse(&bomb).is_err());
+        assert!(
+            parse(&format!(
+                "apiVersion: v1\nkind: Pod\nmetadata: {{name: a}}\nspec: {}{}",
+                "[".repeat(5000),
+                "]".repeat(5000)
+            ))
+            .is_err()
+        );
+    }
+
+    proptest! {
+        #![proptest_config(fixtures::seeded())]
+        #[test]
+        fn any_name_survives_and_any_text_is_answered(name in fixtures::hostile(), junk in fixtures::hostile()) {
+            let manifest = serde_json::json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}}).to_string();
+            prop_assert_eq!(&parse(&manifest).unwrap()[0].name, &name);
+            prop_assert!(parse(&junk).map_or(true, |named| named.is_empty()));
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Works out from the command line which objects are meant.
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::args::Args;
+use super::manifest::{self, Named};
+use crate::cluster::Discovery;
+use crate::error::{Error, Result};
+use crate::model::{ObjectRef, ResourceType};
+use crate::terminal::Terminal;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Request {
+    /// Types, or none for all of them.
+    List(Vec<String>),
+    /// Those of these types that are being deleted.
+    Select(Vec<String>),
+    /// Pairs of a type and a name.
+    Names(Vec<(String, String)>),
+    Manifest(Vec<Named>),
+}
+
+impl Request {
+    /// Needs no cluster, so a wrong command line fails before any login.
+    pub fn parse(args: &Args) -> Result<Self> {
+        let types = |word: &String| -> Vec<String> { word.split(',').map(str::to_owned).collect() };
+        let selects = args.all || args.selector.is_some();
+        let request = match args.words.as_slice() {
+            _ if !args.filename.is_empty() => Self::Manifest(manifest::read_all(&args.filename, args.recursive)?),
+            _ if args.selector.as_deref().is_some_and(|selector| selector.trim().is_empty()) => {
+                return Err(Error::usage("the selector is empty").hint("To mean every object of the type, say --all."));
+            }
+            [] if args.all => {
+                return Err(Error::usage("--all needs a type").hint("For example: kubectl unstick pods --all"));
+            }
+            [] => Self::List(Vec::new()),
+            [first, ..] if first.contains('/') => {
+                Self::Names(args.words.iter().map(|word| split_pair(word)).collect::<Result<_>>()?)
+            }
+            [only] if selects => Self::Select(types(only)),
+            [only] => Self::List(types(only)),
+            [first, names @ ..] => {
+                if let Some(bad) = names.iter().find(|name| name.is_empty() || name.contains('/')) {
+                    return Err(Error::usage(format!("\"{bad}\" is not a name"))
+                        .hint("Give either TYPE NAME... or TYPE/NAME..., not both."));
+                }
+                Self::Names(
+                    types(first)
+                        .into_iter()
+                        .flat_map(|ty| names.iter().map(move |name| (ty.clone(), name.clone())))
+                        .collect(),
+                )
+            }
+        };
+        let is_named = matches!(request, Self::Names(_) | Self::Manifest(_));
+        let filters = [
+            (selects, "--all or -l"),
+            (args.all_namespaces, "-A"),
+            (args.older_than.is_some(), "--older-than"),
+            (args.cause.is_some(), "--cause"),
+        ];
+        if let Some((_, flag)) = filters.iter().find(|(is_given, _)| *is_given && is_named) {
+            return Err(
+                Error::usage(format!("{flag} cannot be used with named objects")).hint("Drop it, or drop the names.")
+            );
+        }
+        Ok(request)
+    }
+}
+
+fn split_pair(word: &str) -> Result<(String, String)> {
+    match word.split('/').collect::<Vec<_>>()[..] {
+        [ty, name] if !ty.is_empty() && !name.is_empty() => Ok((ty.to_owned(), name.to_owned())),
+        _ => Err(Error::usage(format!("\"{word}\" is not of the form TYPE/NAME"))
+            .hint("Give either TYPE NAME... or TYPE/NAME..., not both.")),
+    }
+}
+
+pub struct Resolver<'a> {
+    pub discovery: &'a Discovery,
+    pub terminal: &'a Terminal,
+}
+
+impl Resolver<'_> {
+    fn one(&self, word: &str) -> Result<Rc<ResourceType>> {
+        let mut found = self.discovery.resolve(word)?;
+        let first = found.remove(0);
+        // Kubernetes' own types win without comment, as everyone expects them to.
+        if let Some(other) = found.first().filter(|_| !first.is_built_in()) {
+            self.terminal.warn(&format!(
+                "\"{word}\" is taken to mean {}, though it could also mean {}",
+                first.qualified(),
+                other.qualified()
+            ));
+        }
+        Ok(first)
+    }
+
+    pub fn types(&self, words: &[String]) -> Result<Vec<Rc<ResourceType>>> {
+        let mut types: IndexMap<String, Rc<ResourceType>> = IndexMap::new();
+        for word in words {
+            let category = self.discovery.category(word);
+            let found = if category.is_empty() {
+                vec![self.one(word)?]
+            } else {
+                self.one(word).map_or(category, |ty| vec![ty])
+            };
+            types.extend(found.into_iter().map(|ty| (ty.qualified(), ty)));
+        }
+        Ok(types.into_values().collect())
+    }
+
+    pub fn names(&self, pairs: &[(String, String)], namespace: &str) -> Result<Vec<ObjectRef>> {
+        let mut types: IndexMap<&String, Rc<ResourceType>> = IndexMap::new();
+        for (word, _) in pairs {
+            if !types.contains_key(word) {
+                types.insert(word, self.one(word)?);
+            }
+        }
+        Ok(unique(pairs.iter().map(|(word, name)| ObjectRef::new(&types[word], namespace, name))))
+    }
+
+    /// `is_stated`: the namespace was given with `-n`, so, as in kubectl, a manifest may not contradict it.
+    pub fn manifest(&self, objects: &[Named], namespace: &str, is_stated: bool) -> Result<Vec<ObjectRef>> {
+        let resolve = |object: &Named| {
+            let ty = self.type_in_manifest(object)?;
+            if ty.namespaced && is_stated && !["", namespace].contains(&object.namespace.as_str()) {
+                let message = format!(
+                    "the manifest puts {} {} in namespace {}, but -n says {namespace}",
+                    object.kind, object.name, object.namespace
+                );
+                return Err(Error::new(message).hint("Drop -n, or make the two agree."));
+            }
+            Ok(ObjectRef::new(
+                &ty,
+                if object.namespace.is_empty() { namespace } else { &object.namespace },
+                &object.name,
+            ))
+        };
+        Ok(unique(objects.iter().map(resolve).collect::<Result<Vec<_>>>()?))
+    }
+
+    fn type_in_manifest(&self, object: &Named) -> Result<Rc<ResourceType>> {
+        let (group, version) = object.api_version.rsplit_once('/').unwrap_or(("", &object.api_version));
+        if let Some(ty) = self.discovery.of_kind(group, &object.kind) {
+            return Ok(ty.clone());
+        }
+        // The same `kubectl delete -f` may have removed the CRD. The read that follows then finds nothing, or fails.
+        let lower = object.kind.to_lowercase();
+        let assumed = ResourceType {
+            group: group.into(),
+            version: version.into(),
+            kind: object.kind.clone(),
+            plural: format!("{lower}s"),
+            namespaced: !object.namespace.is_empty(),
+            ..ResourceType::default()
+        };
+        if assumed.is_built_in() {
+            let error = Error::new(format!("the server has no kind {} in {}", object.kind, object.api_version));
+            return Err(error.hint("Check the manifest's kind and apiVersion against `kubectl api-resources`."));
+        }
+        self.terminal.warn(&format!(
+            "the server lists no kind {} in {}; if its CRD is gone, so are its objects",
+            object.kind, object.api_version
+        ));
+        Ok(Rc::new(assumed))
+    }
+}
+
+fn unique(ids: impl IntoIterator<Item = ObjectRef>) -> Vec<ObjectRef> {
+    ids.into_iter().map(|id| (id.path(), id)).collect::<IndexMap<_, _>>().into_values().collect()
+}

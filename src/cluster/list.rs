@@ -1,0 +1,159 @@
+//! Lists objects page by page, keeping only those that are wanted.
+
+use std::rc::Rc;
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::transport::{Call, Transport};
+use super::{Failure, Read};
+use crate::model::{Meta, Object, ResourceType};
+
+const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+const PAGE_SIZE: usize = 500;
+const MAX_PAGES: usize = 20_000;
+const MAX_RESTARTS: usize = 2;
+
+#[derive(Debug, Clone, Default)]
+pub struct Query {
+    /// Empty for all namespaces.
+    pub namespace: String,
+    pub labels: String,
+    pub fields: String,
+    pub metadata_only: bool,
+    pub deleting_only: bool,
+    /// Read one page of this size, and no more.
+    pub at_most: Option<usize>,
+}
+
+impl Query {
+    pub fn within(namespace: &str) -> Self {
+        Self { namespace: namespace.to_owned(), ..Self::default() }
+    }
+
+    #[must_use]
+    pub fn labels(self, selector: impl Into<String>) -> Self {
+        Self { labels: selector.into(), ..self }
+    }
+
+    /// Adds `field=value`, or with a `!` at the end of `field`, `field!=value`.
+    #[must_use]
+    pub fn field(mut self, field: &str, value: &str) -> Self {
+        let value = value.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\=");
+        let separator = if self.fields.is_empty() { "" } else { "," };
+        self.fields += &format!("{separator}{field}={value}");
+        self
+    }
+
+    #[must_use]
+    pub fn metadata(self) -> Self {
+        Self { metadata_only: true, ..self }
+    }
+
+    #[must_use]
+    pub fn deleting(self) -> Self {
+        Self { deleting_only: true, ..self }
+    }
+
+    #[must_use]
+    pub fn at_most(self, count: usize) -> Self {
+        Self { at_most: Some(count), ..self }
+    }
+
+    pub(super) fn path(&self, ty: &ResourceType, more: &[(&str, &str)]) -> String {
+        let selectors = [("labelSelector", self.labels.as_str()), ("fieldSelector", self.fields.as_str())];
+        let given = selectors.iter().chain(more).filter(|(_, value)| !value.is_empty());
+        let pairs: Vec<String> =
+            given.map(|(key, value)| format!("{key}={}", utf8_percent_encode(value, NON_ALPHANUMERIC))).collect();
+        format!("{}?{}", ty.path(&self.namespace), pairs.join("&"))
+    }
+}
+
+pub(super) struct Listed {
+    pub objects: Vec<Object>,
+    pub resource_version: String,
+}
+
+#[derive(Deserialize)]
+struct Page<T> {
+    kind: String,
+    #[serde(default)]
+    metadata: Cursor,
+    items: Option<Vec<T>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Cursor {
+    r#continue: String,
+    resource_version: String,
+}
+
+#[derive(Deserialize)]
+struct Partial {
+    metadata: Meta,
+}
+
+pub(super) async fn fetch(
+    transport: &Transport,
+    ty: &Rc<ResourceType>,
+    query: &Query,
+    keep: &dyn Fn(&Meta) -> bool,
+) -> Read<Listed> {
+    let keep = |meta: &Meta| (!query.deleting_only || meta.deletion_timestamp.is_some()) && keep(meta);
+    let mut objects = Vec::new();
+    let mut token = String::new();
+    let mut size = query.at_most.unwrap_or(PAGE_SIZE);
+    let mut restarts = 0;
+    for _ in 0..MAX_PAGES {
+        let mut call = Call::get(query.path(ty, &[("limit", &size.to_string()), ("continue", &token)]));
+        call.impatient = token.is_empty() && query.metadata_only && !ty.is_built_in();
+        if query.metadata_only {
+            call.accept = METADATA_LIST;
+        }
+        let reply = match transport.send(&call).await {
+            Err(failure) if failure.code() == Some(410) && restarts < MAX_RESTARTS => {
+                restarts += 1;
+                objects.clear();
+                token.clear();
+                continue;
+            }
+            Err(Failure::TooLarge) if size == PAGE_SIZE => {
+                size = PAGE_SIZE / 20;
+                continue;
+            }
+            reply => reply?,
+        };
+        let cursor = if query.metadata_only {
+            let (items, cursor) = parse::<Partial>(&reply)?;
+            let wanted = items.into_iter().filter(|item| keep(&item.metadata));
+            objects.extend(wanted.map(|item| Object::from_meta(ty, item.metadata)));
+            cursor
+        } else {
+            let (items, cursor) = parse::<Value>(&reply)?;
+            for item in items {
+                objects.extend(Some(Object::parse(ty, item)?).filter(|object| keep(&object.meta)));
+            }
+            cursor
+        };
+        if cursor.r#continue.is_empty() || query.at_most.is_some() {
+            return Ok(Listed { objects, resource_version: cursor.resource_version });
+        }
+        if cursor.r#continue == token {
+            break;
+        }
+        token = cursor.r#continue;
+    }
+    Err(Failure::Garbled("the list does not end".into()))
+}
+
+fn parse<T: DeserializeOwned>(reply: &[u8]) -> Read<(Vec<T>, Cursor)> {
+    let page: Page<T> = serde_json::from_slice(reply)?;
+    // Anything else that happens to be JSON must not pass for an empty list.
+    if page.items.is_none() && !page.kind.ends_with("List") {
+        return Err(Failure::Garbled("it is not a list".into()));
+    }
+    Ok((page.items.unwrap_or_default(), page.metadata))
+}

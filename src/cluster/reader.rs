@@ -1,0 +1,210 @@
+//! The read-only handle. It remembers every answer, so it is one view of the cluster; `afresh` starts another.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use futures::future::join_all;
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::{Event, Namespace};
+use serde_json::Value;
+
+use super::list::{self, Listed};
+use super::transport::{Call, Transport};
+use super::{Discovery, Failure, Memo, Query, Read, Scan};
+use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, group_by};
+
+/// Above this many objects in one place, one list is cheaper than a request for each.
+pub(super) const CROWD: usize = 8;
+const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+const LOG_TAIL: &str = "tailLines=2000&limitBytes=2097152&timestamps=true";
+
+type EventsByUid = HashMap<String, Rc<[Object]>>;
+
+pub struct Reader {
+    pub(super) transport: Rc<Transport>,
+    pub discovery: Rc<Discovery>,
+    objects: Memo<Read<Option<Object>>>,
+    lists: Memo<Read<Rc<[Object]>>>,
+    events: Memo<Read<Rc<EventsByUid>>>,
+    pub(super) scans: Memo<Rc<Scan>>,
+    crowded: RefCell<HashSet<String>>,
+    /// For each type whose conversion webhook failed, the server's words.
+    conversion_faults: Rc<RefCell<HashMap<String, String>>>,
+}
+
+impl Reader {
+    pub(super) fn new(transport: Rc<Transport>, discovery: Rc<Discovery>) -> Self {
+        Self {
+            transport,
+            discovery,
+            objects: Memo::default(),
+            lists: Memo::default(),
+            events: Memo::default(),
+            scans: Memo::default(),
+            crowded: RefCell::default(),
+            conversion_faults: Rc::default(),
+        }
+    }
+
+    /// A reader that has read no object yet.
+    pub fn afresh(&self) -> Self {
+        Self {
+            conversion_faults: self.conversion_faults.clone(),
+            ..Self::new(self.transport.clone(), self.discovery.clone())
+        }
+    }
+
+    /// Like `afresh`, and with types discovered anew, since a step can remove an API.
+    pub async fn rediscovered(&self) -> Read<Self> {
+        Ok(Self { discovery: Rc::new(Discovery::fetch(&self.transport).await?), ..self.afresh() })
+    }
+
+    pub fn server_time(&self) -> Timestamp {
+        self.transport.server_time()
+    }
+
+    pub fn conversion_fault(&self, ty: &ResourceType) -> Option<String> {
+        self.conversion_faults.borrow().get(&ty.qualified()).cloned()
+    }
+
+    /// Whatever has that name now.
+    pub async fn get(&self, id: &ObjectRef) -> Read<Option<Object>> {
+        self.objects.get(id.path(), || self.fetch(id, "application/json")).await
+    }
+
+    pub fn has_read(&self, id: &ObjectRef) -> bool {
+        self.objects.has(&id.path())
+    }
+
+    /// Like `get`, but a Secret's data stays on the server.
+    pub async fn get_metadata(&self, id: &ObjectRef) -> Read<Option<Object>> {
+        self.objects.get(format!("{}?metadata", id.path()), || self.fetch(id, METADATA)).await
+    }
+
+    /// That very object: one that has taken over its name does not count.
+    pub async fn get_same(&self, id: &ObjectRef) -> Read<Option<Object>> {
+        Ok(self.get(id).await?.filter(|object| object.uid() == id.uid))
+    }
+
+    async fn fetch(&self, id: &ObjectRef, accept: &'static str) -> Read<Option<Object>> {
+        if matches!(id.name.as_str(), "" | "." | "..") {
+            return Ok(None);
+        }
+        self.at_a_readable_version(&id.ty, async |ty: &Rc<ResourceType>| {
+            match self.transport.send(&Call { accept, ..Call::get(ty.object_path(&id.namespace, &id.name)) }).await {
+                Ok(reply) => Ok(Some(Object::parse(ty, serde_json::from_slice::<Value>(&reply)?)?)),
+                Err(failure)
+                    if failure.code() == Some(404) && (ty.is::<Namespace>() || !failure.is_missing_namespace()) =>
+                {
+                    Ok(None)
+                }
+                Err(failure) => Err(failure),
+            }
+        })
+        .await
+    }
+
+    pub async fn list(&self, ty: &Rc<ResourceType>, query: &Query) -> Read<Rc<[Object]>> {
+        let key = format!("{}|{query:?}", ty.path(""));
+        self.lists.get(key, || async { Ok(self.list_where(ty, query, &|_| true).await?.objects.into()) }).await
+    }
+
+    pub(super) async fn list_where(
+        &self,
+        ty: &Rc<ResourceType>,
+        query: &Query,
+        keep: &dyn Fn(&Meta) -> bool,
+    ) -> Read<Listed> {
+        self.at_a_readable_version(ty, async |ty: &Rc<ResourceType>| {
+            list::fetch(&self.transport, ty, query, keep).await
+        })
+        .await
+    }
+
+    /// Objects are readable without their conversion webhook at the version that they are stored in.
+    async fn at_a_readable_version<T>(
+        &self,
+        ty: &Rc<ResourceType>,
+        read: impl AsyncFn(&Rc<ResourceType>) -> Read<T>,
+    ) -> Read<T> {
+        let failure = match read(ty).await {
+            Err(failure) if failure.is_conversion() || matches!(failure, Failure::Timeout(_)) && !ty.is_built_in() => {
+                failure
+            }
+            result => return result,
+        };
+        if failure.is_conversion() {
+            self.conversion_faults.borrow_mut().insert(ty.qualified(), failure.message().to_owned());
+        }
+        for other in self.discovery.other_versions(ty) {
+            if let Ok(found) = read(&other).await {
+                return Ok(found);
+            }
+        }
+        Err(failure)
+    }
+
+    /// Reads many objects with as few requests as it can. The results are in the order of `ids`.
+    pub async fn get_all(&self, ids: &[ObjectRef]) -> Vec<Read<Option<Object>>> {
+        let places = group_by(ids, |id| id.ty.path(&id.namespace));
+        let prefetches = places.iter().filter(|place| place.len() > CROWD).map(|place| async move {
+            let names: HashSet<&str> = place.iter().map(|id| id.name.as_str()).collect();
+            let unread = place.iter().any(|id| !self.has_read(id));
+            if !unread {
+                return;
+            }
+            // Someone who may get but not list still gets an answer, from the single reads below.
+            let query = Query::within(&place[0].namespace);
+            let Ok(listed) = self.list_where(&place[0].ty, &query, &|meta| names.contains(meta.name.as_str())).await
+            else {
+                return;
+            };
+            let found: HashMap<&str, &Object> = listed.objects.iter().map(|object| (object.name(), object)).collect();
+            for id in place {
+                self.objects.put(id.path(), Ok(found.get(id.name.as_str()).copied().cloned()));
+            }
+        });
+        join_all(prefetches).await;
+        for place in group_by(ids, |id| id.namespace.as_str()).iter().filter(|place| place.len() > CROWD) {
+            self.crowded.borrow_mut().insert(place[0].namespace.clone());
+        }
+        join_all(ids.iter().map(|id| self.get(id))).await
+    }
+
+    /// Spares a later `get` of objects that a list has just returned.
+    pub fn remember(&self, objects: &[Object]) {
+        for object in objects.iter().filter(|object| object.is_whole()) {
+            self.objects.put(object.id().path(), Ok(Some(object.clone())));
+        }
+    }
+
+    /// The events about this UID. Those of a cluster-scoped object can be in any namespace.
+    pub async fn events_of(&self, object: &Object) -> Read<Rc<[Object]>> {
+        let ty = ResourceType::of::<Event>();
+        let query = Query::within(object.namespace());
+        if !self.crowded.borrow().contains(object.namespace()) {
+            return self.list(&ty, &query.field("involvedObject.uid", object.uid())).await;
+        }
+        let query = query.field("involvedObject.kind", &object.ty.kind);
+        let index = self.events.get(format!("{query:?}"), || async {
+            let events = self.list_where(&ty, &query, &|_| true).await?.objects;
+            let groups = group_by(events, |event| event.text("involvedObject.uid").to_owned());
+            Ok(Rc::new(
+                groups
+                    .into_iter()
+                    .map(|group| (group[0].text("involvedObject.uid").to_owned(), group.into()))
+                    .collect(),
+            ))
+        });
+        Ok(index.await?.get(object.uid()).cloned().unwrap_or_default())
+    }
+
+    /// A bounded tail of a container's log. Each line starts with its time.
+    pub async fn log(&self, pod: &Object, container: &str, previous: bool) -> Read<String> {
+        let container = percent_encoding::utf8_percent_encode(container, percent_encoding::NON_ALPHANUMERIC);
+        let path = format!("{}/log?container={container}&previous={previous}&{LOG_TAIL}", pod.id().path());
+        let reply = self.transport.send(&Call { accept: "*/*", impatient: true, ..Call::get(path) }).await?;
+        Ok(String::from_utf8_lossy(&reply).into_owned())
+    }
+}

@@ -1,0 +1,82 @@
+//! An object that is not there: where else it might be, and what it left behind.
+
+use futures::future::join_all;
+use k8s_openapi::api::core::v1::Namespace;
+
+use super::Absence;
+use super::causes::{juju, unfinished};
+use super::probe::Probe;
+use crate::cluster::Query;
+use crate::model::{Blocker, Cause, Command, Diagnosis, Object, ObjectRef, Verdict};
+use crate::words::{list, similar};
+
+/// Juju waits for these as well as for a model's namespace.
+const JUJU_CLUSTER_TYPES: [&str; 5] = [
+    "clusterroles.rbac.authorization.k8s.io",
+    "clusterrolebindings.rbac.authorization.k8s.io",
+    "customresourcedefinitions.apiextensions.k8s.io",
+    "mutatingwebhookconfigurations.admissionregistration.k8s.io",
+    "validatingwebhookconfigurations.admissionregistration.k8s.io",
+];
+const NAMES_SEARCHED: usize = 500;
+
+pub async fn examine(probe: &Probe<'_>, target: &ObjectRef, absence: Absence) -> Diagnosis {
+    let mut diagnosis = Diagnosis::new(target.clone(), Verdict::NotFound, "");
+    diagnosis.blockers.extend(unfinished::leftover_namespace(probe, &target.namespace).await);
+    if absence == Absence::Surprising {
+        diagnosis.reason = suggest(probe, target).await;
+        if target.ty.is::<Namespace>() {
+            diagnosis.blockers.extend(remains(probe, &target.name).await);
+        }
+    }
+    diagnosis
+}
+
+/// These reads are only a courtesy, so their failures are not reported.
+async fn suggest(probe: &Probe<'_>, target: &ObjectRef) -> String {
+    let namesakes = Query::default().field("metadata.name", &target.name).metadata().at_most(NAMES_SEARCHED);
+    let neighbours = Query::within(&target.namespace).metadata().at_most(NAMES_SEARCHED);
+    let (namesakes, neighbours) =
+        tokio::join!(probe.reader.list(&target.ty, &namesakes), probe.reader.list(&target.ty, &neighbours));
+    let (namesakes, neighbours) = (namesakes.unwrap_or_default(), neighbours.unwrap_or_default());
+    let near = similar(&target.name, neighbours.iter().map(Object::name));
+    let deleting: Vec<&str> = neighbours.iter().filter(|object| object.is_deleting()).map(Object::name).collect();
+    if let Some(first) = namesakes.first().filter(|_| target.ty.namespaced) {
+        format!(
+            "There is one of that name in namespace {}. Try -n {}",
+            list(namesakes.iter().map(Object::namespace)),
+            first.namespace()
+        )
+    } else if !near.is_empty() {
+        format!("Did you mean {}?", near.join(" or "))
+    } else if !deleting.is_empty() {
+        format!("These are being deleted: {}", list(deleting))
+    } else {
+        String::new()
+    }
+}
+
+/// What outlived a namespace.
+async fn remains(probe: &Probe<'_>, name: &str) -> Vec<Blocker> {
+    let searches =
+        JUJU_CLUSTER_TYPES.iter().flat_map(|ty| juju::MODEL_LABELS.map(|key| (ty, key))).map(|(ty, key)| async move {
+            let ty = probe.reader.discovery.named(ty)?;
+            probe.reader.list(ty, &Query::default().labels(format!("{key}={name}")).metadata()).await.ok()
+        });
+    let (scan, labelled) = tokio::join!(probe.reader.contents(name), join_all(searches));
+    let stranded = scan.objects.iter().map(|object| {
+        let mut blocker =
+            Blocker::new(Cause::MissingNamespace, object.id(), "is stranded: its namespace no longer exists");
+        blocker.advise("List what is stranded there:", [Command::new(["kubectl", "unstick"]).within(name)]);
+        blocker
+    });
+    let of_model = labelled.iter().flatten().flat_map(|found| found.iter()).map(|object| {
+        let mut blocker = Blocker::new(Cause::JujuModel, object.id(), format!("is left from the Juju model {name}"));
+        blocker.advise(
+            "juju destroy-model waits for this too. See what holds it:",
+            [Command::kubectl("unstick", &object.id())],
+        );
+        blocker
+    });
+    stranded.chain(of_model).collect()
+}

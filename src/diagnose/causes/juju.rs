@@ -1,0 +1,128 @@
+//! A Juju model can hang on a failed hook while nothing in Kubernetes is Terminating. Juju alone can end that.
+
+use std::sync::LazyLock;
+
+use futures::future::join_all;
+use k8s_openapi::api::core::v1::{Namespace, Pod};
+use regex_lite::Regex;
+
+use super::debris;
+use crate::cluster::Query;
+use crate::diagnose::case::Case;
+use crate::diagnose::evidence::logs::{self, Line};
+use crate::diagnose::evidence::quote;
+use crate::mask::pattern;
+use crate::model::{Blocker, Cause, Command, Json, Object, ResourceType, Source};
+use crate::words::list;
+
+pub const MODEL_LABELS: [&str; 2] = ["model.juju.is/name", "juju-model"];
+const AGENT_CONTAINERS: [&str; 2] = ["charm", "juju-operator"];
+const MAX_UNITS: usize = 100;
+
+static FAILED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"hook "([\w-]+)".* failed|awaiting error resolution for "([\w-]+)" hook"#));
+static UNIT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:\bunit-([a-z][a-z0-9-]*)-|uniter\.([a-z][a-z0-9-]*)/)(\d+)\b"));
+
+struct Failed {
+    unit: String,
+    hook: String,
+    line: String,
+}
+
+pub async fn examine(case: &Case<'_>) -> Option<Blocker> {
+    let object = &case.object;
+    let namespace = match &object.ty {
+        _ if !case.for_release => return None,
+        ty if ty.is::<Namespace>() => Some(object.clone()),
+        ty if ty.is::<Pod>() => debris::read_namespace(case, object.namespace()).await.ok().flatten(),
+        _ => return None,
+    };
+    let labelled = namespace.as_ref().and_then(|namespace| MODEL_LABELS.iter().find_map(|key| namespace.label(key)));
+    let place = namespace.as_ref().map_or(object.namespace(), Object::name);
+    let model = labelled.or(Some(place).filter(|_| object.label("app.kubernetes.io/managed-by") == Some("juju")))?;
+
+    let pods = case.list(&ResourceType::of::<Pod>(), &Query::within(place)).await.unwrap_or_default();
+    let agents = pods.iter().filter(|pod| !pod.text("spec.nodeName").is_empty()).filter_map(|pod| {
+        let mut containers = pod.items("spec.containers").iter().map(|container| container.text("name"));
+        Some((pod, containers.find(|name| AGENT_CONTAINERS.contains(name))?))
+    });
+    let reads = agents.take(MAX_UNITS).map(|(pod, container)| async move {
+        let lines = logs::read(case, pod, container, false, |line| line.contains("hook")).await.ok()?;
+        unresolved(pod, &lines)
+    });
+    let failures: Vec<Failed> = join_all(reads).await.into_iter().flatten().collect();
+
+    let mut blocker = Blocker::new(Cause::JujuModel, object.id(), format!("is part of the Juju model {model}"));
+    blocker.summary = match failures.as_slice() {
+        [] => format!("it is part of the Juju model {model}, whose removal is up to Juju"),
+        failures => {
+            let hooks = list(failures.iter().map(|it| format!("the failed {} hook of unit {}", it.hook, it.unit)));
+            format!("the Juju model {model} is held up by {hooks}")
+        }
+    };
+    blocker.evidence.extend(
+        failures.iter().map(|it| quote(Source::Log, format!("The agent of unit {} logged:", it.unit), &it.line)),
+    );
+    if failures.is_empty() {
+        blocker.advise(
+            "If juju destroy-model hangs, look for a unit in error:",
+            [Command::new(["juju", "status", "--model", model])],
+        );
+    }
+    let resolved = |flags: &[&str]| -> Vec<Command> {
+        let units = failures.iter().map(|it| it.unit.as_str()).collect::<Vec<_>>();
+        let units = if units.is_empty() { vec!["--all"] } else { units };
+        units.into_iter().map(|unit| Command::new(["juju", "resolved", unit, "--model", model]).args(flags)).collect()
+    };
+    blocker.advise("Have Juju run a failed hook again:", resolved(&[]));
+    blocker.advise("Or skip the hook, which leaves its work undone:", resolved(&["--no-retry"]));
+    blocker.advise(
+        "As a last resort, destroy the whole model regardless of errors. Cleanup is skipped, so storage and cloud resources may be left behind:",
+        [Command::new(["juju", "destroy-model", model, "--force", "--no-wait"])],
+    );
+    Some(blocker)
+}
+
+/// The last hook that failed, unless one has run since.
+fn unresolved(pod: &Object, lines: &[Line]) -> Option<Failed> {
+    let since_success = lines.iter().rev().take_while(|line| !line.text.contains("ran \""));
+    // The line that reports the failure has the hook's full name; the one that awaits resolution only its kind.
+    let matches = since_success.filter_map(|line| Some((FAILED.captures(&line.text)?, line)));
+    let (found, line) = matches.min_by_key(|(found, _)| found.get(1).is_none())?;
+    let logged = UNIT
+        .captures(&line.text)
+        .and_then(|unit| Some(format!("{}/{}", unit.get(1).or(unit.get(2))?.as_str(), &unit[3])));
+    let annotated = || pod.annotation("unit.juju.is/id").map(str::to_owned);
+    let by_name = || {
+        pod.name()
+            .rsplit_once('-')
+            .map(|(application, number)| format!("{}/{number}", application.trim_end_matches("-operator")))
+    };
+    Some(Failed {
+        unit: logged.or_else(annotated).or_else(by_name)?,
+        hook: found.get(1).or(found.get(2))?.as_str().into(),
+        line: line.text.clone(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Meta;
+
+    fn failure(pod: &str, lines: &[&str]) -> Option<(String, String)> {
+        let pod = Object::from_meta(&ResourceType::of::<Pod>(), Meta { name: pod.into(), ..Meta::default() });
+        let lines: Vec<Line> = lines.iter().map(|text| Line { time: None, text: (*text).into() }).collect();
+        unresolved(&pod, &lines).map(|failed| (failed.unit, failed.hook))
+    }
+
+    #[test]
+    fn names_the_unit_and_the_full_hook_until_one_succeeds() {
+        let failed = r#"ERROR hook "db-relation-broken" (via dispatch) failed: exit status 1"#;
+        let awaiting = r#"INFO awaiting error resolution for "relation-broken" hook"#;
+        assert_eq!(failure("my-app-2", &[failed, awaiting]), Some(("my-app/2".into(), "db-relation-broken".into())));
+        assert_eq!(failure("db-operator-0", &[&format!("unit-db-3: {failed}")]).unwrap().0, "db/3");
+        assert_eq!(failure("my-app-2", &[failed, r#"INFO ran "db-relation-broken" hook"#]), None);
+    }
+}

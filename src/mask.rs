@@ -1,0 +1,99 @@
+//! Hides what looks like a credential in text from the cluster.
+
+use std::sync::LazyLock;
+
+use regex_lite::{Captures, Regex};
+
+const HIDDEN: &str = "[masked]";
+
+/// Compiles a pattern that is part of the source; a test that uses it proves it valid.
+pub fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("patterns in the source are valid")
+}
+
+/// Secrets that give themselves away: lower-case text that must be present, which spares most lines the slower
+/// pattern, and the pattern. Its group 1 is what precedes the secret, and group 2 what follows.
+static SHAPES: [(&[&str], LazyLock<Regex>); 5] = [
+    (&["@"], LazyLock::new(|| pattern(r"(://[^/\s:@]*:)[^\s/]+(@)"))),
+    (
+        &["bearer", "basic"],
+        LazyLock::new(|| pattern(r"(?i)(\b(?:bearer|basic)\s+)(?:[\w.~+/=-]*[\d=_-][\w.~+/=-]*|[\w.~+/]{16,})()")),
+    ),
+    (&["eyj"], LazyLock::new(|| pattern(r"()\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*()"))),
+    (
+        &["akia", "asia", "_", "glpat-", "xox", "aiza", "ya29."],
+        LazyLock::new(|| {
+            let cloud = r"(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]+";
+            pattern(&format!(
+                r"()\b(?:{cloud}|gh[pousr]_\w{{20,}}|github_pat_\w+|glpat-[\w-]+|xox[a-z]-[\w-]+|sk_live_\w+)()"
+            ))
+        }),
+    ),
+    (&["private key"], LazyLock::new(|| pattern(r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(-----END|$)"))),
+];
+
+const KEY_STEMS: [&str; 8] = ["pass", "pwd", "secret", "token", "credential", "authorization", "sig", "key"];
+
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let words = "passw(?:or)?d|pwd|passphrase|secret|token|credentials?|authorization|signature";
+    let value = r#"\\"[^\\]*\\"|"[^"]*"|'[^']*'|[^\s,;&"']+"#;
+    pattern(&format!(
+        r#"(?i)({words}|\bsig|(?:api|access|account|private|secret)[_-]?key)(\\?["']?\s?[=:]\s*)({value})"#
+    ))
+});
+
+pub fn mask(text: &str) -> String {
+    let lower = text.to_lowercase();
+    let has_any = |needles: &[&str]| needles.iter().any(|needle| lower.contains(needle));
+    let mut text = text.to_owned();
+    for (_, shape) in SHAPES.iter().filter(|(needles, _)| has_any(needles)) {
+        text = shape.replace_all(&text, format!("${{1}}{HIDDEN}${{2}}")).into_owned();
+    }
+    if !has_any(&KEY_STEMS) {
+        return text;
+    }
+    let hide = |found: &Captures<'_>| {
+        let (key, separator, value) = (&found[1], &found[2], &found[3]);
+        // "cannot get token: connection refused" is prose, and its next word is the reason.
+        let is_word = value.trim_end_matches([':', '.']).chars().all(char::is_alphabetic) && value.len() < 16;
+        let is_prose = separator == ": " && is_word && !key.to_lowercase().starts_with('p');
+        if is_prose { found[0].to_owned() } else { format!("{key}{separator}{HIDDEN}") }
+    };
+    ASSIGNMENT.replace_all(&text, hide).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::mask;
+
+    #[test]
+    fn hides_credentials() {
+        for line in [
+            "dial postgres://app:hunter2@db:5432/x",
+            "password=hunter2 user=x",
+            "password: hunter",
+            r#"{"api_key":"hunter 2","a":1}"#,
+            r#"msg="{\"clientSecret\":\"hunter2\"}""#,
+            "Authorization: Bearer hunter2.abc",
+            "GET /blob?sv=1&sig=hunter2%3D&x=1",
+            "AWS_SECRET_ACCESS_KEY=hunter2",
+            "jwt eyJhunter2abcdef.abc.def end",
+            "-----BEGIN RSA PRIVATE KEY-----\nhunter2",
+        ] {
+            let masked = mask(line);
+            assert!(!masked.contains("hunter") && masked.contains("[masked]"), "{masked}");
+        }
+    }
+
+    #[test]
+    fn keeps_the_reason() {
+        for line in [
+            r#"cannot get secret: secrets "db" not found"#,
+            "cannot refresh token: connection refused",
+            r#"Code="LinkedAuthorizationFailed" Message="The client"#,
+            "basic validation failed at https://example.com:443/a",
+        ] {
+            assert_eq!(mask(line), line);
+        }
+    }
+}

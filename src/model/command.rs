@@ -1,0 +1,59 @@
+//! A command for a person to run, before any shell's quoting.
+
+use serde_json::Value;
+
+use super::ObjectRef;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Word {
+    Text(String),
+    /// A JSON Patch, which is spelled so that every shell passes it on unchanged.
+    Patch(Value),
+    /// The flags that lead kubectl to this cluster.
+    Connection,
+    Pipe,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Command(pub Vec<Word>);
+
+impl Command {
+    pub fn new<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> Self {
+        Self::default().args(words)
+    }
+
+    /// `kubectl VERB TYPE NAME -n NAMESPACE`, for this cluster.
+    pub fn kubectl(verb: &str, object: &ObjectRef) -> Self {
+        let command = Self::new(["kubectl"]).args(verb.split(' '));
+        // A name that starts with a dash would be read as a flag.
+        let command = if object.name.starts_with('-') {
+            command.args([format!("{}/{}", object.ty.kubectl_name(), object.name)])
+        } else {
+            command.args([&object.ty.kubectl_name(), &object.name])
+        };
+        command.within(&object.namespace)
+    }
+
+    /// Adds the namespace, if any, and the connection flags.
+    #[must_use]
+    pub fn within(self, namespace: &str) -> Self {
+        if namespace.is_empty() { self } else { self.args(["-n", namespace]) }.word(Word::Connection)
+    }
+
+    #[must_use]
+    pub fn args<S: AsRef<str>>(mut self, words: impl IntoIterator<Item = S>) -> Self {
+        self.0.extend(words.into_iter().map(|word| Word::Text(word.as_ref().to_owned())));
+        self
+    }
+
+    #[must_use]
+    pub fn word(mut self, word: Word) -> Self {
+        self.0.push(word);
+        self
+    }
+
+    #[must_use]
+    pub fn json_patch(self, operations: Vec<Value>) -> Self {
+        self.args(["--type=json", "-p"]).word(Word::Patch(operations.into()))
+    }
+}

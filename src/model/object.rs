@@ -1,0 +1,225 @@
+//! An object as it was read. Accessors tolerate any shape, since a server can send anything.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::rc::Rc;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+
+use super::ResourceType;
+
+/// Lenient reads of JSON, by dotted path.
+pub trait Json {
+    fn at(&self, path: &str) -> &Value;
+
+    fn text(&self, path: &str) -> &str {
+        self.at(path).as_str().unwrap_or_default()
+    }
+
+    fn items(&self, path: &str) -> &[Value] {
+        self.at(path).as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn texts(&self, path: &str) -> Vec<&str> {
+        self.items(path).iter().filter_map(Value::as_str).collect()
+    }
+
+    fn number(&self, path: &str) -> Option<i64> {
+        self.at(path).as_i64()
+    }
+
+    fn is_true(&self, path: &str) -> bool {
+        self.at(path).as_bool() == Some(true)
+    }
+
+    fn time(&self, path: &str) -> Option<Timestamp> {
+        self.text(path).parse().ok()
+    }
+}
+
+impl Json for Value {
+    fn at(&self, path: &str) -> &Value {
+        path.split('.').fold(self, |value, key| &value[key])
+    }
+}
+
+/// The metadata that decides a deletion. Scans keep nothing else.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Meta {
+    pub name: String,
+    pub namespace: String,
+    pub uid: String,
+    pub resource_version: String,
+    pub creation_timestamp: Option<Timestamp>,
+    pub deletion_timestamp: Option<Timestamp>,
+    pub deletion_grace_period_seconds: Option<i64>,
+    #[serde(deserialize_with = "null_as_empty")]
+    pub finalizers: Vec<String>,
+    #[serde(deserialize_with = "null_as_empty")]
+    pub owner_references: Vec<OwnerReference>,
+    #[serde(deserialize_with = "null_as_empty")]
+    pub labels: BTreeMap<String, String>,
+}
+
+fn null_as_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> Result<T, D::Error> {
+    Option::deserialize(input).map(Option::unwrap_or_default)
+}
+
+#[derive(Debug, Clone)]
+pub struct Object {
+    pub ty: Rc<ResourceType>,
+    pub meta: Rc<Meta>,
+    /// Null where only the metadata was read.
+    pub body: Rc<Value>,
+}
+
+impl Json for Object {
+    fn at(&self, path: &str) -> &Value {
+        self.body.at(path)
+    }
+}
+
+impl Object {
+    pub fn parse(ty: &Rc<ResourceType>, body: Value) -> Result<Self, serde_json::Error> {
+        let meta = Meta::deserialize(&body["metadata"])?;
+        if meta.name.is_empty() {
+            return Err(serde::de::Error::custom("an object without a name"));
+        }
+        Ok(Self { ty: ty.clone(), meta: Rc::new(meta), body: Rc::new(body) })
+    }
+
+    pub fn from_meta(ty: &Rc<ResourceType>, meta: Meta) -> Self {
+        Self { ty: ty.clone(), meta: Rc::new(meta), body: Rc::default() }
+    }
+
+    pub fn id(&self) -> ObjectRef {
+        ObjectRef { uid: self.meta.uid.clone(), ..ObjectRef::new(&self.ty, self.namespace(), self.name()) }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.meta.name
+    }
+
+    pub fn namespace(&self) -> &str {
+        &self.meta.namespace
+    }
+
+    pub fn uid(&self) -> &str {
+        &self.meta.uid
+    }
+
+    pub fn is_whole(&self) -> bool {
+        !self.body.is_null()
+    }
+
+    pub fn is_deleting(&self) -> bool {
+        self.meta.deletion_timestamp.is_some()
+    }
+
+    pub fn has_finalizer(&self, name: &str) -> bool {
+        self.meta.finalizers.iter().any(|finalizer| finalizer == name)
+    }
+
+    pub fn grace_period(&self) -> Duration {
+        Duration::from_secs(self.meta.deletion_grace_period_seconds.and_then(|s| s.try_into().ok()).unwrap_or(0))
+    }
+
+    /// When the deletion was requested. The deletion timestamp itself is the end of the grace period.
+    pub fn deletion_began(&self) -> Option<Timestamp> {
+        let deadline = self.meta.deletion_timestamp?;
+        let grace = SignedDuration::try_from(self.grace_period()).unwrap_or_default();
+        Some(deadline.checked_sub(grace).unwrap_or(deadline))
+    }
+
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.meta.labels.get(key).map(String::as_str)
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.at("metadata.annotations")[key].as_str()
+    }
+
+    pub fn annotations(&self) -> impl Iterator<Item = (&str, &str)> {
+        let all = self.at("metadata.annotations").as_object().into_iter().flatten();
+        all.filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)))
+    }
+
+    /// The status condition of that type, or null.
+    pub fn condition(&self, name: &str) -> &Value {
+        self.items("status.conditions").iter().find(|condition| condition.text("type") == name).unwrap_or(&Value::Null)
+    }
+
+    pub fn controlling_owner(&self) -> Option<&OwnerReference> {
+        self.meta.owner_references.iter().find(|owner| owner.controller == Some(true))
+    }
+
+    pub fn is_owned_by(&self, owner: &Self) -> bool {
+        self.meta.owner_references.iter().any(|reference| reference.uid == owner.uid())
+    }
+}
+
+impl fmt::Display for Object {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.id().fmt(formatter)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ObjectRef {
+    pub ty: Rc<ResourceType>,
+    /// Empty for a cluster-scoped object.
+    pub namespace: String,
+    pub name: String,
+    /// Empty for an object that was not read.
+    pub uid: String,
+}
+
+impl ObjectRef {
+    pub fn new(ty: &Rc<ResourceType>, namespace: &str, name: &str) -> Self {
+        let namespace = if ty.namespaced { namespace.to_owned() } else { String::new() };
+        Self { ty: ty.clone(), namespace, name: name.to_owned(), uid: String::new() }
+    }
+
+    pub fn path(&self) -> String {
+        self.ty.object_path(&self.namespace, &self.name)
+    }
+
+    /// The name, with the namespace unless that is `home`.
+    pub fn seen_from(&self, home: &str) -> String {
+        if self.namespace.is_empty() || self.namespace == home {
+            self.to_string()
+        } else {
+            format!("{self} in {}", self.namespace)
+        }
+    }
+}
+
+impl fmt::Display for ObjectRef {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = self.ty.kind.to_lowercase();
+        if self.ty.is_built_in() {
+            write!(formatter, "{kind}/{}", self.name)
+        } else {
+            write!(formatter, "{kind}.{}/{}", self.ty.group, self.name)
+        }
+    }
+}
+
+impl Serialize for ObjectRef {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let api_version = self.ty.api_version();
+        let fields = [
+            ("apiVersion", &api_version),
+            ("kind", &self.ty.kind),
+            ("namespace", &self.namespace),
+            ("name", &self.name),
+            ("uid", &self.uid),
+        ];
+        serializer.collect_map(fields.into_iter().filter(|(_, value)| !value.is_empty()))
+    }
+}

@@ -1,0 +1,116 @@
+//! A type of object, as the API server serves it.
+
+use std::rc::Rc;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct ResourceType {
+    pub group: String,
+    pub version: String,
+    pub kind: String,
+    pub plural: String,
+    pub short_names: Vec<String>,
+    pub categories: Vec<String>,
+    pub singular: String,
+    pub namespaced: bool,
+    /// It can be listed and deleted, so it can be left behind.
+    pub stored: bool,
+    /// kubectl would pick another version, so commands must spell this one out.
+    pub secondary: bool,
+}
+
+/// Whether a k8s-openapi scope marker means "in a namespace".
+pub trait Scope {
+    const NAMESPACED: bool;
+}
+
+impl Scope for k8s_openapi::NamespaceResourceScope {
+    const NAMESPACED: bool = true;
+}
+
+impl Scope for k8s_openapi::ClusterResourceScope {
+    const NAMESPACED: bool = false;
+}
+
+impl ResourceType {
+    /// A type that every supported server has, so it needs no discovery.
+    pub fn of<K: k8s_openapi::Resource<Scope: Scope>>() -> Rc<Self> {
+        Rc::new(Self {
+            group: K::GROUP.into(),
+            version: K::VERSION.into(),
+            kind: K::KIND.into(),
+            plural: K::URL_PATH_SEGMENT.into(),
+            singular: K::KIND.to_lowercase(),
+            namespaced: K::Scope::NAMESPACED,
+            stored: true,
+            ..Self::default()
+        })
+    }
+
+    pub fn is<K: k8s_openapi::Resource>(&self) -> bool {
+        self.group == K::GROUP && self.kind == K::KIND
+    }
+
+    /// Part of Kubernetes itself, as opposed to a custom resource.
+    pub fn is_built_in(&self) -> bool {
+        const ADD_ONS: [&str; 2] = ["gateway.networking.k8s.io", "snapshot.storage.k8s.io"];
+        !self.group.contains('.') || (self.group.ends_with(".k8s.io") && !ADD_ONS.contains(&self.group.as_str()))
+    }
+
+    pub fn api_version(&self) -> String {
+        if self.group.is_empty() { self.version.clone() } else { format!("{}/{}", self.group, self.version) }
+    }
+
+    /// `pods`, `deployments.apps`: the name that RBAC uses.
+    pub fn qualified(&self) -> String {
+        if self.group.is_empty() { self.plural.clone() } else { format!("{}.{}", self.plural, self.group) }
+    }
+
+    /// A name that kubectl resolves to this type and no other.
+    pub fn kubectl_name(&self) -> String {
+        match (self.group.is_empty(), self.secondary) {
+            (true, _) => self.kind.to_lowercase(),
+            (false, false) => self.qualified(),
+            (false, true) => format!("{}.{}.{}", self.plural, self.version, self.group),
+        }
+    }
+
+    /// The collection's path. An empty namespace means all of them.
+    pub fn path(&self, namespace: &str) -> String {
+        let mut path = if self.group.is_empty() { "/api".to_owned() } else { format!("/apis/{}", escape(&self.group)) };
+        path += &format!("/{}", escape(&self.version));
+        if self.namespaced && !namespace.is_empty() {
+            path += &format!("/namespaces/{}", escape(namespace));
+        }
+        format!("{path}/{}", escape(&self.plural))
+    }
+
+    pub fn object_path(&self, namespace: &str, name: &str) -> String {
+        format!("{}/{}", self.path(namespace), escape(name))
+    }
+}
+
+fn escape(segment: &str) -> String {
+    utf8_percent_encode(segment, RESERVED).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use k8s_openapi::api::{apps::v1::Deployment, core::v1::Node};
+
+    use super::ResourceType;
+
+    #[test]
+    fn a_name_cannot_leave_its_path_segment() {
+        let path = ResourceType::of::<Deployment>().object_path("a/b", "../x?y=1");
+        assert_eq!(path, "/apis/apps/v1/namespaces/a%2Fb/deployments/..%2Fx%3Fy%3D1");
+    }
+
+    #[test]
+    fn cluster_scoped_types_ignore_the_namespace() {
+        assert_eq!(ResourceType::of::<Node>().object_path("shop", "n1"), "/api/v1/nodes/n1");
+    }
+}

@@ -1,0 +1,182 @@
+//! The explanation: the verdict, the chain, the proper fix, and only then the bypass with its price.
+
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+
+use super::page::{Page, Tone};
+use super::tree::{self, Tree};
+use super::{Style, steps};
+use crate::model::{Advice, Blocker, Diagnosis, Hold, ObjectRef, Step, Unchecked, Verdict, group_by, lead};
+use crate::words::span;
+
+const ADVICE_SHOWN: usize = 6;
+const LINES_SHOWN: usize = 8;
+
+/// Says which cluster this is about. `scope` is "namespace shop", "all namespaces" or nothing.
+pub fn heading(style: &Style, context: &str, server: &str, scope: &str) -> String {
+    let mut page = Page::new(style);
+    // With --server, the context's name alone would suggest the wrong cluster.
+    let is_redirected = style.connection.iter().any(|flag| ["--server", "--cluster"].contains(&flag.as_str()));
+    let mut parts = vec![if context.is_empty() { format!("Server {server}") } else { format!("Context {context}") }];
+    parts.extend((!scope.is_empty()).then(|| scope.to_owned()));
+    parts.extend((is_redirected && !context.is_empty()).then(|| format!("server {server}")));
+    page.line("", &parts.join(", "));
+    page.finish()
+}
+
+/// Equal for targets that can share one explanation and one question.
+pub fn likeness(diagnosis: &Diagnosis, steps: &[Step]) -> String {
+    let steps: IndexSet<String> = steps.iter().map(Step::likeness).collect();
+    format!(
+        "{}|{}|{}|{steps:?}",
+        diagnosis.object.ty.qualified(),
+        diagnosis.cause_id(),
+        tree::shape(&diagnosis.blockers)
+    )
+}
+
+pub(super) fn verdict_words(verdict: Verdict, is_plural: bool) -> &'static str {
+    let (one, many) = match verdict {
+        Verdict::Stuck => ("is stuck", "are stuck"),
+        Verdict::Progressing => ("is progressing", "are progressing"),
+        Verdict::Protected => ("is protected", "are protected"),
+        Verdict::Unknown => ("is in an unknown state", "are in an unknown state"),
+        Verdict::NotDeleting => ("is not being deleted", "are not being deleted"),
+        Verdict::NotFound => ("was not found", "were not found"),
+    };
+    if is_plural { many } else { one }
+}
+
+/// The verdict in one sentence.
+pub(super) fn summary(diagnosis: &Diagnosis) -> String {
+    let Diagnosis { object, reason, .. } = diagnosis;
+    let verdict = verdict_words(diagnosis.verdict, false);
+    let place = if object.namespace.is_empty() { String::new() } else { format!(" in namespace {}", object.namespace) };
+    match diagnosis.verdict {
+        Verdict::NotFound => format!("{object} {verdict}{place}. {reason}").trim_end().to_owned(),
+        _ if reason.is_empty() => format!("{object} {verdict}."),
+        Verdict::NotDeleting => format!("{object} {verdict}, but {reason}."),
+        _ => format!("{object} {verdict}: {reason}."),
+    }
+}
+
+/// `alike` are one or more targets with the same cause, and `steps` are what is offered for them.
+pub fn explanation(style: &Style, alike: &[&Diagnosis], steps: &[Step]) -> String {
+    let mut page = Page::new(style);
+    let Some(first) = alike.first() else { return String::new() };
+    let objects: Vec<&ObjectRef> = alike.iter().map(|diagnosis| &diagnosis.object).collect();
+    let home = if first.object.ty.kind == "Namespace" { &first.object.name } else { &first.object.namespace };
+    let home = if objects.iter().all(|object| object.namespace == first.object.namespace) { home } else { "" };
+    page.blank();
+    page.write("", "", first.verdict.into(), &headline(&page, alike, &objects, home));
+
+    let blockers: Vec<&Blocker> = alike.iter().flat_map(|diagnosis| &diagnosis.blockers).collect();
+    if first.verdict == Verdict::NotDeleting && first.reason.is_empty() {
+        page.line(
+            "",
+            if blockers.is_empty() { "Nothing would hold a deletion." } else { "A deletion would wait for:" },
+        );
+    }
+    if !blockers.is_empty() {
+        page.blank();
+        let title = tree::named(&page, &objects, if alike.len() == 1 { &first.object.namespace } else { home });
+        page.write("", "", Tone::Plain, &title);
+        let uids: HashSet<&str> = objects.iter().map(|object| object.uid.as_str()).collect();
+        Tree { page: &mut page, home, said: HashSet::new() }.draw("", &blockers, &uids);
+    }
+    let notes: IndexSet<&str> = alike.iter().flat_map(|it| &it.notes).map(|note| note.message.as_str()).collect();
+    section(&mut page, "Note:", notes);
+    unchecked(&mut page, alike.iter().flat_map(|diagnosis| &diagnosis.unchecked));
+    let has_advice = advice(&mut page, first, home);
+
+    if !steps.is_empty() {
+        let title = match (first.verdict, has_advice) {
+            _ if steps.iter().all(Step::is_housekeeping) => "To tidy up after an earlier run:",
+            _ if steps.iter().all(|step| step.remedy.refusal.is_some()) => {
+                "You cannot release it now. Someone who can would do this:"
+            }
+            (Verdict::Progressing, _) => "Waiting is the best fix. To cut it short:",
+            (_, true) => "Or release it now:",
+            (_, false) => "To release it:",
+        };
+        page.blank();
+        page.write("", "", Tone::Strong, title);
+        steps::list(&mut page, steps, if let [only] = objects[..] { Some(only) } else { None }, home);
+        let next: IndexSet<&str> =
+            alike.iter().flat_map(|diagnosis| &diagnosis.deleted_next).map(String::as_str).collect();
+        section(&mut page, "Kubernetes then deletes:", next);
+        page.blank();
+    }
+    page.finish()
+}
+
+fn headline(page: &Page<'_>, alike: &[&Diagnosis], objects: &[&ObjectRef], home: &str) -> String {
+    let first = alike[0];
+    let verdict = verdict_words(first.verdict, true);
+    let mut line = match (alike, lead(&first.blockers)) {
+        ([only], _) => summary(only),
+        (_, Some(leader)) => format!("{} {verdict}, each for this reason: {}.", tree::counted(objects), leader.summary),
+        (_, None) => format!("{} {verdict}.", tree::named(page, objects, home)),
+    };
+    if let Some(age) = alike.iter().filter_map(|diagnosis| diagnosis.age).max() {
+        line +=
+            &format!(" {} began {} ago.", if alike.len() == 1 { "Deletion" } else { "The oldest deletion" }, span(age));
+    }
+    if let Some(left) = alike.iter().filter_map(|diagnosis| diagnosis.time_left()).max() {
+        line +=
+            &format!(" It has {} left before it counts as stuck.", span(left + std::time::Duration::from_millis(999)));
+    }
+    line
+}
+
+fn section<S: AsRef<str>>(page: &mut Page<'_>, title: &str, lines: IndexSet<S>) {
+    let most = page.style.at_most(LINES_SHOWN);
+    if lines.is_empty() {
+        return;
+    }
+    page.blank();
+    if let (1, Some(only)) = (lines.len(), lines.first()) {
+        return page.write("", "  ", Tone::Plain, &format!("{title} {}", only.as_ref()));
+    }
+    page.line("", title);
+    lines.iter().take(most).for_each(|line| page.write("  ", "    ", Tone::Plain, line.as_ref()));
+    if lines.len() > most {
+        page.line("  ", &format!("and {} more; -o wide shows them", lines.len() - most));
+    }
+}
+
+pub(super) fn unchecked<'a>(page: &mut Page<'_>, entries: impl IntoIterator<Item = &'a Unchecked>) {
+    let unique: IndexSet<&Unchecked> = entries.into_iter().collect();
+    let by_reason = group_by(unique, |entry| &entry.why);
+    let line = |same: &Vec<&Unchecked>| {
+        format!("{} ({})", same.iter().map(|it| it.what.as_str()).collect::<Vec<_>>().join("; "), same[0].why)
+    };
+    section(page, "Could not check:", by_reason.iter().map(line).collect());
+}
+
+/// The deciding blocker's advice first. Returns whether there was any.
+fn advice(page: &mut Page<'_>, diagnosis: &Diagnosis, home: &str) -> bool {
+    let all = lead(&diagnosis.blockers).into_iter().chain(diagnosis.all_blockers());
+    let mut seen: HashSet<&str> = HashSet::new();
+    let pairs = all.flat_map(|blocker| blocker.advice.iter().map(move |advice| (blocker, advice)));
+    let advice: Vec<(&Blocker, &Advice)> =
+        pairs.filter(|(_, advice)| seen.insert(&advice.summary)).take(page.style.at_most(ADVICE_SHOWN)).collect();
+    let mut previous: Option<&Blocker> = None;
+    for (blocker, advice) in &advice {
+        let is_fix = matches!(blocker.hold, Hold::Stuck | Hold::Protected);
+        let (opening, tone) = match previous {
+            None if is_fix => ("Best fix: ".to_owned(), Tone::Strong),
+            Some(previous) if previous.object.uid != blocker.object.uid => {
+                (format!("For {}: ", blocker.object.seen_from(home)), Tone::Plain)
+            }
+            _ => (String::new(), Tone::Plain),
+        };
+        if previous.replace(blocker).is_none() {
+            page.blank();
+        }
+        page.write("", "", tone, &format!("{opening}{}", advice.summary));
+        advice.commands.iter().for_each(|command| page.command("  ", command));
+    }
+    !advice.is_empty()
+}

@@ -1,0 +1,67 @@
+//! What is being deleted, grouped by root cause, with the command for each group.
+
+use super::explanation::{unchecked, verdict_words};
+use super::page::{Page, Tone};
+use super::{Style, printable, tree};
+use crate::model::{Command, Diagnosis, ObjectRef, Unchecked, group_by, lead};
+use crate::words::span;
+
+const ROWS_SHOWN: usize = 10;
+/// Up to this many objects are named in a command; more are picked by their cause.
+const NAMES_IN_COMMAND: usize = 5;
+
+pub fn listing(style: &Style, diagnoses: &[&Diagnosis], gaps: &[Unchecked], nothing: &str) -> String {
+    let mut page = Page::new(style);
+    let mut groups = group_by(diagnoses.iter().copied(), |diagnosis| diagnosis.cause_id());
+    groups.sort_by_key(|group| (group[0].verdict, std::cmp::Reverse(group.len())));
+    for group in &mut groups {
+        group.sort_by_key(|diagnosis| std::cmp::Reverse(diagnosis.age.map(|age| age.as_secs())));
+        page.blank();
+        entry(&mut page, group);
+    }
+    if groups.is_empty() {
+        page.blank();
+        page.line(
+            "",
+            &if gaps.is_empty() { format!("{nothing}.") } else { format!("{nothing}, as far as could be checked.") },
+        );
+    }
+    unchecked(&mut page, gaps.iter().chain(diagnoses.iter().flat_map(|diagnosis| &diagnosis.unchecked)));
+    page.finish()
+}
+
+fn entry(page: &mut Page<'_>, group: &[&Diagnosis]) {
+    let first = group[0];
+    let objects: Vec<&ObjectRef> = group.iter().map(|diagnosis| &diagnosis.object).collect();
+    let reason = lead(&first.blockers).map_or(&first.reason, |leader| &leader.summary);
+    let verdict = verdict_words(first.verdict, group.len() > 1);
+    page.write("", "", first.verdict.into(), &format!("{} {verdict}: {reason}.", tree::counted(&objects)));
+
+    let shown = &group[..group.len().min(page.style.at_most(ROWS_SHOWN))];
+    let names: Vec<String> = shown.iter().map(|diagnosis| printable(&diagnosis.object.seen_from(""))).collect();
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or_default().min(200);
+    for (diagnosis, name) in shown.iter().zip(&names) {
+        let leader = lead(&diagnosis.blockers).filter(|leader| leader.object.uid != diagnosis.object.uid);
+        let via = leader.map(|leader| format!("  waits for {}", leader.object)).unwrap_or_default();
+        page.verbatim("  ", Tone::Plain, &format!("{name:width$}  {:>4}{via}", diagnosis.age.map_or("-".into(), span)));
+    }
+    if shown.len() < group.len() {
+        page.line("  ", &format!("and {} more; -o wide lists them all", group.len() - shown.len()));
+    }
+    for same_type in group_by(objects, |object| object.ty.qualified()).iter().take(page.style.at_most(ROWS_SHOWN)) {
+        page.command("  ", &command(same_type, first));
+    }
+}
+
+fn command(objects: &[&ObjectRef], example: &Diagnosis) -> Command {
+    let first = objects[0];
+    let is_one_place = objects.iter().all(|object| object.namespace == first.namespace);
+    let start = Command::new(["kubectl", "unstick", &first.ty.kubectl_name()]);
+    let can_name = objects.iter().all(|object| !object.name.starts_with('-'));
+    if is_one_place && can_name && (objects.len() <= NAMES_IN_COMMAND || !example.is_deleting()) {
+        start.args(objects.iter().take(NAMES_IN_COMMAND).map(|object| &object.name)).within(&first.namespace)
+    } else {
+        let by_cause = start.args(["--all", "--cause", &example.cause_id()]);
+        if is_one_place { by_cause.within(&first.namespace) } else { by_cause.args(["-A"]).within("") }
+    }
+}

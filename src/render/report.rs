@@ -1,0 +1,133 @@
+//! The report for programs. `docs/report.schema.json` describes it.
+
+use serde_json::{Value, json};
+
+use super::explanation::summary;
+use super::{Style, printable, steps};
+use crate::model::{Blocker, Command, Evidence, Item, Step, Unchecked};
+use crate::plan::commands;
+
+pub struct Report(Value);
+
+impl Report {
+    pub fn new(
+        style: &Style,
+        context: &str,
+        items: &[Item],
+        gaps: &[Unchecked],
+        backup: Option<&std::path::Path>,
+    ) -> Self {
+        let items: Vec<Value> = items.iter().map(|item| item_json(style, item)).collect();
+        let mut report =
+            json!({"apiVersion": "unstick/v1", "kind": "Report", "context": context, "items": null, "unchecked": gaps});
+        report["items"] = items.into();
+        if let Some(folder) = backup {
+            report["backup"] = folder.to_string_lossy().into();
+        }
+        Self(report)
+    }
+
+    /// JSON's own escapes cover too few characters to be safe on a terminal, and it allows more.
+    pub fn json(&self) -> String {
+        format!("{:#}", self.0).lines().map(|line| printable(line) + "\n").collect()
+    }
+
+    pub fn yaml(&self) -> String {
+        let mut text = String::new();
+        write_yaml(&self.0, "", "", &mut text);
+        text
+    }
+}
+
+/// Every string is quoted as in JSON, so that no YAML reader can take one for a number or a boolean.
+fn write_yaml(value: &Value, first: &str, indent: &str, text: &mut String) {
+    let start = |position: usize| if position == 0 { first } else { indent };
+    match value {
+        Value::Object(fields) if !fields.is_empty() => {
+            for (position, (key, inner)) in fields.iter().enumerate() {
+                let is_block = inner.as_object().is_some_and(|it| !it.is_empty())
+                    || inner.as_array().is_some_and(|it| !it.is_empty());
+                if is_block {
+                    *text += &format!("{}{key}:\n", start(position));
+                    let deeper = format!("{indent}  ");
+                    write_yaml(inner, &deeper, &deeper, text);
+                } else {
+                    write_yaml(inner, &format!("{}{key}: ", start(position)), indent, text);
+                }
+            }
+        }
+        Value::Array(items) if !items.is_empty() => {
+            for (position, item) in items.iter().enumerate() {
+                write_yaml(item, &format!("{}- ", start(position)), &format!("{indent}  "), text);
+            }
+        }
+        scalar => *text += &format!("{first}{}\n", printable(&scalar.to_string())),
+    }
+}
+
+fn spelled(style: &Style, commands: &[Command]) -> Value {
+    commands.iter().map(|command| style.spell(command)).collect()
+}
+
+fn item_json(style: &Style, item: &Item) -> Value {
+    let diagnosis = &item.diagnosis;
+    let steps = item.steps.iter().zip(commands(&item.steps)).map(|(step, commands)| {
+        let mut entry = step_json(step);
+        entry["commands"] = spelled(style, &commands);
+        entry
+    });
+    let mut entry = json!({
+        "object": diagnosis.object,
+        "verdict": diagnosis.verdict,
+        "summary": summary(diagnosis),
+        "gone": item.is_gone() || diagnosis.verdict == crate::model::Verdict::NotFound,
+        "outcome": item.outcome,
+        "ageSeconds": diagnosis.age.map(|age| age.as_secs()),
+        "causeId": diagnosis.cause_id(),
+        "notes": diagnosis.notes.iter().map(|note| &note.message).collect::<Vec<_>>(),
+        "deletedNext": diagnosis.deleted_next,
+        "leftovers": item.leftovers(),
+        "unchecked": diagnosis.unchecked,
+    });
+    entry["blockers"] = diagnosis.blockers.iter().map(|blocker| blocker_json(style, blocker)).collect();
+    entry["steps"] = steps.collect();
+    entry
+}
+
+fn blocker_json(style: &Style, blocker: &Blocker) -> Value {
+    let evidence = |it: &Evidence| {
+        let message = it.heading.iter().chain([&it.message]).map(String::as_str).collect::<Vec<_>>().join(" ");
+        json!({"source": it.source, "message": message})
+    };
+    let summary = if blocker.summary == blocker.label {
+        blocker.label.clone()
+    } else {
+        format!("{}: {}", blocker.label, blocker.summary)
+    };
+    let mut entry =
+        json!({"cause": blocker.cause, "object": blocker.object, "summary": summary, "finalizer": blocker.finalizer});
+    entry["evidence"] = blocker.evidence.iter().map(evidence).collect();
+    entry["advice"] = blocker
+        .advice
+        .iter()
+        .map(|it| json!({"summary": it.summary, "commands": spelled(style, &it.commands)}))
+        .collect();
+    entry["blockers"] = blocker.blockers.iter().map(|below| blocker_json(style, below)).collect();
+    entry
+}
+
+/// A step as both the report and the receipt have it.
+pub fn step_json(step: &Step) -> Value {
+    let object = step.object().id();
+    json!({
+        "action": step.action().name(),
+        "object": object,
+        "summary": steps::describe(step.action(), &object.to_string()),
+        "finalizers": step.action().finalizers(),
+        "risks": step.risks(),
+        "price": step.remedy.price,
+        "leftovers": step.remedy.leftovers,
+        "status": step.status,
+        "reason": step.reason.as_ref().or(step.remedy.refusal.as_ref()),
+    })
+}

@@ -1,0 +1,134 @@
+//! Draws the chain from an object down to what really holds it. Objects with one cause share one branch.
+
+use std::collections::HashSet;
+
+use super::page::{Page, Tone};
+use crate::model::{Blocker, Evidence, ObjectRef, group_by, short_hash};
+use crate::words::list_up_to;
+
+const NAMES_SHOWN: usize = 5;
+const BRANCHES_SHOWN: usize = 20;
+const QUOTE_SHOWN: usize = 500;
+
+/// `41 pods`, by the type's own plural.
+pub fn counted(objects: &[&ObjectRef]) -> String {
+    let by_type = group_by(objects, |object| object.ty.qualified());
+    let count = |same: &Vec<&&ObjectRef>| {
+        format!(
+            "{} {}",
+            same.len(),
+            if same.len() == 1 { same[0].ty.kind.to_lowercase() } else { same[0].ty.qualified() }
+        )
+    };
+    list_up_to(NAMES_SHOWN, by_type.iter().map(count))
+}
+
+/// One object by name, or many by count and then by name.
+pub fn named(page: &Page<'_>, objects: &[&ObjectRef], home: &str) -> String {
+    match objects {
+        [only] => only.seen_from(home),
+        _ => format!("{} ({})", counted(objects), names(page, objects, home)),
+    }
+}
+
+pub fn names(page: &Page<'_>, objects: &[&ObjectRef], home: &str) -> String {
+    let name = |object: &&ObjectRef| match object.namespace.as_str() {
+        namespace if namespace.is_empty() || namespace == home => object.name.clone(),
+        namespace => format!("{namespace}/{}", object.name),
+    };
+    list_up_to(page.style.at_most(NAMES_SHOWN), objects.iter().map(name))
+}
+
+/// Equal for sets of blockers that would be drawn alike but for their objects' names.
+pub fn shape<'a>(blockers: impl IntoIterator<Item = &'a Blocker>) -> String {
+    let shapes = blockers
+        .into_iter()
+        .map(|it| format!("{}|{}|{}", it.object.ty.qualified(), it.fingerprint(), shape(&it.blockers)));
+    short_hash(&Vec::from_iter(indexmap::IndexSet::<String>::from_iter(shapes)).concat())
+}
+
+pub struct Tree<'a, 'p> {
+    pub page: &'a mut Page<'p>,
+    /// The namespace that goes without saying.
+    pub home: &'a str,
+    pub said: HashSet<String>,
+}
+
+impl Tree<'_, '_> {
+    /// Draws `blockers` below their parents, whose UIDs are `parents`.
+    pub fn draw(&mut self, indent: &str, blockers: &[&Blocker], parents: &HashSet<&str>) {
+        let (own, others): (Vec<&Blocker>, Vec<&Blocker>) =
+            blockers.iter().partition(|it| parents.contains(it.object.uid.as_str()));
+        let own = group_by(own, |lock| lock.fingerprint());
+        let objects = group_by(others, |lock| &lock.object.uid);
+        let alike = group_by(objects, |locks| shape(locks.iter().copied()));
+        let shown = alike.len().min(self.page.style.at_most(BRANCHES_SHOWN));
+        let total = own.len() + shown + usize::from(shown < alike.len());
+
+        for (position, locks) in own.iter().enumerate() {
+            let (first, rest) = self.branch(indent, position + 1 == total);
+            self.page.write(&first, &rest, Tone::Plain, &locks[0].label);
+            self.details(&rest, locks, parents);
+        }
+        for (position, objects) in alike.iter().take(shown).enumerate() {
+            let (first, rest) = self.branch(indent, own.len() + position + 1 == total);
+            let ids: Vec<&ObjectRef> = objects.iter().map(|locks| &locks[0].object).collect();
+            let name = named(self.page, &ids, self.home);
+            let uids: HashSet<&str> = ids.iter().map(|id| id.uid.as_str()).collect();
+            let locks: Vec<&Blocker> = objects.concat();
+            if locks.iter().all(|lock| lock.label == locks[0].label) {
+                self.page.write(&first, &rest, Tone::Plain, &format!("{name}: {}", locks[0].label));
+                self.details(&rest, &locks, &uids);
+            } else {
+                self.page.write(&first, &rest, Tone::Plain, &name);
+                self.draw(&rest, &locks, &uids);
+            }
+        }
+        if shown < alike.len() {
+            let (first, rest) = self.branch(indent, true);
+            let hidden: Vec<&ObjectRef> = alike[shown..].iter().flatten().map(|locks| &locks[0].object).collect();
+            let name = named(self.page, &hidden, self.home);
+            self.page.write(&first, &rest, Tone::Plain, &format!("and {name}; -o wide shows them"));
+        }
+    }
+
+    /// The evidence of the first of `alike`, and what lies below them all.
+    fn details(&mut self, indent: &str, alike: &[&Blocker], uids: &HashSet<&str>) {
+        let below: Vec<&Blocker> = alike.iter().flat_map(|lock| &lock.blockers).collect();
+        let unsaid = alike[0]
+            .evidence
+            .iter()
+            .filter(|evidence| evidence.heading.is_some() || self.said.insert(evidence.message.clone()));
+        let unsaid: Vec<&Evidence> = unsaid.collect();
+        for evidence in unsaid {
+            let Some(heading) = &evidence.heading else {
+                self.page.line(indent, &evidence.message);
+                continue;
+            };
+            let example =
+                if uids.len() > 1 { format!("For example, {}. ", alike[0].object.name) } else { String::new() };
+            self.page.line(indent, &format!("{example}{heading}"));
+            let quote = evidence.brief.as_ref().filter(|_| !self.page.style.wide).unwrap_or(&evidence.message);
+            self.page.line(&format!("{indent}  "), &shorten(quote, self.page.style.at_most(QUOTE_SHOWN)));
+        }
+        self.draw(indent, &below, uids);
+    }
+
+    fn branch(&self, indent: &str, is_last: bool) -> (String, String) {
+        let (first, rest) = match (self.page.style.unicode, is_last) {
+            (true, true) => ("└─ ", "   "),
+            (true, false) => ("├─ ", "│  "),
+            (false, true) => ("`- ", "   "),
+            (false, false) => ("|- ", "|  "),
+        };
+        (format!("{indent}{first}"), format!("{indent}{rest}"))
+    }
+}
+
+/// Cuts between words, so that no identifier is left in part.
+fn shorten(text: &str, most: usize) -> String {
+    match text.match_indices(' ').find(|(position, _)| *position > most) {
+        Some((end, _)) => format!("{} [-o wide shows the rest]", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,173 @@
+//! Everything that reaches the user's screen or comes from their keyboard.
+
+mod interrupt;
+mod prompt;
+
+use std::cell::RefCell;
+use std::io::{IsTerminal, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle, WeakProgressBar};
+
+use crate::cluster::Observer;
+use crate::render::printable;
+use interrupt::Interrupt;
+pub use prompt::{Answer, reattach_keyboard};
+
+/// Anything quicker than this shows no spinner.
+const SPINNER_DELAY: Duration = Duration::from_millis(300);
+const TICK: Duration = Duration::from_millis(120);
+
+/// Where the text for people goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Screen {
+    Stdout,
+    /// stdout is taken by a report for programs, but no write is made unshown.
+    Stderr,
+    Nowhere,
+}
+
+pub struct Terminal {
+    screen: Screen,
+    is_verbose: bool,
+    interrupt: Interrupt,
+    bar: RefCell<Option<WeakProgressBar>>,
+    last_wait: RefCell<String>,
+}
+
+/// A reader that has gone away, such as `head`, is no reason to stop half-way through a fix.
+pub fn print(text: &str) {
+    let mut stdout = std::io::stdout().lock();
+    let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+}
+
+pub fn eprint(text: &str) {
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+impl Terminal {
+    /// From here on, Ctrl-C is reported rather than fatal.
+    pub fn new(screen: Screen, is_verbose: bool) -> Self {
+        Self {
+            screen,
+            is_verbose,
+            interrupt: Interrupt::listen(),
+            bar: RefCell::default(),
+            last_wait: RefCell::default(),
+        }
+    }
+
+    pub fn can_ask(&self) -> bool {
+        std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+    }
+
+    pub fn tell(&self, text: &str) {
+        self.between_frames(|| match self.screen {
+            Screen::Stdout => print(text),
+            Screen::Stderr => eprint(text),
+            Screen::Nowhere => {}
+        });
+    }
+
+    /// Like `tell`, and if a question follows, makes sure that the one who is asked can see it.
+    pub fn explain(&self, text: &str, precedes_question: bool) {
+        self.tell(text);
+        if precedes_question && self.screen == Screen::Stdout && !std::io::stdout().is_terminal() {
+            eprint(text);
+        }
+    }
+
+    pub fn warn(&self, text: &str) {
+        self.between_frames(|| eprint(&format!("Warning: {}\n", printable(text))));
+    }
+
+    pub async fn ask(&self, question: &str) -> Answer {
+        self.unless_interrupted(prompt::ask(printable(question))).await.map_or(Answer::Interrupted, Answer::Line)
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupt.has_come()
+    }
+
+    /// Abandons the work on Ctrl-C.
+    pub async fn unless_interrupted<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            () = self.interrupt.comes() => None,
+            result = work => Some(result),
+        }
+    }
+
+    /// Lets the work go on for a moment after Ctrl-C, so that the outcome of a write is known.
+    pub async fn with_grace<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            result = work => Some(result),
+            () = async { self.interrupt.comes().await; tokio::time::sleep(Duration::from_secs(2)).await } => None,
+        }
+    }
+
+    /// Shown until it is dropped.
+    pub fn spinner(&self, message: &str) -> ProgressBar {
+        self.show(None, "{spinner} {wide_msg}", message)
+    }
+
+    /// A spinner or, in a log, one line for each thing waited for.
+    pub fn waiting(&self, message: &str) -> ProgressBar {
+        if !std::io::stderr().is_terminal() && self.last_wait.replace(message.to_owned()) != message {
+            eprint(&format!("{}\n", printable(message)));
+        }
+        self.spinner(message)
+    }
+
+    pub fn progress(&self, message: &str, total: usize) -> ProgressBar {
+        self.show(Some(total as u64), "{spinner} {msg} [{bar:30}] {pos}/{len}", message)
+    }
+
+    fn show(&self, total: Option<u64>, template: &str, message: &str) -> ProgressBar {
+        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner());
+        let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden())
+            .with_style(style.tick_chars("|/-\\ ").progress_chars("=> "))
+            .with_message(printable(message))
+            .with_finish(ProgressFinish::AndClear);
+        let weak = bar.downgrade();
+        self.bar.replace(Some(weak.clone()));
+        tokio::spawn(async move {
+            tokio::time::sleep(SPINNER_DELAY).await;
+            weak.upgrade().inspect(|bar| bar.set_draw_target(ProgressDrawTarget::stderr()));
+            while weak.upgrade().inspect(ProgressBar::tick).is_some() {
+                tokio::time::sleep(TICK).await;
+            }
+        });
+        bar
+    }
+
+    fn current_bar(&self) -> Option<ProgressBar> {
+        self.bar.borrow().as_ref()?.upgrade()
+    }
+
+    fn between_frames(&self, write: impl FnOnce()) {
+        match self.current_bar() {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
+}
+
+impl Observer for Terminal {
+    fn request(&self, line: &str) {
+        if self.is_verbose {
+            self.between_frames(|| eprint(&format!("{}\n", printable(line))));
+        }
+    }
+
+    fn warning(&self, text: &str) {
+        self.warn(&crate::mask::mask(text));
+    }
+
+    fn scanned(&self, done: usize, total: usize) {
+        if let Some(bar) = self.current_bar().filter(|bar| bar.message().starts_with("Looking")) {
+            bar.set_message(format!("Looking at the cluster: {done} of {total} types"));
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Reads the user's YAML and JSON within fixed limits, so that no file can exhaust the machine.
+
+use std::io::Read;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+pub use serde_saphyr::DuplicateKeyPolicy;
+
+use crate::text_file;
+
+const MAX_MEBIBYTES: u64 = 32;
+const MAX_DEPTH: usize = 100;
+const MAX_NODES: usize = 2_000_000;
+const MAX_ALIAS_EVENTS: usize = 200_000;
+
+pub fn read_file(path: &Path) -> Result<String, String> {
+    read(std::fs::File::open(path).map_err(|error| error.to_string())?)
+}
+
+pub fn read(input: impl Read) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    input.take((MAX_MEBIBYTES << 20) + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+    if bytes.len() as u64 > MAX_MEBIBYTES << 20 {
+        return Err(format!("it is larger than the limit of {MAX_MEBIBYTES} MiB"));
+    }
+    text_file::decode(&bytes)
+}
+
+/// Every document that is not empty. Errors give the position but not the line, which may hold a Secret.
+pub fn documents<T: DeserializeOwned>(text: &str, repeats: DuplicateKeyPolicy) -> Result<Vec<T>, String> {
+    let options = serde_saphyr::options! {
+        with_snippet: false,
+        strict_booleans: true,
+        duplicate_keys: repeats,
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_nodes: MAX_NODES,
+            max_events: 2 * MAX_NODES,
+            max_documents: MAX_NODES,
+            enforce_alias_anchor_ratio: false,
+        },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_ALIAS_EVENTS },
+    };
+    serde_saphyr::from_multiple_with_options(text, options).map_err(|error| error.to_string())
+}
