@@ -162,7 +162,7 @@ impl Execution<'_> {
                 let session = self.session;
                 let runs =
                     stream::iter(units).map(|unit| run_unit(session, unit, pin(tries))).buffer_unordered(FAN_OUT);
-                runs.for_each(|settled| std::future::ready(progress.inc(settled))).await;
+                runs.for_each(async |settled| progress.inc(settled)).await;
                 all.iter()
                     .filter(|it| it.step.status == Status::Done)
                     .for_each(|it| self.backup.freeze(it.step.object()));

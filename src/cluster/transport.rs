@@ -84,6 +84,7 @@ impl Transport {
         let mut waited = Duration::ZERO;
         let mut attempt = 1;
         loop {
+            let started = Instant::now();
             let (failure, retry_after) = match self.attempt(call).await {
                 Ok((200..300, _, body)) => return Ok(body),
                 Ok((code, retry_after, body)) => (Failure::from_reply(code, &body), retry_after),
@@ -95,7 +96,9 @@ impl Transport {
                 // A 429 is refused before it has any effect, so even a write can be repeated.
                 (Failure::Status { code: 429, .. }, pause) => pause.or(Some(Duration::from_secs(1))),
                 (Failure::Status { code: 500.., .. }, pause) if is_read && attempt == 1 => pause,
-                (Failure::Connection { .. } | Failure::Garbled(_), _) if is_read && attempt < 3 => {
+                (Failure::Connection { .. } | Failure::Garbled(_), _)
+                    if is_read && attempt < 3 && started.elapsed() < LEAST_PATIENCE =>
+                {
                     Some(Duration::from_millis(50))
                 }
                 _ => None,
@@ -191,11 +194,11 @@ impl Transport {
             let (cause, next_step) = explain_transport_error(&error);
             Failure::Connection { cause, next_step }
         })?;
-        self.learn_from(response.headers());
+        self.learn_from(call, response.headers());
         Ok(response)
     }
 
-    fn learn_from(&self, headers: &HeaderMap) {
+    fn learn_from(&self, call: &Call, headers: &HeaderMap) {
         self.skew.get_or_init(|| {
             let parser = jiff::fmt::rfc2822::DateTimeParser::new();
             let date = header_text(headers, header::DATE).and_then(|date| parser.parse_timestamp(date).ok());
@@ -206,7 +209,9 @@ impl Transport {
             let warning = String::from_utf8_lossy(warning.as_bytes());
             let quoted = warning.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"'));
             let text = quoted.map_or(&*warning, |(text, _)| text).replace("\\\"", "\"");
-            if self.warnings.borrow_mut().insert(text.clone()) {
+            // A scan reads every type, deprecated or not, and the user asked for none of them by name.
+            let is_noise = call.accept.contains("PartialObjectMetadataList") && text.contains("deprecated");
+            if !is_noise && self.warnings.borrow_mut().insert(text.clone()) {
                 self.observer.warning(&text);
             }
         }

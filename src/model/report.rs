@@ -66,7 +66,7 @@ impl Diagnosis {
             leader.summary.clone()
         } else {
             let home = if self.object.ty.kind == "Namespace" { &self.object.name } else { &self.object.namespace };
-            format!("it waits for {}, and {}", leader.object.seen_from(home), leader.summary)
+            format!("it waits for {}; {}", leader.object.seen_from(home), leader.summary)
         };
     }
 

@@ -5,6 +5,7 @@ mod prompt;
 
 use std::cell::RefCell;
 use std::io::{IsTerminal, Write};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle, WeakProgressBar};
@@ -32,7 +33,7 @@ pub struct Terminal {
     is_verbose: bool,
     interrupt: Interrupt,
     bar: RefCell<Option<WeakProgressBar>>,
-    last_wait: RefCell<String>,
+    last_wait: Arc<Mutex<String>>,
 }
 
 /// A reader that has gone away, such as `head`, is no reason to stop half-way through a fix.
@@ -48,13 +49,7 @@ pub fn eprint(text: &str) {
 impl Terminal {
     /// From here on, Ctrl-C is reported rather than fatal.
     pub fn new(screen: Screen, is_verbose: bool) -> Self {
-        Self {
-            screen,
-            is_verbose,
-            interrupt: Interrupt::listen(),
-            bar: RefCell::default(),
-            last_wait: RefCell::default(),
-        }
+        Self { screen, is_verbose, interrupt: Interrupt::listen(), bar: RefCell::default(), last_wait: Arc::default() }
     }
 
     pub fn can_ask(&self) -> bool {
@@ -114,10 +109,16 @@ impl Terminal {
 
     /// A spinner or, in a log, one line for each thing waited for.
     pub fn waiting(&self, message: &str) -> ProgressBar {
-        if !std::io::stderr().is_terminal() && self.last_wait.replace(message.to_owned()) != message {
-            eprint(&format!("{}\n", printable(message)));
-        }
-        self.spinner(message)
+        let spinner = self.spinner(message);
+        let (weak, last_wait, line) = (spinner.downgrade(), self.last_wait.clone(), printable(message) + "\n");
+        tokio::spawn(async move {
+            tokio::time::sleep(SPINNER_DELAY).await;
+            let is_news = |mut last: MutexGuard<'_, String>| std::mem::replace(&mut *last, line.clone()) != line;
+            if weak.upgrade().is_some() && !std::io::stderr().is_terminal() && last_wait.lock().is_ok_and(is_news) {
+                eprint(&line);
+            }
+        });
+        spinner
     }
 
     pub fn progress(&self, message: &str, total: usize) -> ProgressBar {

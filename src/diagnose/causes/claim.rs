@@ -74,10 +74,10 @@ fn pinning(pod: &Object, is_kept: bool) -> Blocker {
     let mut remedy = Remedy::new(Action::Delete, pod);
     if pod::is_finished(pod) {
         blocker.label = format!("has finished ({}), but still names the claim", pod.text("status.phase"));
-        blocker.judge(Hold::Stuck, "that pod has finished, but pins the claim for as long as it exists");
+        blocker.judge(Hold::Stuck, "a finished pod pins a claim for as long as it exists");
         remedy.mention("Nothing is running. The pod's log goes with it.");
     } else {
-        blocker.judge(Hold::Protected, "that pod is still using the claim");
+        blocker.judge(Hold::Protected, "a running pod is still using the claim");
         let owner = pod.controlling_owner().map(|owner| format!(", through its {} {}", owner.kind, owner.name));
         blocker.note(Source::Related, "Kubernetes keeps a claim while a pod uses it, to protect the data.");
         blocker.advise(

@@ -1,0 +1,27 @@
+//! Drives the built plugin against real control planes.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod scenes;
+
+mod admission;
+mod backup;
+mod completion;
+mod consent;
+mod controller;
+mod crd;
+mod debris;
+mod faults;
+mod kill;
+mod listing;
+mod many;
+mod namespace;
+mod node;
+mod owners;
+mod permissions;
+mod pod;
+mod service;
+mod shells;
+mod storage;
+mod target;
