@@ -113,10 +113,12 @@ fn holds(output: &str, text: &str) -> bool {
     flatten(output).contains(&flatten(text))
 }
 
+/// Sorted. Links are not followed: a Wine prefix has one to the root folder.
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut files: Vec<_> =
-        entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
+    let mut files: Vec<_> = entries
+        .flat_map(|path| if path.is_dir() && !path.is_symlink() { files_under(&path) } else { vec![path] })
+        .collect();
     files.sort();
     files
 }
