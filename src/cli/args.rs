@@ -10,9 +10,10 @@ use crate::duration;
 use crate::model::Risk;
 use crate::render::Shell;
 
-const USAGE: &str = "kubectl unstick TYPE NAME... | TYPE/NAME...       explain, ask, fix, verify
-       kubectl unstick TYPE (--all | -l SELECTOR) | -f FILE   the same, for those being deleted
-       kubectl unstick [TYPE] [-A]                            list what is being deleted";
+const USAGE: &str = "kubectl unstick TYPE NAME... | TYPE/NAME...    Explain, ask, fix, verify
+       kubectl unstick TYPE --all | -l SELECTOR       The same, for those that are being deleted
+       kubectl unstick -f FILE                        The same, for those in a manifest
+       kubectl unstick [TYPE] [-A]                    List what is being deleted";
 
 const EXAMPLES: &str = "Examples:
   kubectl unstick svc my-service -n shop       Why is it stuck? Offers a fix, and asks first

@@ -26,6 +26,10 @@ impl Interrupt {
         Self(sender)
     }
 
+    pub fn raise(&self) {
+        self.0.send_replace(true);
+    }
+
     pub fn has_come(&self) -> bool {
         *self.0.borrow()
     }

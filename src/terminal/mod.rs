@@ -77,7 +77,13 @@ impl Terminal {
     }
 
     pub async fn ask(&self, question: &str) -> Answer {
-        self.unless_interrupted(prompt::ask(printable(question))).await.map_or(Answer::Interrupted, Answer::Line)
+        let answer = self.unless_interrupted(prompt::ask(printable(question))).await.unwrap_or(Answer::Interrupted);
+        if let Answer::Interrupted = answer {
+            // In raw mode Ctrl-C arrives as a key, ahead of any signal.
+            self.interrupt.raise();
+            eprint("\n");
+        }
+        answer
     }
 
     pub fn is_interrupted(&self) -> bool {

@@ -1,9 +1,12 @@
-//! Asks one question. The terminal stays in line mode, so no way of ending the process can leave it garbled.
+//! Asks one question.
 
 use std::fmt;
+use std::io::ErrorKind;
 
 use dialoguer::Input;
 use dialoguer::theme::Theme;
+#[cfg(unix)]
+use rustix::termios;
 
 pub enum Answer {
     /// Trimmed. Empty also where the input has ended.
@@ -23,16 +26,42 @@ impl Theme for Plain {
     }
 }
 
-pub async fn ask(question: String) -> String {
-    // What was typed before the question appeared is no answer to it.
+pub async fn ask(question: String) -> Answer {
     #[cfg(unix)]
-    let _ = rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);
+    let _modes = SavedModes::before_question();
     let (sender, receiver) = tokio::sync::oneshot::channel();
     // A thread of its own, because a read of the keyboard cannot be cancelled and must not hold up the exit.
+    // It reads a whole line: dialoguer's Confirm goes by the last key, and so takes "no way" for a yes.
     std::thread::spawn(move || {
-        sender.send(Input::<String>::with_theme(&Plain).with_prompt(question).allow_empty(true).interact().ok())
+        sender.send(Input::<String>::with_theme(&Plain).with_prompt(question).allow_empty(true).interact())
     });
-    receiver.await.ok().flatten().unwrap_or_default().trim().to_owned()
+    match receiver.await {
+        Ok(Ok(line)) => Answer::Line(line.trim().to_owned()),
+        Ok(Err(dialoguer::Error::IO(error))) if error.kind() == ErrorKind::Interrupted => Answer::Interrupted,
+        _ => Answer::Line(String::new()),
+    }
+}
+
+/// Puts the terminal back when dropped: a signal can end the question while the keyboard is still in raw mode.
+#[cfg(unix)]
+struct SavedModes(Option<termios::Termios>);
+
+#[cfg(unix)]
+impl SavedModes {
+    fn before_question() -> Self {
+        // What was typed before the question appeared is no answer to it.
+        let _ = termios::tcflush(std::io::stdin(), termios::QueueSelector::IFlush);
+        Self(termios::tcgetattr(std::io::stdin()).ok())
+    }
+}
+
+#[cfg(unix)]
+impl Drop for SavedModes {
+    fn drop(&mut self) {
+        if let Some(modes) = &self.0 {
+            let _ = termios::tcsetattr(std::io::stdin(), termios::OptionalActions::Now, modes);
+        }
+    }
 }
 
 /// After a manifest has been piped in, makes the user's terminal the standard input again, if there is one.

@@ -212,13 +212,16 @@ fn advise(case: &Case<'_>, facts: &Facts<'_>, blocker: &mut Blocker) {
                 .advise(fix.unwrap_or_else(|| "Correct that error. The deletion then finishes by itself.".into()), []);
         } else if controller.is_running() {
             blocker.advice.extend(controller.restart());
-        } else if case.object.ty.is_built_in() || !controller.is_hidden {
+        } else if !controller.is_hidden {
             blocker.advise(
                 format!("If {who} should be running, start or reinstall it. It then cleans up and lets go."),
                 [],
             );
         } else {
-            blocker.advise(format!("Check {who} wherever it runs."), []);
+            blocker.advise(
+                format!("Check that {who} is running, and what its log says. On a managed cluster, ask the provider."),
+                [],
+            );
         }
     }
     if let Some(command) = controller.logs_command() {

@@ -50,12 +50,11 @@ pub async fn assess(probe: &Probe<'_>, clues: &Clues, found: Found<'_>, candidat
     };
     let is_found = health.is_some() || found.lease.is_some();
     let is_guess = is_found && (found.basis <= Basis::EventSource || is_ambiguous);
-    let name = match (&clues.owner, &health, &clues.manager) {
-        (Some(owner), ..) => owner.clone(),
-        (None, Some(health), _) if is_guess => format!("its likely controller, {},", health.workload.name()),
-        (None, Some(health), _) => format!("its controller {}", health.workload.name()),
-        (None, None, Some(manager)) => format!("its controller {manager}"),
-        (None, None, None) => "its controller".into(),
+    let name = match (&clues.owner, &health) {
+        (Some(owner), _) => owner.clone(),
+        (None, Some(health)) if is_guess => format!("its likely controller, {},", health.workload.name()),
+        (None, Some(health)) => format!("its controller {}", health.workload.name()),
+        (None, None) => "its controller".into(),
     };
 
     let mut controller = Controller {
@@ -71,6 +70,8 @@ pub async fn assess(probe: &Probe<'_>, clues: &Clues, found: Found<'_>, candidat
     let mut report = describe(&controller, health.as_ref());
     if is_found && found.basis != Basis::Catalog {
         report += basis_note(found.basis, is_guess);
+    } else if let (false, None, Some(manager)) = (is_found, &clues.owner, &clues.manager) {
+        report += &format!(" By managedFields, the finalizer was added by \"{manager}\".");
     }
     controller.evidence.push(Evidence::new(Source::Controller, report));
     if let Some((lease, silence)) = silence.filter(|_| health.is_none() || !is_leading) {

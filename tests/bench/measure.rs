@@ -1,0 +1,48 @@
+//! The time and the memory of a whole process.
+
+use std::process::{Command, ExitCode, Stdio};
+use std::time::{Duration, Instant};
+
+use nix::sys::resource::{UsageWho, getrusage};
+
+use crate::support::{Invocation, Lab, PLUGIN};
+
+/// Makes this program run a command and print its peak memory, which only a process with no other child can read.
+pub const FLAG: &str = "--peak-memory-of";
+
+pub struct Usage {
+    pub time: Duration,
+    pub mebibytes: f64,
+}
+
+fn run(invocation: Invocation) -> (Duration, String) {
+    let (mut command, description) = invocation.prepare();
+    let started = Instant::now();
+    let output = command.stdin(Stdio::null()).output().unwrap();
+    let time = started.elapsed();
+    assert!(output.status.success(), "{description}\n{}", String::from_utf8_lossy(&output.stderr));
+    (time, String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+pub fn time(invocation: Invocation) -> Duration {
+    run(invocation).0
+}
+
+pub fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
+}
+
+pub fn usage(lab: &Lab, arguments: &str) -> Usage {
+    let measured = lab.command(std::env::current_exe().unwrap()).args([FLAG, PLUGIN]).args(arguments.split(' '));
+    let (time, output) = run(measured.as_user(&lab.user("admin")).later("20m"));
+    assert!(output.contains("are stuck") && !output.contains("Could not check"), "{output}");
+    Usage { time, mebibytes: output.lines().last().unwrap().parse().unwrap() }
+}
+
+pub fn run_child(command: &[String]) -> ExitCode {
+    let status = Command::new(&command[0]).args(&command[1..]).status().unwrap();
+    let units_per_mebibyte = if cfg!(target_os = "macos") { 1 << 20 } else { 1 << 10 };
+    println!("{}", getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().max_rss() as f64 / f64::from(units_per_mebibyte));
+    if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
