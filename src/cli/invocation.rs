@@ -143,7 +143,7 @@ impl Invocation<'_> {
 
     async fn list(&self, types: &[Rc<ResourceType>]) -> Result<Exit> {
         let Session { reader, terminal, style, .. } = self.session;
-        let Sweep { objects, mut unchecked } = self.find(types).await?;
+        let Sweep { objects, unchecked } = self.find(types).await?;
         let spinner = terminal.spinner("Looking at the cluster");
         let ids: Vec<ObjectRef> = objects.iter().map(Object::id).collect();
         let mut survey = self.session.survey(reader);
@@ -154,14 +154,13 @@ impl Invocation<'_> {
                 age: object.deletion_began().map(|began| survey.since(began)),
                 ..crate::diagnose::unreadable(&object.id(), &failure)
             });
-            if diagnosis.verdict != Verdict::NotFound
-                && self.args.cause.as_ref().is_none_or(|cause| *cause == diagnosis.cause_id())
-            {
+            // Since the scan, an object can have gone, or turn out to be in a namespace that is merely new.
+            let is_listed = diagnosis.is_deleting() || !diagnosis.reason.is_empty();
+            if is_listed && self.args.cause.as_ref().is_none_or(|cause| *cause == diagnosis.cause_id()) {
                 items.push(Item { diagnosis, steps: Vec::new(), outcome: Outcome::Explained });
             }
         }
         drop(spinner);
-        unchecked.sort();
         let nothing = match self.args.older_than {
             Some(age) => format!("Nothing has been deleting for {} or longer", crate::words::span(age)),
             None => "Nothing is being deleted".into(),
@@ -183,7 +182,7 @@ impl Invocation<'_> {
 
     async fn release(&self, ids: &[ObjectRef], absence: Absence, unchecked: &[Unchecked]) -> Result<Exit> {
         let Session { terminal, style, .. } = self.session;
-        let Conclusion { items, errors, backup } =
+        let Conclusion { mut items, errors, backup } =
             self.session.release(ids, absence, self.args.cause.as_deref()).await?;
         if items.is_empty() && terminal.is_interrupted() {
             return Ok(Exit::Interrupted);
@@ -195,25 +194,29 @@ impl Invocation<'_> {
         }
         terminal.tell(&render::closing(style, &items, backup.as_deref(), self.args.dry_run != DryRun::None));
         errors.iter().for_each(|error| report_error(self.args, error));
-        self.print_report(&items, unchecked, backup.as_deref());
 
         let must_exist = !self.args.ignore_not_found
             && self.args.filename.is_empty()
             && !self.args.all
             && self.args.selector.is_none();
-        let missing: Vec<&ObjectRef> = items
-            .iter()
-            .filter(|it| must_exist && it.diagnosis.verdict == Verdict::NotFound)
-            .map(|it| &it.diagnosis.object)
-            .collect();
+        let mut missing: Vec<String> = Vec::new();
+        for item in items.iter_mut().filter(|item| item.diagnosis.verdict == Verdict::NotFound) {
+            // A typo must not look like success, in the report either.
+            if must_exist {
+                missing.push(item.diagnosis.object.seen_from(""));
+            } else if item.outcome == Outcome::Explained {
+                item.outcome = Outcome::Gone;
+            }
+        }
         if !missing.is_empty() {
-            let error =
-                Error::new(format!("not found: {}", crate::words::list(missing.iter().map(|id| id.seen_from("")))));
+            let error = Error::new(format!("not found: {}", crate::words::list(&missing)));
             report_error(
                 self.args,
                 &error.hint("Check the name, -n and --context. If it may have gone already, add --ignore-not-found."),
             );
         }
+        self.print_report(&items, unchecked, backup.as_deref());
+
         let is_incomplete = !(missing.is_empty() && unchecked.is_empty() && errors.is_empty());
         let exits = items.iter().map(|item| match item.outcome {
             Outcome::Explained if self.args.exit_code && self.args.dry_run != DryRun::None && is_alarming(item) => {

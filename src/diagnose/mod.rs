@@ -11,13 +11,14 @@ mod probe;
 mod sweep;
 
 use futures::future::join_all;
+use futures::{StreamExt, stream};
 
 pub use causes::admission::{Obstacle, Refusal, explain_refusal};
 pub use causes::unfinished::leftover_exemptions;
 pub use probe::Survey;
 pub use sweep::{Sweep, sweep};
 
-use crate::cluster::{Failure, Read};
+use crate::cluster::{FAN_OUT, Failure, Read};
 use crate::model::{Cause, Diagnosis, Object, ObjectRef, Unchecked, Verdict};
 use case::Case;
 use causes::{debris, juju};
@@ -45,7 +46,7 @@ pub async fn examine_all(survey: &Survey<'_>, targets: &[ObjectRef], absence: Ab
         probe.conclude(&mut diagnosis);
         Ok(diagnosis)
     });
-    join_all(examinations).await
+    stream::iter(examinations).buffered(FAN_OUT).collect().await
 }
 
 /// All that can be said of a target that could not be read.

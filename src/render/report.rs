@@ -80,7 +80,7 @@ fn item_json(style: &Style, item: &Item) -> Value {
         "object": diagnosis.object,
         "verdict": diagnosis.verdict,
         "summary": summary(diagnosis),
-        "gone": item.is_gone() || diagnosis.verdict == crate::model::Verdict::NotFound,
+        "gone": item.is_gone(),
         "outcome": item.outcome,
         "ageSeconds": diagnosis.age.map(|age| age.as_secs()),
         "causeId": diagnosis.cause_id(),
