@@ -48,7 +48,10 @@ impl<'a> Page<'a> {
         let text = printable(text);
         let room = self.style.width.map(|width| width.saturating_sub(rest.chars().count()).max(30));
         let options = |room: usize| {
-            textwrap::Options::new(room).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation)
+            textwrap::Options::new(room)
+                .break_words(false)
+                .word_separator(textwrap::WordSeparator::AsciiSpace)
+                .word_splitter(textwrap::WordSplitter::NoHyphenation)
         };
         let lines = room.map_or_else(|| vec![text.as_str().into()], |room| textwrap::wrap(&text, options(room)));
         for (position, line) in lines.iter().enumerate() {

@@ -103,7 +103,7 @@ pub async fn examine(case: &Case<'_>, name: &str, ahead: Ahead) -> Blocker {
     }
     judge(case, &facts, &mut blocker);
     if !matches!(blocker.hold, Hold::Blameless | Hold::Chain) {
-        advise(case, &facts, &mut blocker);
+        advise(&facts, &mut blocker);
     }
     blocker
 }
@@ -196,7 +196,7 @@ fn judge(case: &Case<'_>, facts: &Facts<'_>, blocker: &mut Blocker) {
     }
 }
 
-fn advise(case: &Case<'_>, facts: &Facts<'_>, blocker: &mut Blocker) {
+fn advise(facts: &Facts<'_>, blocker: &mut Blocker) {
     let controller = facts.controller;
     if let Some(repair) = &controller.repair {
         blocker.advice.insert(0, repair.clone());
