@@ -118,6 +118,7 @@ fn flatten(document: Document, implied: Option<(&str, &str)>, named: &mut Vec<Na
             items.into_iter().try_for_each(|item| flatten(item, Some((&api_version, item_kind)), named))
         }
         (Some(_), None, None) => Ok(()),
+        (None, Some(_), None) => Err("metadata.name, or a list without a kind that ends in List"),
         (_, _, name) => {
             named.push(Named {
                 name: name.ok_or("metadata.name")?,

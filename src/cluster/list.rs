@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::transport::{Call, Transport};
 use super::{Failure, Read};
-use crate::model::{Meta, Object, ResourceType};
+use crate::model::{Meta, Object, ResourceType, escape};
 
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 const PAGE_SIZE: usize = 500;
@@ -65,8 +64,7 @@ impl Query {
     pub(super) fn path(&self, ty: &ResourceType, more: &[(&str, &str)]) -> String {
         let selectors = [("labelSelector", self.labels.as_str()), ("fieldSelector", self.fields.as_str())];
         let given = selectors.iter().chain(more).filter(|(_, value)| !value.is_empty());
-        let pairs: Vec<String> =
-            given.map(|(key, value)| format!("{key}={}", utf8_percent_encode(value, NON_ALPHANUMERIC))).collect();
+        let pairs: Vec<String> = given.map(|(key, value)| format!("{key}={}", escape(value))).collect();
         format!("{}?{}", ty.path(&self.namespace), pairs.join("&"))
     }
 }

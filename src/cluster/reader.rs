@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::list::{self, Listed};
 use super::transport::{Call, Transport};
 use super::{Discovery, Failure, Memo, Query, Read, Scan};
-use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, group_by};
+use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, escape, group_by};
 
 /// Above this many objects in one place, one list is cheaper than a request for each.
 pub(super) const CROWD: usize = 8;
@@ -202,7 +202,7 @@ impl Reader {
 
     /// A bounded tail of a container's log. Each line starts with its time.
     pub async fn log(&self, pod: &Object, container: &str, previous: bool) -> Read<String> {
-        let container = percent_encoding::utf8_percent_encode(container, percent_encoding::NON_ALPHANUMERIC);
+        let container = escape(container);
         let path = format!("{}/log?container={container}&previous={previous}&{LOG_TAIL}", pod.id().path());
         let reply = self.transport.send(&Call { accept: "*/*", impatient: true, ..Call::get(path) }).await?;
         Ok(String::from_utf8_lossy(&reply).into_owned())

@@ -5,7 +5,7 @@ use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod};
 use super::case::Case;
 use super::causes::{claim, debris, finalizer, pod};
 use crate::model::{Blocker, Cause, Command, Json, Object, Source};
-use crate::words::list;
+use crate::words::{count, list};
 
 pub async fn of(case: &Case<'_>) -> Vec<Blocker> {
     let object = &case.object;
@@ -25,10 +25,21 @@ pub async fn of(case: &Case<'_>) -> Vec<Blocker> {
     } else if object.ty.is::<Namespace>() {
         let scan = case.reader.contents(object.name()).await;
         case.is_complete(&scan, object.name());
+        let contents = match object.name() {
+            "default" | "kube-system" | "kube-public" => "nothing: Kubernetes refuses to delete this namespace".into(),
+            _ => format!("everything in it to be deleted ({})", count(scan.objects.len(), "object")),
+        };
+        blockers.push(Blocker::new(Cause::NamespaceContent, object.id(), contents));
         let held = scan.objects.iter().filter(|inner| !inner.meta.finalizers.is_empty());
         blockers.extend(held.map(|inner| {
             Blocker::new(Cause::Finalizer, inner.id(), format!("finalizer {}", list(&inner.meta.finalizers)))
         }));
+    } else if object.ty.kind == "CustomResourceDefinition" {
+        blockers.push(Blocker::new(
+            Cause::CrdInstances,
+            object.id(),
+            "all its instances, in every namespace, to be deleted",
+        ));
     }
     if object.ty.namespaced && matches!(debris::read_namespace(case, object.namespace()).await, Ok(None)) {
         blockers.insert(0, stranded(object));

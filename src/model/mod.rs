@@ -13,7 +13,7 @@ pub use blocker::{Advice, Blocker, Cause, Evidence, Hold, Source, lead};
 pub use command::{Command, Word};
 pub use object::{Json, Meta, Object, ObjectRef};
 pub use report::{Diagnosis, Item, Outcome, Unchecked, Verdict};
-pub use resource::ResourceType;
+pub use resource::{ResourceType, escape};
 pub use step::{Action, Detour, Leftover, Remedy, Risk, Risks, Status, Step, StepKey, Write};
 
 /// Starts the name of every match condition that this tool adds to a webhook.

@@ -93,7 +93,8 @@ impl ResourceType {
     }
 }
 
-fn escape(segment: &str) -> String {
+/// For a path segment or a query value.
+pub fn escape(segment: &str) -> String {
     utf8_percent_encode(segment, RESERVED).to_string()
 }
 

@@ -102,7 +102,7 @@ fn blocker_json(style: &Style, blocker: &Blocker) -> Value {
     let summary = if blocker.summary == blocker.label {
         blocker.label.clone()
     } else {
-        format!("{}: {}", blocker.label, blocker.summary)
+        format!("{} ({})", crate::words::capitalize(&blocker.summary), blocker.label)
     };
     let mut entry =
         json!({"cause": blocker.cause, "object": blocker.object, "summary": summary, "finalizer": blocker.finalizer});
