@@ -13,7 +13,16 @@ pub fn pattern(source: &str) -> Regex {
 
 /// Secrets that give themselves away: lower-case text that must be present, which spares most lines the slower
 /// pattern, and the pattern. Its group 1 is what precedes the secret, and group 2 what follows.
-static SHAPES: [(&[&str], LazyLock<Regex>); 5] = [
+static SHAPES: [(&[&str], LazyLock<Regex>); 7] = [
+    (&["@tcp(", "@unix("], LazyLock::new(|| pattern(r"(\b\w+:)[^\s:]+(@(?:tcp|unix)\()"))),
+    (
+        &["--", "authorization"],
+        LazyLock::new(|| {
+            pattern(
+                r#"(?i)(--[\w-]*(?:password|token|secret|api-key)\s+|authorization:\s+(?:token|apikey|digest)\s+)[^\s"]+()"#,
+            )
+        }),
+    ),
     (&["@"], LazyLock::new(|| pattern(r"(://[^/\s:@]*:)[^\s/]+(@)"))),
     (
         &["bearer", "basic"],
@@ -72,6 +81,9 @@ mod tests {
             "dial postgres://app:hunter2@db:5432/x",
             "password=hunter2 user=x",
             "password: hunter",
+            "Authorization: Token hunter2",
+            "dial root:hunter2@tcp(db:3306)/x",
+            "ran psql --password hunter2 -h db",
             r#"{"api_key":"hunter 2","a":1}"#,
             r#"msg="{\"clientSecret\":\"hunter2\"}""#,
             "Authorization: Bearer hunter2.abc",

@@ -99,6 +99,9 @@ impl Invocation<'_> {
                 let Sweep { objects, unchecked } = found?;
                 let ids: Vec<ObjectRef> =
                     objects.iter().filter(|object| object.is_deleting()).map(Object::id).collect();
+                let Some(ids) = terminal.unless_interrupted(self.with_cause(ids)).await else {
+                    return Ok(Exit::Interrupted);
+                };
                 self.release(&ids, Absence::Expected, &unchecked).await
             }
             Request::Names(pairs) => {
@@ -141,13 +144,25 @@ impl Invocation<'_> {
         Ok(found)
     }
 
+    /// Those that a listing would show under `--cause`.
+    async fn with_cause(&self, ids: Vec<ObjectRef>) -> Vec<ObjectRef> {
+        let Some(cause) = &self.args.cause else { return ids };
+        let survey = self.session.survey(self.session.reader).for_listing();
+        let diagnoses = examine_all(&survey, &ids, Absence::Expected).await;
+        diagnoses
+            .into_iter()
+            .flatten()
+            .filter(|diagnosis| diagnosis.cause_id() == *cause)
+            .map(|diagnosis| diagnosis.object)
+            .collect()
+    }
+
     async fn list(&self, types: &[Rc<ResourceType>]) -> Result<Exit> {
         let Session { reader, terminal, style, .. } = self.session;
         let Sweep { objects, unchecked } = self.find(types).await?;
         let spinner = terminal.spinner("Looking at the cluster");
         let ids: Vec<ObjectRef> = objects.iter().map(Object::id).collect();
-        let mut survey = self.session.survey(reader);
-        survey.for_release = false;
+        let survey = self.session.survey(reader).for_listing();
         let mut items: Vec<Item> = Vec::new();
         for (object, diagnosis) in objects.iter().zip(examine_all(&survey, &ids, Absence::Expected).await) {
             let diagnosis = diagnosis.unwrap_or_else(|failure| Diagnosis {
@@ -182,8 +197,7 @@ impl Invocation<'_> {
 
     async fn release(&self, ids: &[ObjectRef], absence: Absence, unchecked: &[Unchecked]) -> Result<Exit> {
         let Session { terminal, style, .. } = self.session;
-        let Conclusion { mut items, errors, backup } =
-            self.session.release(ids, absence, self.args.cause.as_deref()).await?;
+        let Conclusion { mut items, errors, backup } = self.session.release(ids, absence, None).await?;
         if items.is_empty() && terminal.is_interrupted() {
             return Ok(Exit::Interrupted);
         }

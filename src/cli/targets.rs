@@ -157,9 +157,15 @@ impl Resolver<'_> {
             namespaced: !object.namespace.is_empty(),
             ..ResourceType::default()
         };
-        if assumed.is_built_in() {
-            let error = Error::new(format!("the server has no kind {} in {}", object.kind, object.api_version));
-            return Err(error.hint("Check the manifest's kind and apiVersion against `kubectl api-resources`."));
+        let is_near =
+            |ty: &&Rc<ResourceType>| ty.group == group && strsim::osa_distance(&ty.kind.to_lowercase(), &lower) <= 1;
+        let near = self.discovery.types.iter().find(is_near);
+        if near.is_some() || group.is_empty() {
+            let hint = near
+                .map_or("Check it against `kubectl api-resources`.".into(), |ty| format!("Did you mean {}?", ty.kind));
+            return Err(
+                Error::new(format!("the server has no kind {} in {}", object.kind, object.api_version)).hint(hint)
+            );
         }
         self.terminal.warn(&format!(
             "the server lists no kind {} in {}; if its CRD is gone, so are its objects",

@@ -61,9 +61,10 @@ async fn remains(probe: &Probe<'_>, name: &str) -> Vec<Blocker> {
     let searches =
         JUJU_CLUSTER_TYPES.iter().flat_map(|ty| juju::MODEL_LABELS.map(|key| (ty, key))).map(|(ty, key)| async move {
             let ty = probe.reader.discovery.named(ty)?;
-            probe.reader.list(ty, &Query::default().labels(format!("{key}={name}")).metadata()).await.ok()
+            probe.list(ty, &Query::default().labels(format!("{key}={name}")).metadata()).await.ok()
         });
     let (scan, labelled) = tokio::join!(probe.reader.contents(name), join_all(searches));
+    probe.is_complete(&scan, name);
     let stranded = scan.objects.iter().map(|object| {
         let mut blocker =
             Blocker::new(Cause::MissingNamespace, object.id(), "is stranded: its namespace no longer exists");

@@ -30,6 +30,11 @@ impl<'a> Survey<'a> {
         Self { reader, catalog, now, for_release: true, controllers: Memo::default(), logs: Memo::default() }
     }
 
+    #[must_use]
+    pub fn for_listing(self) -> Self {
+        Self { for_release: false, ..self }
+    }
+
     pub fn since(&self, time: Timestamp) -> Duration {
         self.now.duration_since(time).try_into().unwrap_or_default()
     }

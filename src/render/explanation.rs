@@ -88,7 +88,7 @@ pub fn explanation(style: &Style, alike: &[&Diagnosis], steps: &[Step]) -> Strin
     let notes: IndexSet<&str> = alike.iter().flat_map(|it| &it.notes).map(|note| note.message.as_str()).collect();
     section(&mut page, "Note:", notes);
     unchecked(&mut page, alike.iter().flat_map(|diagnosis| &diagnosis.unchecked));
-    let has_advice = advice(&mut page, first, home);
+    let has_advice = advice(&mut page, alike, home);
 
     if !steps.is_empty() {
         let title = match (first.verdict, has_advice) {
@@ -155,15 +155,15 @@ pub(super) fn unchecked<'a>(page: &mut Page<'_>, entries: impl IntoIterator<Item
     section(page, "Could not check:", by_reason.iter().map(line).collect());
 }
 
-/// The deciding blocker's advice first. Returns whether there was any.
-fn advice(page: &mut Page<'_>, diagnosis: &Diagnosis, home: &str) -> bool {
-    let all = lead(&diagnosis.blockers).into_iter().chain(diagnosis.all_blockers());
-    let mut seen: HashSet<&str> = HashSet::new();
+/// The deciding blocker's advice first. Like advice for many objects is given once, with each distinct command.
+/// Returns whether there was any.
+fn advice(page: &mut Page<'_>, alike: &[&Diagnosis], home: &str) -> bool {
+    let all = lead(&alike[0].blockers).into_iter().chain(alike.iter().flat_map(|diagnosis| diagnosis.all_blockers()));
     let pairs = all.flat_map(|blocker| blocker.advice.iter().map(move |advice| (blocker, advice)));
-    let advice: Vec<(&Blocker, &Advice)> =
-        pairs.filter(|(_, advice)| seen.insert(&advice.summary)).take(page.style.at_most(ADVICE_SHOWN)).collect();
+    let groups: Vec<Vec<(&Blocker, &Advice)>> = group_by(pairs, |(_, advice)| &advice.summary);
     let mut previous: Option<&Blocker> = None;
-    for (blocker, advice) in &advice {
+    for group in groups.iter().take(page.style.at_most(ADVICE_SHOWN)) {
+        let (blocker, advice) = group[0];
         let is_fix = matches!(blocker.hold, Hold::Stuck | Hold::Protected);
         let (opening, tone) = match previous {
             None if is_fix => ("Best fix: ".to_owned(), Tone::Strong),
@@ -176,7 +176,13 @@ fn advice(page: &mut Page<'_>, diagnosis: &Diagnosis, home: &str) -> bool {
             page.blank();
         }
         page.write("", "", tone, &format!("{opening}{}", advice.summary));
-        advice.commands.iter().for_each(|command| page.command("  ", command));
+        let commands = group.iter().flat_map(|(_, advice)| &advice.commands);
+        let commands: IndexSet<String> = commands.map(|command| page.style.spell(command)).collect();
+        let shown = page.style.at_most(LINES_SHOWN);
+        commands.iter().take(shown).for_each(|command| page.verbatim("  ", Tone::Command, command));
+        if commands.len() > shown {
+            page.line("  ", &format!("and {} more; -o wide prints them all", commands.len() - shown));
+        }
     }
-    !advice.is_empty()
+    !groups.is_empty()
 }

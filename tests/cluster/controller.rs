@@ -160,6 +160,36 @@ fn it_recognises_dead_ends() {
 }
 
 #[test]
+fn a_deliberate_hold_is_protected_and_noise_does_not_make_a_young_deletion_stuck() {
+    let lab = Lab::shared();
+    let crd = lab.crd("holds.test", "Hold");
+    let namespace = lab.namespace("holds");
+    let held = |name: &str, finalizer: &str, fields: Value| {
+        lab.stuck(with(crd.object(json!({"name": name, "namespace": namespace, "finalizers": [finalizer]})), fields))
+    };
+    let condition = |kind: &str, reason: &str, message: &str| json!({"status": {"conditions": [{"type": kind, "status": "True", "reason": reason, "message": message}]}});
+    for object in [
+        held("a", "in-use.crossplane.io", condition("Terminating", "InUse", "")),
+        held("b", "cephcluster.ceph.rook.io", condition("DeletionIsBlocked", "ObjectHasDependents", "")),
+        held("c", "kueue.x-k8s.io/managed", json!({"metadata": {"labels": {"kueue.x-k8s.io/pod-group-name": "g"}}})),
+        held(
+            "d",
+            "finalizers.rds.services.k8s.aws/DBInstance",
+            condition("ACK.Terminal", "", "please disable deletion protection"),
+        ),
+    ] {
+        explain(&lab, &object, OLD).assert_stdout("is protected").assert_stdout("interrupt");
+    }
+    let young = held("e", "holds.test/cleanup", json!({}));
+    lab.event(&young, "MemberError", "failed to remove member", json!({"lastTimestamp": time_in(-3000)}));
+    lab.event(&young, "UpdateError", "the object has been modified; please apply your changes", json!({}));
+    explain(&lab, &young, "0").assert_stdout("is progressing");
+
+    let bucket = held("f", "finalizers.s3.services.k8s.aws/Bucket", condition("ACK.Recoverable", "", "BucketNotEmpty"));
+    explain(&lab, &bucket, OLD).assert_stdout("destroys its data").assert_stdout("deletion-policy=retain");
+}
+
+#[test]
 fn an_error_on_a_sibling_explains_a_shared_load_balancer() {
     let lab = Lab::shared();
     let group = format!("group.ingress.k8s.aws/{}", crate::support::unique("g"));

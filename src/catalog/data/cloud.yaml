@@ -11,7 +11,6 @@ finalizers:
     purpose: deletes the network load balancer, its target groups and its security groups
     loss: The load balancer, its target groups and its security groups stay in AWS, and billing goes on.
     risk: leak
-    fix: Correct the error in the Service's events or the controller's log.
     leaks: load balancer
     events: [FailedDeployModel, FailedBuildModel, FailedRemoveFinalizer]
     heldBy:
@@ -26,7 +25,6 @@ finalizers:
     purpose: deletes the application load balancer, its target groups and its security groups
     loss: The load balancer, its target groups and its security groups stay in AWS, and billing goes on.
     risk: leak
-    fix: Correct the error in the Ingress's events or the controller's log.
     leaks: load balancer
     events: [FailedDeployModel, FailedBuildModel, FailedRemoveFinalizer]
     heldBy:
@@ -52,7 +50,6 @@ finalizers:
     purpose: takes the targets out of the target group and removes the security group rules made for them
     loss: Stale targets and security group rules may stay in AWS.
     risk: leak
-    fix: Correct the error in the TargetGroupBinding's events.
     events: [FailedCleanup, FailedRemoveFinalizer]
     source: kubernetes-sigs/aws-load-balancer-controller controllers/elbv2/targetgroupbinding_controller.go
 
@@ -156,7 +153,6 @@ finalizers:
     purpose: deletes the Service's internal load balancer in Google Cloud
     loss: The load balancer may stay in Google Cloud and keep billing.
     risk: leak
-    fix: Correct the error in the Service's events.
     leaks: load balancer
     events: [SyncLoadBalancerFailed]
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
@@ -167,7 +163,6 @@ finalizers:
     purpose: deletes the Service's external load balancer in Google Cloud
     loss: The load balancer may stay in Google Cloud and keep billing.
     risk: leak
-    fix: Correct the error in the Service's events.
     leaks: load balancer
     events: [SyncLoadBalancerFailed]
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
@@ -178,7 +173,6 @@ finalizers:
     purpose: deletes the Service's internal load balancer in Google Cloud
     loss: The load balancer may stay in Google Cloud and keep billing.
     risk: leak
-    fix: Correct the error in the Service's events.
     leaks: load balancer
     events: [DeleteLoadBalancerFailed]
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
@@ -189,7 +183,6 @@ finalizers:
     purpose: deletes the Service's external load balancer in Google Cloud
     loss: The load balancer may stay in Google Cloud and keep billing.
     risk: leak
-    fix: Correct the error in the Service's events.
     leaks: load balancer
     events: [DeleteLoadBalancerFailed]
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
@@ -200,7 +193,6 @@ finalizers:
     purpose: deletes the Service's external load balancer in Google Cloud
     loss: The load balancer may stay in Google Cloud and keep billing.
     risk: leak
-    fix: Correct the error in the Service's events.
     leaks: load balancer
     events: [DeleteLoadBalancerFailed]
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go

@@ -86,7 +86,6 @@ finalizers:
     purpose: deletes the Service's load balancer in the cloud
     loss: The load balancer, if there is one, stays in the cloud and keeps billing.
     risk: leak
-    fix: Correct the error in the Service's events. The controller tries again within 5 minutes.
     leaks: load balancer
     events: [SyncLoadBalancerFailed]
     source: kubernetes/cloud-provider service/helpers/helper.go

@@ -314,7 +314,8 @@ finalizers:
     purpose: keeps the pod so that Kueue can track the group that it belongs to
     loss: Kueue may lose count of the group's pods.
     risk: leak
-    fix: If the whole group should end, delete its Workload object, which stops and releases all of its pods.
+    heldBy:
+      - {key: kueue.x-k8s.io/pod-group-name, fix: "Kueue keeps a group's pods until the group ends. If it should end, delete its Workload object, which stops and releases them all."}
     source: kubernetes-sigs/kueue pkg/constants/constants.go
 
   - name: kueue.x-k8s.io/resource-in-use

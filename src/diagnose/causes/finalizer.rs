@@ -7,7 +7,7 @@ use crate::catalog::{Entry, fits};
 use crate::diagnose::case::{Case, JUST_BEGUN, YOUNG};
 use crate::diagnose::controller::{self, Controller};
 use crate::diagnose::evidence::{Fault, events, explain, leaks, logs, references, status};
-use crate::model::{Blocker, Cause, Command, Hold, Json, Risk, Source, lead};
+use crate::model::{Advice, Blocker, Cause, Hold, Json, Risk, Source, group_by, lead};
 
 /// The time that a controller which shows signs of life gets to finish.
 const WORKING: Duration = Duration::from_secs(600);
@@ -73,19 +73,27 @@ pub async fn examine(case: &Case<'_>, name: &str, ahead: Ahead) -> Blocker {
     faults.extend(logged.into_iter().chain(related.faults));
     faults.sort_by_key(|fault| !fault.is_recent);
 
-    let activity = events::activity(case, seen_events).or_else(|| status::activity(case, &controller));
+    // Trouble from before the deletion says little about a cleanup that is visibly under way.
+    let activity = events::activity(case, seen_events).or_else(|| status::activity(case));
+    if activity.is_some() && case.until_age(WORKING).is_some() {
+        faults.retain(|fault| fault.is_recent);
+    }
     blocker.note(Source::Catalog, purpose(entry));
     blocker.evidence.extend(controller.evidence.iter().cloned());
-    blocker.evidence.extend(faults.iter().take(FAULTS_SHOWN).map(|fault| fault.evidence.clone()));
+    // The best from each source first, so that repeats of one error do not crowd out its reason.
+    let by_source = group_by(&faults, |fault| fault.evidence.source as u8);
+    let shown = by_source.iter().map(|same| same[0]).chain(by_source.iter().flat_map(|same| same[1..].iter().copied()));
+    blocker.evidence.extend(shown.take(FAULTS_SHOWN.max(by_source.len())).map(|fault| fault.evidence.clone()));
     blocker.evidence.extend(leaks::origin(&case.object, name));
-    if entry.is_some_and(|entry| is_deliberate(case, entry, &mut blocker)) {
+    if entry.is_some_and(|entry| is_deliberate(case, entry, &faults, &mut blocker)) {
         return blocker;
     }
     if users::hold(case, &mut blocker, users).await {
-        blocker.advice.extend(entry.and_then(|entry| entry.fix.as_ref()).map(|fix| crate::model::Advice::new(fix, [])));
+        blocker.advice.extend(entry.and_then(|entry| entry.fix.as_ref()).map(|fix| Advice::new(fix, [])));
         return blocker;
     }
-    let owned = dependents.iter().filter(|dependent| !dependent.ty.is_built_in());
+    // A listing searches only some namespaces for dependents, so for a steady answer it follows none.
+    let owned = dependents.iter().filter(|dependent| case.for_release && !dependent.ty.is_built_in());
     let below: indexmap::IndexMap<&str, _> =
         owned.chain(&related.deleting).map(|object| (object.uid(), object)).collect();
     blocker.blockers.extend(case.follow(below.into_values()).await);
@@ -125,28 +133,30 @@ pub fn purpose(entry: Option<&Entry>) -> String {
 }
 
 /// Judges the blocker `protected` if the object says that it is held on purpose.
-fn is_deliberate(case: &Case<'_>, entry: &Entry, blocker: &mut Blocker) -> bool {
+fn is_deliberate(case: &Case<'_>, entry: &Entry, faults: &[Fault], blocker: &mut Blocker) -> bool {
+    let object = &case.object;
     for held in &entry.held_by {
-        let mut annotations = case.object.annotations();
-        if let Some((key, _)) = annotations.find(|(key, value)| fits(&held.key, key) && value.contains(&held.contains))
-        {
-            blocker.judge(Hold::Protected, format!("its annotation {key} blocks the cleanup on purpose"));
-            blocker.advise(&held.fix, [Command::kubectl("edit", &blocker.object)]);
+        let labels = object.meta.labels.iter().map(|(key, value)| (key.as_str(), value.as_str()));
+        let mut marks = object.annotations().chain(labels);
+        if let Some((key, _)) = marks.find(|(key, value)| fits(&held.key, key) && value.contains(&held.contains)) {
+            blocker.judge(Hold::Protected, format!("{} holds it on purpose, because it is marked {key}", entry.owner));
+            blocker.advise(&held.fix, []);
             return true;
         }
     }
-    let is_blocking = |condition: &serde_json::Value| {
-        condition.text("type").contains("Blocked") && condition.text("status") == "True"
+    let has_condition = |is_it: &dyn Fn(&serde_json::Value) -> bool| {
+        object.items("status.conditions").iter().any(|condition| condition.text("status") == "True" && is_it(condition))
     };
-    let is_refusing =
-        entry.risk() == Some(Risk::DataLoss) && case.object.items("status.conditions").iter().any(is_blocking);
-    match &entry.protects {
-        Some(what) => blocker.judge(Hold::Protected, format!("its finalizer protects {what}")),
-        None if is_refusing => {
-            blocker.judge(Hold::Protected, format!("{} refuses to delete it, to protect data", entry.owner))
-        }
+    let guards_data = entry.risk() == Some(Risk::DataLoss) && has_condition(&|it| it.text("type").contains("Blocked"));
+    let is_in_use = has_condition(&|it| it.text("reason") == "InUse")
+        || faults.iter().any(|fault| fault.evidence.message.contains("Blocking deletion while"));
+    let summary = match &entry.protects {
+        Some(what) => format!("its finalizer protects {what}"),
+        None if guards_data => format!("{} refuses to delete it, to protect data", entry.owner),
+        None if is_in_use => format!("{} keeps it while it is in use", entry.owner),
         None => return false,
-    }
+    };
+    blocker.judge(Hold::Protected, summary);
     if let Some(fix) = &entry.fix {
         blocker.advise(fix, []);
     }
@@ -197,32 +207,34 @@ fn judge(case: &Case<'_>, facts: &Facts<'_>, blocker: &mut Blocker) {
 }
 
 fn advise(facts: &Facts<'_>, blocker: &mut Blocker) {
-    let controller = facts.controller;
-    if let Some(repair) = &controller.repair {
+    let Facts { controller, faults, entry, .. } = *facts;
+    let who = &controller.name;
+    if let Some(repair) = controller.repair.as_ref().filter(|_| !controller.is_guess || faults.is_empty()) {
         blocker.advice.insert(0, repair.clone());
     }
-    if blocker.hold == Hold::Stuck && blocker.advice.is_empty() {
-        blocker.advice.extend(facts.faults.iter().find_map(|fault| fault.advice.clone()));
-    }
-    if blocker.hold == Hold::Stuck && blocker.advice.is_empty() {
-        let fix = facts.entry.and_then(|entry| entry.fix.clone());
-        let who = &controller.name;
-        if !facts.faults.is_empty() {
-            blocker
-                .advise(fix.unwrap_or_else(|| "Correct that error. The deletion then finishes by itself.".into()), []);
-        } else if controller.is_running() {
-            blocker.advice.extend(controller.restart());
-        } else if !controller.is_hidden {
-            blocker.advise(
-                format!("If {who} should be running, start or reinstall it. It then cleans up and lets go."),
-                [],
-            );
-        } else {
-            blocker.advise(
-                format!("Check that {who} is running, and what its log says. On a managed cluster, ask the provider."),
-                [],
-            );
+    if blocker.hold == Hold::Stuck {
+        if blocker.advice.is_empty() {
+            blocker.advice.extend(faults.iter().find_map(|fault| fault.advice.clone()));
         }
+        let fix = entry.and_then(|entry| entry.fix.as_deref());
+        if blocker.advice.is_empty() {
+            blocker.advice.extend(match (faults.is_empty(), controller.is_running()) {
+                (false, _) => {
+                    fix.is_none().then(|| Advice::new("Correct that error. The deletion then finishes by itself.", []))
+                }
+                (true, true) => fix.is_none().then(|| controller.restart()),
+                (true, false) if controller.is_hidden => Some(Advice::new(
+                    format!("Check that {who} is running. On a managed cluster, ask the provider."),
+                    [],
+                )),
+                (true, false) => Some(Advice::new(
+                    format!("If {who} should be running, start or reinstall it. It then cleans up and lets go."),
+                    [],
+                )),
+            });
+        }
+        // Whatever else was advised, this is where the catalogue says how to keep what the cleanup would delete.
+        blocker.advice.extend(fix.map(|fix| Advice::new(fix, [])));
     }
     if let Some(command) = controller.logs_command() {
         blocker.advise("Read the controller's log:", [command]);

@@ -12,7 +12,7 @@ use crate::diagnose::case::Case;
 use crate::diagnose::evidence::logs::{self, Line};
 use crate::diagnose::evidence::quote;
 use crate::mask::pattern;
-use crate::model::{Blocker, Cause, Command, Json, Object, ResourceType, Source};
+use crate::model::{Blocker, Cause, Command, Json, Object, ResourceType, Source, group_by};
 use crate::words::list;
 
 pub const MODEL_LABELS: [&str; 2] = ["model.juju.is/name", "juju-model"];
@@ -48,10 +48,14 @@ pub async fn examine(case: &Case<'_>) -> Option<Blocker> {
         Some((pod, containers.find(|name| AGENT_CONTAINERS.contains(name))?))
     });
     let reads = agents.take(MAX_UNITS).map(|(pod, container)| async move {
-        let lines = logs::read(case, pod, container, false, |line| line.contains("hook")).await.ok()?;
-        unresolved(pod, &lines)
+        Some(unresolved(
+            pod,
+            &logs::read(case, pod, container, false, ("hooks", |line| line.contains("hook"))).await.ok()?,
+        ))
     });
-    let failures: Vec<Failed> = join_all(reads).await.into_iter().flatten().collect();
+    let reads: Vec<Option<Vec<Failed>>> = join_all(reads).await;
+    let is_fully_read = !reads.is_empty() && reads.iter().all(Option::is_some);
+    let failures: Vec<Failed> = reads.into_iter().flatten().flatten().collect();
 
     let mut blocker = Blocker::new(Cause::JujuModel, object.id(), format!("is part of the Juju model {model}"));
     blocker.summary = match failures.as_slice() {
@@ -69,6 +73,10 @@ pub async fn examine(case: &Case<'_>) -> Option<Blocker> {
             "If juju destroy-model hangs, look for a unit in error:",
             [Command::new(["juju", "status", "--model", model])],
         );
+        // Nothing points to a hook, so nothing drastic is suggested.
+        if is_fully_read || object.is_deleting() {
+            return Some(blocker);
+        }
     }
     let resolved = |flags: &[&str]| -> Vec<Command> {
         let units = failures.iter().map(|it| it.unit.as_str()).collect::<Vec<_>>();
@@ -84,26 +92,32 @@ pub async fn examine(case: &Case<'_>) -> Option<Blocker> {
     Some(blocker)
 }
 
-/// The last hook that failed, unless one has run since.
-fn unresolved(pod: &Object, lines: &[Line]) -> Option<Failed> {
-    let since_success = lines.iter().rev().take_while(|line| !line.text.contains("ran \""));
-    // The line that reports the failure has the hook's full name; the one that awaits resolution only its kind.
-    let matches = since_success.filter_map(|line| Some((FAILED.captures(&line.text)?, line)));
-    let (found, line) = matches.min_by_key(|(found, _)| found.get(1).is_none())?;
-    let logged = UNIT
-        .captures(&line.text)
-        .and_then(|unit| Some(format!("{}/{}", unit.get(1).or(unit.get(2))?.as_str(), &unit[3])));
-    let annotated = || pod.annotation("unit.juju.is/id").map(str::to_owned);
+/// For each unit that the pod logs for, the last hook that failed, unless one has run since.
+fn unresolved(pod: &Object, lines: &[Line]) -> Vec<Failed> {
     let by_name = || {
         pod.name()
             .rsplit_once('-')
             .map(|(application, number)| format!("{}/{number}", application.trim_end_matches("-operator")))
     };
-    Some(Failed {
-        unit: logged.or_else(annotated).or_else(by_name)?,
-        hook: found.get(1).or(found.get(2))?.as_str().into(),
-        line: line.text.clone(),
-    })
+    let own_unit = pod.annotation("unit.juju.is/id").map(str::to_owned).or_else(by_name).unwrap_or_default();
+    let unit_of = |line: &Line| {
+        let logged = UNIT
+            .captures(&line.text)
+            .and_then(|unit| Some(format!("{}/{}", unit.get(1).or(unit.get(2))?.as_str(), &unit[3])));
+        logged.unwrap_or_else(|| own_unit.clone())
+    };
+    let last_failure = |lines: Vec<&Line>| {
+        let since_success = lines.iter().rev().take_while(|line| !line.text.contains("ran \""));
+        // The line that reports the failure has the hook's full name; the one that awaits resolution only its kind.
+        let matches = since_success.filter_map(|line| Some((FAILED.captures(&line.text)?, line)));
+        let (found, line) = matches.min_by_key(|(found, _)| found.get(1).is_none())?;
+        Some(Failed {
+            unit: unit_of(line),
+            hook: found.get(1).or(found.get(2))?.as_str().into(),
+            line: line.text.clone(),
+        })
+    };
+    group_by(lines, |line| unit_of(line)).into_iter().filter_map(last_failure).collect()
 }
 
 #[cfg(test)]
@@ -114,7 +128,7 @@ mod tests {
     fn failure(pod: &str, lines: &[&str]) -> Option<(String, String)> {
         let pod = Object::from_meta(&ResourceType::of::<Pod>(), Meta { name: pod.into(), ..Meta::default() });
         let lines: Vec<Line> = lines.iter().map(|text| Line { time: None, text: (*text).into() }).collect();
-        unresolved(&pod, &lines).map(|failed| (failed.unit, failed.hook))
+        unresolved(&pod, &lines).pop().map(|failed| (failed.unit, failed.hook))
     }
 
     #[test]
@@ -122,7 +136,10 @@ mod tests {
         let failed = r#"ERROR hook "db-relation-broken" (via dispatch) failed: exit status 1"#;
         let awaiting = r#"INFO awaiting error resolution for "relation-broken" hook"#;
         assert_eq!(failure("my-app-2", &[failed, awaiting]), Some(("my-app/2".into(), "db-relation-broken".into())));
-        assert_eq!(failure("db-operator-0", &[&format!("unit-db-3: {failed}")]).unwrap().0, "db/3");
+        assert_eq!(
+            failure("db-operator-0", &[&format!("unit-db-3: {failed}"), r#"unit-db-4: ran "start" hook"#]).unwrap().0,
+            "db/3"
+        );
         assert_eq!(failure("my-app-2", &[failed, r#"INFO ran "db-relation-broken" hook"#]), None);
     }
 }

@@ -9,7 +9,7 @@ use kube::core::Selector;
 use serde::Deserialize;
 
 use super::clues::Clues;
-use super::search::{Basis, Candidates, Found};
+use super::search::{Basis, Candidates, Found, holds};
 use super::{Controller, State};
 use crate::cluster::Query;
 use crate::diagnose::probe::Probe;
@@ -42,6 +42,14 @@ pub async fn assess(probe: &Probe<'_>, clues: &Clues, found: Found<'_>, candidat
             lease.number("spec.leaseDurationSeconds").and_then(|seconds| u32::try_from(seconds).ok()).unwrap_or(40);
         !lease.text("spec.holderIdentity").is_empty() && silence <= Duration::from_secs(duration.into()) + LEASE_SLACK
     });
+    let is_found = health.is_some() || found.lease.is_some();
+    let is_guess = is_found && (found.basis <= Basis::EventSource || is_ambiguous);
+    // A stopped workload is not the controller if something else renews the Lease, and may not be if it is a guess
+    // among only some of the candidates.
+    let is_led_elsewhere =
+        |health: &Health| is_leading && found.lease.is_some_and(|lease| !holds(&health.workload, lease));
+    let is_beside_the_point = |health: &Health| is_led_elsewhere(health) || (is_guess && !candidates.is_complete);
+    let health = health.filter(|health| health.state == State::Running || !is_beside_the_point(health));
     let state = match health.as_ref().map(|health| health.state) {
         Some(State::NotReady | State::Unreadable) | None if is_leading => State::Running,
         Some(state) => state,
@@ -49,7 +57,6 @@ pub async fn assess(probe: &Probe<'_>, clues: &Clues, found: Found<'_>, candidat
         None => State::Unreadable,
     };
     let is_found = health.is_some() || found.lease.is_some();
-    let is_guess = is_found && (found.basis <= Basis::EventSource || is_ambiguous);
     let name = match (&clues.owner, &health) {
         (Some(owner), _) => owner.clone(),
         (None, Some(health)) if is_guess => format!("its likely controller, {},", health.workload.name()),

@@ -75,13 +75,10 @@ impl Controller {
         Some(command.args(self.is_crash_looping().then_some("--previous")))
     }
 
-    pub fn restart(&self) -> Option<Advice> {
-        let workload = self.workload.as_ref().filter(|_| !self.is_guess)?;
-        let command = Command::kubectl("rollout restart", &workload.id());
-        Some(Advice::new(
-            "If its log shows nothing, restart the controller, which makes it look at every object again:",
-            [command],
-        ))
+    pub fn restart(&self) -> Advice {
+        let workload = self.workload.as_ref().filter(|_| !self.is_guess);
+        let summary = "If its log shows nothing, restart the controller, which makes it look at every object again.";
+        Advice::new(summary, workload.map(|workload| Command::kubectl("rollout restart", &workload.id())))
     }
 }
 

@@ -157,7 +157,7 @@ fn is_namesake(workload: &Object, shared_words: usize) -> bool {
 }
 
 /// A holder's identity starts with its pod's name, which is the workload's and up to two generated parts.
-fn holds(workload: &Object, lease: &Object) -> bool {
+pub fn holds(workload: &Object, lease: &Object) -> bool {
     let pod = lease.text("spec.holderIdentity").split('_').next().unwrap_or_default();
     let generated = pod.strip_prefix(workload.name()).and_then(|rest| rest.strip_prefix('-'));
     workload.namespace() == lease.namespace() && generated.is_some_and(|rest| rest.matches('-').count() < 2)

@@ -6,6 +6,8 @@ use crate::model::{Advice, Command};
 
 const RETRIES: &str = "The controller retries by itself, usually within 5 minutes.";
 
+const PROTECTION: [&str; 3] = ["deletion protection", "deletion_protection", "DeletionProtection"];
+
 /// Texts that identify the error, what it means, and the fix. `{thing}` is what is being deleted.
 const PLAIN: [(&[&str], &str, &str); 15] = [
     (
@@ -19,7 +21,7 @@ const PLAIN: [(&[&str], &str, &str); 15] = [
         "Lift the lock that the error names, if it was not meant for this. `az lock list` shows it.",
     ),
     (
-        &["AADSTS", "invalid_client"],
+        &["AADSTS"],
         "the controller's Azure credentials are expired or wrong",
         "Renew the cluster identity's credentials.",
     ),
@@ -46,9 +48,9 @@ const PLAIN: [(&[&str], &str, &str); 15] = [
         "Restore the IAM role of the controller's ServiceAccount, and check that role's trust policy.",
     ),
     (
-        &["deletion protection", "deletion_protection"],
+        &PROTECTION,
         "deletion protection is on for its {thing}",
-        "If it really should go, turn deletion protection off: set deletion_protection.enabled=false in the load-balancer-attributes annotation.",
+        "Someone protected it on purpose. Only if it really should go, turn deletion protection off.",
     ),
     (
         &["BucketNotEmpty"],
@@ -66,12 +68,12 @@ const PLAIN: [(&[&str], &str, &str); 15] = [
         "Take it out of the resource that the error names.",
     ),
     (
-        &["ResourceInUse"],
+        &["ResourceInUse", "DependencyViolation"],
         "something else in AWS still uses its {thing}",
-        "Remove the listener, rule or endpoint service that the error names.",
+        "Find what depends on the resource that the error names, and detach it.",
     ),
     (
-        &["invalid_grant", "googleapi: Error 401"],
+        &["oauth2.googleapis.com", "googleapi: Error 401"],
         "the controller's Google Cloud credentials are not accepted",
         "Restore or re-enable its service account.",
     ),
@@ -96,6 +98,11 @@ const PLAIN: [(&[&str], &str, &str); 15] = [
         "Check the controller's service account. Google Cloud can also answer 403 for something that is already gone.",
     ),
 ];
+
+/// The cloud refuses because someone told it to.
+pub fn is_protection(message: &str) -> bool {
+    PROTECTION.iter().any(|sign| message.contains(sign))
+}
 
 pub fn explain(message: &str, thing: &str) -> Option<Explanation> {
     let (summary, brief, advice) = [azure_permission, aws_permission, aws_security_group, google_permission]
@@ -170,7 +177,8 @@ fn aws_permission(message: &str) -> Recognised {
 }
 
 fn aws_security_group(message: &str) -> Recognised {
-    if !(message.contains("DependencyViolation") || message.contains("failed to delete securityGroup")) {
+    let is_referred_to = message.contains("DependencyViolation") && message.contains("sg-");
+    if !(is_referred_to || message.contains("failed to delete securityGroup")) {
         return None;
     }
     let searches = extract(message, r"\b(sg-[0-9a-f]+)").into_iter().flat_map(|group| {

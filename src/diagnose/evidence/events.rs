@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Fault, is_about_deletion, is_since_deletion, quote, with_reason};
+use super::{Fault, is_about_deletion, is_conflict, is_recent, is_since_deletion, quote, with_reason};
 use crate::catalog::Entry;
 use crate::diagnose::case::Case;
 use crate::model::{Evidence, Json, Object, Source};
@@ -76,10 +76,13 @@ pub fn faults(case: &Case<'_>, events: &[Object], entry: Option<&Entry>) -> Vec<
     let is_on_topic = |event: &Object| is_about_deletion(&text(event));
     let is_new = |event: &Object| is_since_deletion(case, last_seen(event));
     let is_relevant = |event: &Object| is_new(event) || is_on_topic(event) || has_known_reason(event);
-    let mut warnings = newest(events, |event| is_warning(event) && is_from_controller(event) && is_relevant(event));
-    if warnings.iter().any(|event| is_on_topic(event) || has_known_reason(event)) {
-        warnings.retain(|event| is_on_topic(event) || has_known_reason(event));
-    }
+    let mut warnings = newest(events, |event| {
+        is_warning(event) && is_from_controller(event) && is_relevant(event) && !is_conflict(event.text("message"))
+    });
+    let is_about_cleanup = |event: &Object| is_on_topic(event) || has_known_reason(event);
+    let latest = warnings.iter().find(|event| is_about_cleanup(event)).map(|event| last_seen(event));
+    warnings.retain(|event| is_about_cleanup(event) || latest.is_none_or(|latest| last_seen(event) > latest));
+    warnings.sort_by_key(|event| !is_about_cleanup(event));
     let faults = warnings.into_iter().map(|event| {
         let what = if is_on_topic(event) || (is_new(event) && has_known_reason(event)) {
             "Its cleanup failed"
@@ -88,7 +91,7 @@ pub fn faults(case: &Case<'_>, events: &[Object], entry: Option<&Entry>) -> Vec<
         };
         Fault {
             reporter: source(event).to_owned(),
-            ..Fault::new(evidence(case, event, what), is_new(event) || is_on_topic(event))
+            ..Fault::new(evidence(case, event, what), is_recent(case, &text(event), last_seen(event)))
         }
     });
     faults.collect()

@@ -8,7 +8,7 @@ use super::{Fault, cloud};
 use crate::catalog::Entry;
 use crate::diagnose::case::Case;
 use crate::mask::pattern;
-use crate::model::{Advice, Blocker};
+use crate::model::{Advice, Blocker, Hold};
 
 static MISSING: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([A-Za-z][\w.]*) \\?"([\w.:/-]+)\\?" not found"#));
 static TERMINATING: LazyLock<Regex> =
@@ -28,6 +28,9 @@ impl Explanation {
     pub fn apply_to(self, blocker: &mut Blocker) {
         if let Some(evidence) = blocker.evidence.iter_mut().find(|evidence| evidence.message == self.message) {
             evidence.brief = self.brief;
+        }
+        if cloud::is_protection(&self.message) {
+            blocker.hold = Hold::Protected;
         }
         blocker.advice.push(self.advice);
     }

@@ -35,14 +35,13 @@ const ID_FIELDS: [&str; 12] = [
 ];
 
 pub fn identify(object: &Object, entry: Option<&Entry>) -> Vec<Leftover> {
-    // The others in its group still use what they share, so that is no leak to go and delete.
-    if entry.is_some_and(|entry| entry.shared) {
-        return Vec::new();
-    }
     let named = entry.and_then(|entry| entry.leaks.as_deref());
+    // Others in its group may still use what they share, so that must not read as something to go and delete.
+    let balancer =
+        if entry.is_some_and(|entry| entry.shared) { "rules on the shared load balancer" } else { "load balancer" };
     let mut found: Vec<(&str, &str)> = Vec::new();
     for ingress in object.items("status.loadBalancer.ingress") {
-        found.extend(["ip", "hostname"].map(|field| ("load balancer", ingress.text(field))));
+        found.extend(["ip", "hostname"].map(|field| (balancer, ingress.text(field))));
     }
     found.extend(object.items("status.addresses").iter().map(|address| ("address", address.text("value"))));
     found.extend(DISK_FIELDS.map(|path| ("disk", object.text(path))));
@@ -77,7 +76,12 @@ fn collect_ids<'a>(value: &'a Value, depth: usize, found: &mut Vec<(&'a str, &'a
             Some(text) if text.starts_with("arn:") || ID_FIELDS.contains(&key.to_lowercase().as_str()) => {
                 found.push(("external resource", text))
             }
-            _ => collect_ids(inner, depth + 1, found),
+            _ if key == "conditions" => {}
+            _ => inner
+                .as_array()
+                .map_or(std::slice::from_ref(inner), Vec::as_slice)
+                .iter()
+                .for_each(|item| collect_ids(item, depth + 1, found)),
         }
     }
 }

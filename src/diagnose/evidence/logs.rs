@@ -5,7 +5,7 @@ use std::rc::Rc;
 use futures::future::join_all;
 use jiff::Timestamp;
 
-use super::{Fault, is_about_deletion, is_error_like, is_since_deletion, quote};
+use super::{Fault, is_about_deletion, is_conflict, is_error_like, is_near_deletion, is_recent, mentions, quote};
 use crate::cluster::Read;
 use crate::diagnose::case::Case;
 use crate::diagnose::controller::Controller;
@@ -21,15 +21,15 @@ pub struct Line {
     pub text: String,
 }
 
-/// The lines of a container's log that `keep` wants. Each log is read once, so `keep` must not vary for a container.
+/// The lines of a container's log that `keep` wants. Each log is read once for each named search.
 pub async fn read(
     probe: &Probe<'_>,
     pod: &Object,
     container: &str,
     previous: bool,
-    keep: fn(&str) -> bool,
+    (search, keep): (&str, fn(&str) -> bool),
 ) -> Read<Rc<[Line]>> {
-    let lines = probe.logs.get(format!("{}/{container}", pod.uid()), || async {
+    let lines = probe.logs.get(format!("{}/{container}/{search}", pod.uid()), || async {
         let log = probe.reader.log(pod, container, previous).await?;
         let lines = log.lines().map(|line| {
             match line.split_once(' ').and_then(|(time, text)| Some((time.parse().ok()?, text))) {
@@ -53,27 +53,36 @@ pub async fn faults(case: &Case<'_>, controller: &Controller) -> Vec<Fault> {
     let searches = containers.map(|(pod, container)| async move {
         let status = pod.items("status.containerStatuses").iter().find(|status| status.text("name") == container);
         let is_down = status.is_some_and(|status| status.text("state.waiting.reason") == "CrashLoopBackOff");
-        let lines = read(case, pod, container, is_down, is_error_line).await.ok()?;
+        let lines = read(case, pod, container, is_down, ("errors", is_error_line)).await.ok()?;
+        let (name, namespace) = (case.object.name(), case.object.namespace());
         let is_current =
-            |line: &Line| line.time.is_none() || is_since_deletion(case, line.time) || is_about_deletion(&line.text);
-        let line = lines
-            .iter()
-            .rev()
-            .find(|line| is_about(&line.text, case.object.name(), case.object.namespace()) && is_current(line))?;
+            |line: &Line| line.time.is_none() || is_near_deletion(case, line.time) || is_about_deletion(&line.text);
+        // An object called pg-failover must not make every line about it an error.
+        let is_fault =
+            |line: &Line| is_about(&line.text, name, namespace) && is_error_line(&line.text.replace(name, "X"));
+        let line = lines.iter().rev().find(|line| is_fault(line) && is_current(line))?;
         let evidence = quote(
             Source::Log,
             format!("The log of pod {}/{} says:", pod.namespace(), pod.name()),
             &without_stack(&line.text),
         );
-        Some((line.time, Fault::new(evidence, true)))
+        Some((line.time, Fault::new(evidence, is_recent(case, &line.text, line.time))))
     });
     let found = join_all(searches).await.into_iter().flatten();
     found.max_by_key(|(time, _)| *time).map(|(_, fault)| fault).into_iter().collect()
 }
 
 fn is_error_line(line: &str) -> bool {
-    let is_klog_error = line.starts_with('E') && line.bytes().skip(1).take(4).all(|byte| byte.is_ascii_digit());
-    is_klog_error || is_error_like(line)
+    let klog_level = line
+        .chars()
+        .next()
+        .filter(|_| line.get(1..5).is_some_and(|date| date.bytes().all(|byte| byte.is_ascii_digit())));
+    let mut words = line.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()).take(8);
+    let is_routine = klog_level == Some('I')
+        || words.any(|word| ["info", "debug", "trace"].iter().any(|level| word.eq_ignore_ascii_case(level)));
+    let admits_failure =
+        || mentions(line, &["failed to", "unable to", "cannot ", "could not", "\"error\":", "error=", "err="]);
+    !is_conflict(line) && if is_routine { admits_failure() } else { klog_level == Some('E') || is_error_like(line) }
 }
 
 /// Whether the line names this object, and not one with a longer name or a namesake in another namespace.
@@ -109,7 +118,21 @@ fn without_stack(line: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::is_about;
+    use super::{is_about, is_error_line};
+
+    #[test]
+    fn routine_lines_are_no_errors() {
+        for line in ["E0101 sync.go:1] shop/db", "ERROR Reconciler error", r#"level=info msg="failed to delete""#] {
+            assert!(is_error_line(line), "{line}");
+        }
+        for line in [
+            r#"{"level":"info","msg":"waiting","timeout":"10m"}"#,
+            "I0101 a.go:1] 0 failures",
+            "ERROR the object has been modified",
+        ] {
+            assert!(!is_error_line(line), "{line}");
+        }
+    }
 
     #[test]
     fn takes_only_lines_about_this_object() {

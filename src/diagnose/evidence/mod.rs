@@ -75,24 +75,25 @@ pub fn mentions(text: &str, stems: &[&str]) -> bool {
     stems.iter().any(|stem| text.contains(stem))
 }
 
+/// The first five leave no doubt; a running controller also removes and detaches things.
+const DELETION_STEMS: [&str; 13] = [
+    "delet",
+    "cleanup",
+    "clean up",
+    "finaliz",
+    "uninstall",
+    "cleaning",
+    "remov",
+    "teardown",
+    "tear down",
+    "destroy",
+    "detach",
+    "deprovision",
+    "terminat",
+];
+
 pub fn is_about_deletion(text: &str) -> bool {
-    mentions(
-        text,
-        &[
-            "delet",
-            "cleanup",
-            "clean up",
-            "cleaning",
-            "finaliz",
-            "remov",
-            "teardown",
-            "tear down",
-            "uninstall",
-            "destroy",
-            "detach",
-            "deprovision",
-        ],
-    )
+    mentions(text, &DELETION_STEMS)
 }
 
 pub fn is_error_like(text: &str) -> bool {
@@ -119,6 +120,21 @@ pub fn is_error_like(text: &str) -> bool {
         "not empty",
     ];
     mentions(text, &STEMS)
+}
+
+/// Two writers colliding, which controllers report and then simply retry.
+pub fn is_conflict(text: &str) -> bool {
+    text.contains("the object has been modified")
+}
+
+/// Whether an error is about this deletion: it came after it or, as clocks differ, says so and came shortly before.
+pub fn is_recent(case: &Case<'_>, text: &str, time: Option<Timestamp>) -> bool {
+    is_since_deletion(case, time)
+        || (mentions(text, &DELETION_STEMS[..5]) && (time.is_none() || is_near_deletion(case, time)))
+}
+
+pub fn is_near_deletion(case: &Case<'_>, time: Option<Timestamp>) -> bool {
+    is_since_deletion(case, time.and_then(|time| time.checked_add(SignedDuration::from_mins(10)).ok()))
 }
 
 pub fn is_since_deletion(case: &Case<'_>, time: Option<Timestamp>) -> bool {

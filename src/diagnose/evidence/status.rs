@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Fault, is_about_deletion, is_error_like, is_since_deletion, mentions, quote, with_reason};
+use super::{Fault, is_about_deletion, is_error_like, is_recent, is_since_deletion, mentions, quote, with_reason};
 use crate::diagnose::case::Case;
-use crate::diagnose::controller::{Controller, is_tool};
+use crate::diagnose::controller::is_tool;
 use crate::model::{Evidence, Json, Object, Source};
 use crate::words::span;
 
@@ -26,7 +26,10 @@ pub struct Finding {
 pub fn faults(case: &Case<'_>) -> Vec<Fault> {
     let fault = |finding: Finding| {
         let is_on_topic = is_about_deletion(&finding.text) || is_about_deletion(&finding.place);
-        let is_recent = is_on_topic || is_since_deletion(case, finding.time);
+        // A condition's time is that of its last flip, not of its message.
+        let time =
+            finding.time.filter(|time| finding.source != Source::Condition || is_since_deletion(case, Some(*time)));
+        let is_recent = is_recent(case, &format!("{} {}", finding.place, finding.text), time);
         let counts = is_on_topic || finding.source != Source::Condition || !case.object.ty.is_built_in();
         counts.then(|| {
             Fault::new(quote(finding.source, format!("Its {} says:", finding.place), &finding.text), is_recent)
@@ -121,9 +124,9 @@ fn bad_condition(condition: &Value, key: &str) -> Option<Finding> {
     })
 }
 
-/// A controller's write to the object after its deletion was requested.
-pub fn activity(case: &Case<'_>, controller: &Controller) -> Option<Evidence> {
-    let began = case.object.deletion_began()?;
+/// A controller's write to the status after the deletion was requested, unless what it wrote is an error.
+pub fn activity(case: &Case<'_>) -> Option<Evidence> {
+    let began = case.object.deletion_began().filter(|_| findings(&case.object).is_empty())?;
     let conditions = case.object.items("status.conditions").iter().filter(|_| !case.object.ty.is_built_in());
     let changes = conditions
         .filter(|condition| is_about_deletion(&condition.to_string()))
@@ -136,10 +139,7 @@ pub fn activity(case: &Case<'_>, controller: &Controller) -> Option<Evidence> {
         .filter(|time| *time > began)
         .chain(changes.filter(|time| *time >= began))
         .max()?;
-    let is_news = !controller.is_running();
-    is_news.then(|| {
-        Evidence::new(Source::Status, format!("A controller updated its status {} ago.", span(case.since(latest))))
-    })
+    Some(Evidence::new(Source::Status, format!("A controller updated its status {} ago.", span(case.since(latest)))))
 }
 
 #[cfg(test)]
