@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::error::Error;
 use crate::mask::mask;
-use crate::model::Json;
+use crate::model::{Json, ResourceType};
 use crate::words::span;
 
 pub type Read<T> = Result<T, Failure>;
@@ -65,6 +65,15 @@ impl Failure {
         matches!(self, Self::Status { code: 404, subject, .. } if subject == "namespaces")
     }
 
+    /// Whether the API server itself says that the object, or its whole type, is not there.
+    /// A proxy that has lost its way to the server answers 404 too.
+    pub fn is_not_found(&self, ty: &ResourceType) -> bool {
+        let Self::Status { code: 404, message, subject } = self else { return false };
+        let is_unserved = message == "404 page not found" || message.contains("could not find the requested resource");
+        // Only add-ons, whose groups have a dot, come and go.
+        !subject.is_empty() || (is_unserved && ty.group.contains('.'))
+    }
+
     pub fn is_conversion(&self) -> bool {
         self.message().contains("conversion webhook")
     }
@@ -77,6 +86,7 @@ impl Failure {
             Self::Status { code: 401, .. } => "The server rejected your credentials. Log in again, or check --context.",
             Self::Status { code: 403, .. } => "Ask an admin for that permission, or use another --context.",
             Self::Status { code: 400, .. } => "Check the name and the selector that you gave.",
+            Self::Status { code: 410, .. } => "The list expired while it was being read. Try again, with -n or -l.",
             Self::Status { code: 429, .. } => "The server is overloaded. Try again in a minute.",
             Self::Status { message, .. } if message.contains("StorageError") => {
                 "The stored object may be corrupt, or its encryption key missing. Ask whoever runs the control plane."
@@ -95,7 +105,12 @@ impl fmt::Display for Failure {
         match self {
             Self::Status { code, message, .. } => {
                 let reason = http::StatusCode::from_u16(*code).ok().and_then(|code| code.canonical_reason());
-                write!(formatter, "{} ({code} {})", mask(message), reason.unwrap_or("error"))
+                match reason.unwrap_or("error") {
+                    reason if message.is_empty() || message.eq_ignore_ascii_case(reason) => {
+                        write!(formatter, "{code} {reason}")
+                    }
+                    reason => write!(formatter, "{} ({code} {reason})", mask(message)),
+                }
             }
             Self::Connection { cause, .. } => formatter.write_str(cause),
             Self::Timeout(waited) if waited.as_secs() == 0 => {

@@ -95,7 +95,7 @@ impl Reader {
             match self.transport.send(&Call { accept, ..Call::get(ty.object_path(&id.namespace, &id.name)) }).await {
                 Ok(reply) => Ok(Some(Object::parse(ty, serde_json::from_slice::<Value>(&reply)?)?)),
                 Err(failure)
-                    if failure.code() == Some(404) && (ty.is::<Namespace>() || !failure.is_missing_namespace()) =>
+                    if failure.is_not_found(ty) && (ty.is::<Namespace>() || !failure.is_missing_namespace()) =>
                 {
                     Ok(None)
                 }

@@ -48,7 +48,7 @@ impl Reader {
             match listed {
                 Ok(listed) => objects.extend(listed.objects),
                 // The type was removed after discovery, and its objects with it.
-                Err(failure) if failure.code() == Some(404) => {}
+                Err(failure) if failure.is_not_found(ty) => {}
                 Err(failure) => failures.push((ty.clone(), failure)),
             }
         }

@@ -21,6 +21,7 @@ const DEFAULT_DEADLINE: Duration = Duration::from_secs(15);
 /// The server waits up to 30 s for a webhook, and only its answer names the webhook.
 const DEFAULT_WRITE_DEADLINE: Duration = Duration::from_secs(35);
 const LEAST_PATIENCE: Duration = Duration::from_millis(1500);
+const MOST_EXTRA_PATIENCE: Duration = Duration::from_secs(5);
 const MAX_ATTEMPTS: u32 = 6;
 /// The most that one request waits, in all, because the server asks it to.
 const MAX_BACKOFF: Duration = Duration::from_secs(35);
@@ -172,7 +173,8 @@ impl Transport {
     async fn left_behind(&self) {
         let started = Instant::now();
         loop {
-            let patience = LEAST_PATIENCE.max(self.slowest_reply.get() * 10);
+            let slowest = self.slowest_reply.get();
+            let patience = (slowest * 10).clamp(LEAST_PATIENCE, slowest + MOST_EXTRA_PATIENCE);
             match patience.checked_sub(self.last_reply.get().max(started).elapsed()) {
                 Some(left) => sleep(left).await,
                 None => return,

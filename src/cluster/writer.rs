@@ -32,12 +32,15 @@ impl Writer {
     }
 
     async fn call(&self, write: Write, options: &str) -> Read<Value> {
-        let content_type =
-            if write.method == Method::PATCH { "application/json-patch+json" } else { "application/json" };
+        // An old server drops match conditions. The reply shows that, so its warning would only confuse.
+        let (content_type, validation) = match write.method {
+            Method::PATCH => ("application/json-patch+json", "&fieldValidation=Ignore"),
+            _ => ("application/json", ""),
+        };
         let call = Call {
             method: write.method,
             body: Some((content_type, write.body.to_string().into_bytes())),
-            ..Call::get(format!("{}?fieldManager=kubectl-unstick{options}", write.path))
+            ..Call::get(format!("{}?fieldManager=kubectl-unstick{validation}{options}", write.path))
         };
         Ok(serde_json::from_slice(&self.transport.send(&call).await?)?)
     }
