@@ -94,7 +94,7 @@ pub fn explanation(style: &Style, alike: &[&Diagnosis], steps: &[Step]) -> Strin
         let title = match (first.verdict, has_advice) {
             _ if steps.iter().all(Step::is_housekeeping) => "To tidy up after an earlier run:",
             _ if steps.iter().all(|step| step.remedy.refusal.is_some()) => {
-                "You cannot release it now. Someone who can would do this:"
+                "You cannot release it now. Once that changes, or for an admin, these are the steps:"
             }
             (Verdict::Progressing, _) => "Waiting is the best fix. To cut it short:",
             (_, true) => "Or release it now:",
