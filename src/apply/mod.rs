@@ -2,8 +2,14 @@
 
 mod backup;
 mod consent;
+mod detour;
 mod execute;
+mod executed;
+mod look;
+mod offer;
+mod reconsider;
 mod rehearse;
+mod run;
 mod session;
 mod target;
 mod write;

@@ -1,23 +1,46 @@
 //! Tries planned writes as dry runs, so that the explanation already says when one would not work.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use futures::future::join_all;
 
 use super::write;
 use crate::cluster::Writer;
-use crate::diagnose::{Obstacle, Refusal, Survey, explain_refusal};
-use crate::model::{Action, Blocker, Cause, Detour, Diagnosis, Hold, Source, Step, Unchecked, group_by};
-use crate::plan::with_detours;
-
-/// What each write, tried or real, has met so far.
-pub type Refusals = HashMap<Subject, Vec<Refusal>>;
+use crate::diagnose::{Obstacle, Refusal, Survey, explain_refusal, is_sent_to};
+use crate::model::{Action, Blocker, Cause, Detour, Diagnosis, Hold, Step, Unchecked, group_by};
+use crate::plan::brackets;
 
 /// An object's UID and the name of an action on it.
 type Subject = (String, &'static str);
 
-pub fn subject(step: &Step) -> Subject {
+fn subject(step: &Step) -> Subject {
     (step.object().uid().to_owned(), step.action().name())
+}
+
+/// What each write has met so far.
+#[derive(Default)]
+pub struct Refusals {
+    met: HashMap<Subject, Vec<Refusal>>,
+    /// The writes that were refused for real, and not just in a dry run.
+    real: HashSet<Subject>,
+}
+
+impl Refusals {
+    /// Returns whether it is news.
+    pub fn add_real(&mut self, step: &Step, refusal: Refusal) -> bool {
+        self.real.insert(subject(step));
+        let met = self.met.entry(subject(step)).or_default();
+        let is_news = !met.iter().any(|known| known.is_like(&refusal));
+        // The namespace was there for this write, and is now being deleted.
+        met.retain(|known| !known.is_missing_namespace());
+        met.push(refusal);
+        is_news
+    }
+
+    /// A webhook may come back, or a policy be lifted, while the run waits.
+    pub fn forget_dry_runs(&mut self) {
+        self.met.retain(|subject, _| self.real.contains(subject));
+    }
 }
 
 #[derive(Default)]
@@ -28,23 +51,21 @@ pub struct Findings {
 
 pub async fn rehearse(survey: &Survey<'_>, writer: &Writer, steps: Vec<&Step>, known: &mut Refusals) -> Findings {
     let mut findings = Findings::default();
-    // The namespace has to exist before a write in it can be tried.
-    let is_stranded = |step: &Step| {
-        step.remedy
-            .detours
-            .iter()
-            .any(|it| matches!(it, Detour::Namespace { namespace, .. } if namespace.uid().is_empty()))
-    };
-    let untried = steps.iter().copied().filter(|step| !known.contains_key(&subject(step)) && !is_stranded(step));
+    let untried =
+        steps.iter().copied().filter(|step| step.remedy.refusal.is_none() && !known.met.contains_key(&subject(step)));
     let classes =
         group_by(untried, |step| (step.object().ty.path(step.object().namespace()), step.cause, step.action().clone()));
-    for (step, result) in join_all(classes.iter().map(|class| try_class(writer, class))).await.into_iter().flatten() {
+    for (step, result) in
+        join_all(classes.iter().map(|class| try_class(survey, writer, class))).await.into_iter().flatten()
+    {
+        let is_stranded = step.remedy.detours.iter().any(|it| matches!(it, Detour::Namespace { .. }));
         match result {
-            Ok(refusal) => drop(known.insert(subject(step), vec![refusal])),
+            Ok(refusal) if is_stranded && refusal.is_missing_namespace() => {}
+            Ok(refusal) => drop(known.met.insert(subject(step), vec![refusal])),
             Err(why) => drop(findings.inconclusive.insert(subject(step), why)),
         }
     }
-    let refused = steps.iter().filter_map(|step| Some((step, known.get(&subject(step))?)));
+    let refused = steps.iter().filter_map(|step| Some((step, known.met.get(&subject(step))?)));
     let explanations = refused.map(|(step, refusals)| async move {
         let mut obstacle = Box::pin(explain_refusal(survey, &step.remedy, refusals)).await;
         if refusals.iter().all(|refusal| write::is_harmless(refusal, step.action(), step.object())) {
@@ -61,21 +82,28 @@ pub async fn rehearse(survey: &Survey<'_>, writer: &Writer, steps: Vec<&Step>, k
 }
 
 /// One try stands for its whole class, unless it meets something that may be aimed at that object alone.
-async fn try_class<'a>(writer: &Writer, class: &[&'a Step]) -> Vec<(&'a Step, Result<Refusal, String>)> {
+async fn try_class<'a>(
+    survey: &Survey<'_>,
+    writer: &Writer,
+    class: &[&'a Step],
+) -> Vec<(&'a Step, Result<Refusal, String>)> {
     let try_one = async |step: &Step| match write::rehearse(writer, step.action(), step.object()).await {
         // The object has changed or gone, which the real write finds out for itself.
         Err(failure) if matches!(failure.code(), Some(404 | 409 | 422)) => None,
         result => result.map_err(|failure| failure.to_string()).transpose(),
     };
     let Some(first) = try_one(class[0]).await else { return Vec::new() };
-    let is_general = |refusal: &Refusal| matches!(refusal, Refusal::Failed(failure) if failure.is_forbidden() || failure.is_missing_namespace());
-    let labels = &class[0].object().meta.labels;
     let tries = class.iter().enumerate().map(|(position, step)| {
         let (first, try_one) = (&first, &try_one);
         async move {
-            let is_alike = first.as_ref().map_or(true, |it| {
-                is_general(it) || (it.dead_webhook().is_some() && step.object().meta.labels == *labels)
-            });
+            let is_alike = match first {
+                Ok(refusal) => match refusal.dead_webhook() {
+                    // A mute webhook would cost its whole timeout for each try.
+                    Some(name) => Box::pin(is_sent_to(survey, &step.remedy, name)).await,
+                    None => refusal.is_forbidden() || refusal.is_missing_namespace(),
+                },
+                Err(_) => true,
+            };
             let result = if position == 0 || is_alike { Some(first.clone()) } else { try_one(step).await };
             Some((*step, result?))
         }
@@ -84,36 +112,43 @@ async fn try_class<'a>(writer: &Writer, class: &[&'a Step]) -> Vec<(&'a Step, Re
 }
 
 impl Findings {
-    /// A way round is no use to someone who may not take it, or on a server that lacks it.
+    /// A way round is no use to someone who may not take it and undo it, or on a server that lacks it.
     async fn check_detours(&mut self, survey: &Survey<'_>, writer: &Writer, steps: &[&Step]) {
         let detoured = steps.iter().filter_map(|step| {
-            let mut step = (*step).clone();
-            step.remedy
-                .detours
-                .extend(self.obstacles.get(&subject(&step)).into_iter().flat_map(|it| it.detours.clone()));
-            (!step.remedy.detours.is_empty()).then_some(step)
+            let more = self.obstacles.get(&subject(step)).map_or(&[][..], |it| &it.detours);
+            (!step.remedy.detours.is_empty() || !more.is_empty()).then(|| {
+                let mut step = (*step).clone();
+                step.remedy.detours.extend_from_slice(more);
+                step
+            })
         });
-        let bracketed = with_detours(detoured.collect());
-        for opening in &bracketed.before {
-            let Ok(Some(refusal)) = write::rehearse(writer, opening.action(), opening.object()).await else { continue };
-            let why = match refusal {
-                Refusal::Undone => TOO_OLD.to_owned(),
-                refusal => explain_refusal(survey, &opening.remedy, &[refusal]).await.blocker.summary,
-            };
-            let takes_it = |step: &&Step| match opening.action() {
-                Action::Exempt { uids, .. } => uids.iter().any(|uid| uid == step.object().uid()),
-                _ => step.object().namespace() == opening.object().name(),
-            };
-            for step in bracketed.steps.iter().filter(takes_it) {
-                let blocker =
-                    || Blocker::new(Cause::Forbidden, step.object().id(), "its namespace cannot be recreated");
-                let obstacle = self.obstacles.entry(subject(step)).or_insert_with(|| Obstacle::from(blocker()));
-                obstacle.blocker.note(Source::DryRun, format!("The way round is closed: {why}."));
-                obstacle.refusal = Some(why.clone());
-                if why == TOO_OLD {
-                    obstacle.detours.clear();
-                    obstacle.blocker.advise(BY_HAND, []);
+        let detoured: Vec<Step> = detoured.collect();
+        for bracket in brackets(&detoured) {
+            // Authorization comes before the lookup, so deleting a namespace can be tried before it exists.
+            let closing = Some(&bracket.closing).filter(|step| *step.action() == Action::Delete);
+            for tried in [&bracket.opening].into_iter().chain(closing) {
+                let Ok(Some(refusal)) = write::rehearse(writer, tried.action(), tried.object()).await else { continue };
+                let why = match refusal {
+                    Refusal::Undone => None,
+                    _ if refusal.is_missing_namespace() => continue,
+                    refusal => Some(explain_refusal(survey, &tried.remedy, &[refusal]).await.blocker.summary),
+                };
+                let uids: HashSet<&str> = bracket.uids.iter().map(String::as_str).collect();
+                for step in detoured.iter().filter(|step| uids.contains(step.object().uid())) {
+                    let blocker = || {
+                        Blocker::new(
+                            Cause::Forbidden,
+                            step.object().id(),
+                            "its namespace has to be recreated, and deleted again",
+                        )
+                    };
+                    let obstacle = self.obstacles.entry(subject(step)).or_insert_with(|| Obstacle::from(blocker()));
+                    match &why {
+                        Some(why) => obstacle.close_detour(why),
+                        None => obstacle.lack_exemptions(step.object()),
+                    }
                 }
+                break;
             }
         }
     }
@@ -133,7 +168,7 @@ impl Findings {
     }
 
     fn mark_level(&self, blockers: &mut [Blocker], unchecked: &mut Vec<Unchecked>) {
-        let mut shown: std::collections::HashSet<Subject> = std::collections::HashSet::new();
+        let mut shown: HashSet<Subject> = HashSet::new();
         for blocker in blockers {
             self.mark_level(&mut blocker.blockers, unchecked);
             let Some(remedy) = &mut blocker.remedy else { continue };
@@ -158,8 +193,3 @@ impl Findings {
         }
     }
 }
-
-const TOO_OLD: &str =
-    "this server is too old to exempt one object from a webhook (match conditions need Kubernetes 1.28)";
-const BY_HAND: &str = "Or, for as long as the release takes, give that webhook a namespaceSelector that leaves this namespace out, \
-    and then put it back. Do not delete its configuration.";

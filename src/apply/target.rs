@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use super::Options;
-use crate::model::{Diagnosis, Item, Outcome, Risk, Status, Step, StepKey};
+use crate::model::{Diagnosis, Item, Outcome, Risk, Status, Step, StepKey, Verdict};
 
 pub struct Target {
     /// The latest diagnosis that was acted on, or shown.
@@ -17,11 +17,22 @@ pub struct Target {
     /// When each step of the current plan may be offered.
     pub due: HashMap<StepKey, Instant>,
     pub looks: usize,
+    /// Beside an object that nobody deleted, not even a leftover of an earlier run is touched.
+    pub is_off_limits: bool,
 }
 
 impl Target {
     pub fn new(diagnosis: Diagnosis) -> Self {
-        Self { diagnosis, plan: Vec::new(), settled: Vec::new(), outcome: None, due: HashMap::new(), looks: 0 }
+        let is_off_limits = diagnosis.verdict == Verdict::NotDeleting;
+        Self {
+            is_off_limits,
+            diagnosis,
+            plan: Vec::new(),
+            settled: Vec::new(),
+            outcome: None,
+            due: HashMap::new(),
+            looks: 0,
+        }
     }
 
     pub fn has_acted(&self) -> bool {
@@ -98,7 +109,7 @@ impl Target {
         let settled: HashSet<StepKey> = steps.iter().map(Step::key).collect();
         if outcome != Outcome::Gone {
             let unsettled: Vec<Step> = self.plan.into_iter().filter(|step| !settled.contains(&step.key())).collect();
-            steps.extend(crate::plan::with_detours(unsettled).into_vec());
+            steps.extend(crate::plan::with_detours(unsettled));
         }
         Item { diagnosis: self.diagnosis, steps, outcome }
     }

@@ -10,7 +10,16 @@ use crate::diagnose::Refusal;
 use crate::model::{Action, Json, Object};
 use crate::plan::{Pin, is_achieved, request};
 
+/// Sends of one write that gets no usable answer.
 const MAX_SENDS: usize = 3;
+/// Tries of one step that meets conflicts.
+pub const MAX_TRIES: usize = 6;
+/// Tries with the write pinned to the exact state, before it is pinned to the UID and the finalizers alone.
+const STRICT_TRIES: usize = 2;
+
+pub fn pin(tries: usize) -> Pin {
+    if tries < STRICT_TRIES { Pin::Version } else { Pin::Identity }
+}
 
 pub enum Effect {
     /// With the object as it is now, if it is known to be there still.
@@ -20,7 +29,18 @@ pub enum Effect {
     /// The object is no longer in the state that the write was pinned to.
     Conflict(Object),
     Refused(Refusal),
-    Failed(String),
+    /// Someone else's writes are in the way.
+    Contested(&'static str),
+    Failed {
+        failure: Failure,
+        may_have_landed: bool,
+    },
+}
+
+impl Effect {
+    pub fn failed(failure: Failure) -> Self {
+        Self::Failed { failure, may_have_landed: false }
+    }
 }
 
 pub async fn send(reader: &Reader, writer: &Writer, action: &Action, object: &Object, pin: Pin) -> Effect {
@@ -30,7 +50,11 @@ pub async fn send(reader: &Reader, writer: &Writer, action: &Action, object: &Ob
         sends += 1;
         let failure = match writer.send(request(action, object, pin)).await {
             Ok(reply) if is_undone(action, &reply) => return Effect::Refused(Refusal::Undone),
-            Ok(reply) => return Effect::Done(Object::parse(&object.ty, reply).ok()),
+            Ok(reply) if reply.text("kind") == "Status" => return Effect::Done(None),
+            Ok(reply) => match Object::parse(&object.ty, reply) {
+                Ok(now) => return Effect::Done(Some(now)),
+                Err(error) => error.into(),
+            },
             Err(failure) => failure,
         };
         let refusal = refusal_in(&failure);
@@ -41,17 +65,14 @@ pub async fn send(reader: &Reader, writer: &Writer, action: &Action, object: &Ob
         let now = match (reader.afresh().get(&object.id()).await, refusal.clone()) {
             (Ok(now), _) => now,
             (Err(_), Some(refusal)) => return Effect::Refused(refusal),
-            (Err(_), None) if may_have_landed => {
-                return Effect::Failed(format!("it may or may not have been applied: {failure}"));
-            }
-            (Err(_), None) => return Effect::Failed(failure.to_string()),
+            (Err(_), None) => return Effect::Failed { failure, may_have_landed },
         };
         match now {
             Some(now) if *action == Action::CreateNamespace => {
                 return if is_achieved(action, &now) {
                     Effect::Done(Some(now))
                 } else {
-                    Effect::Failed("someone else has just created it".into())
+                    Effect::Contested("someone else has just created it")
                 };
             }
             None if *action == Action::CreateNamespace => {}
@@ -68,7 +89,8 @@ pub async fn send(reader: &Reader, writer: &Writer, action: &Action, object: &Ob
         match refusal {
             Some(refusal) => return Effect::Refused(refusal),
             None if is_uncertain && sends < MAX_SENDS => sleep(Duration::from_millis(200)).await,
-            None => return Effect::Failed(failure.to_string()),
+            // A request that timed out may still be on its way.
+            None => return Effect::Failed { may_have_landed: matches!(failure, Failure::Timeout(_)), failure },
         }
     }
 }
@@ -85,17 +107,18 @@ pub async fn rehearse(writer: &Writer, action: &Action, object: &Object) -> Resu
 /// The failure as a verdict on the write itself, rather than on its timing or the connection.
 fn refusal_in(failure: &Failure) -> Option<Refusal> {
     let message = failure.message();
+    let refusal = Refusal::Failed(failure.clone());
     let is_verdict = match failure.code()? {
-        _ if message.contains("webhook") || message.contains("AdmissionPolicy") => true,
+        _ if refusal.dead_webhook().is_some() || refusal.denier().is_some() || failure.is_conversion() => true,
         403 => true,
         404 => failure.is_missing_namespace(),
         // A failed test of the patch has this code too, but names nothing.
         422 => message.contains(" is invalid"),
         400 => message.contains("cannot be handled"),
-        500 => message.contains("operation does not apply"),
+        500 => message.contains("operation does not apply") || message.contains("admission webhook \""),
         _ => false,
     };
-    is_verdict.then(|| Refusal::Failed(failure.clone()))
+    is_verdict.then_some(refusal)
 }
 
 fn is_undone(action: &Action, reply: &Value) -> bool {

@@ -60,6 +60,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
                 options: &options,
                 context: if connection.context.is_empty() { &connection.server } else { &connection.context },
                 server: &connection.server,
+                namespace: &connection.namespace,
             };
             Invocation { args, connection: &connection, session }.serve(request).await?
         }

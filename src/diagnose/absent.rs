@@ -4,7 +4,7 @@ use futures::future::join_all;
 use k8s_openapi::api::core::v1::Namespace;
 
 use super::Absence;
-use super::causes::{juju, unfinished};
+use super::causes::juju;
 use super::probe::Probe;
 use crate::cluster::Query;
 use crate::model::{Blocker, Cause, Command, Diagnosis, Object, ObjectRef, Verdict};
@@ -22,7 +22,6 @@ const NAMES_SEARCHED: usize = 500;
 
 pub async fn examine(probe: &Probe<'_>, target: &ObjectRef, absence: Absence) -> Diagnosis {
     let mut diagnosis = Diagnosis::new(target.clone(), Verdict::NotFound, "");
-    diagnosis.blockers.extend(unfinished::leftover_namespace(probe, &target.namespace).await);
     if absence == Absence::Surprising {
         diagnosis.reason = suggest(probe, target).await;
         if target.ty.is::<Namespace>() {

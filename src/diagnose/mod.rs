@@ -13,8 +13,8 @@ mod sweep;
 use futures::future::join_all;
 use futures::{StreamExt, stream};
 
-pub use causes::admission::{Obstacle, Refusal, explain_refusal};
-pub use causes::unfinished::leftover_exemptions;
+pub use causes::admission::{Obstacle, Refusal, explain_refusal, is_sent_to};
+pub use causes::unfinished::leftovers;
 pub use probe::Survey;
 pub use sweep::{Sweep, sweep};
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 use indexmap::IndexSet;
 use jiff::Timestamp;
 
+use super::causes::debris::Price;
 use super::controller::Controller;
 use super::evidence::logs::Line;
 use crate::catalog::Catalog;
@@ -22,12 +23,21 @@ pub struct Survey<'a> {
     /// A fix may follow, so also find out what would be deleted next. A listing has no need to.
     pub for_release: bool,
     pub(super) controllers: Memo<(Rc<Controller>, Vec<Unchecked>)>,
+    pub(super) namespace_prices: Memo<Rc<Price>>,
     pub(super) logs: Memo<Read<Rc<[Line]>>>,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(reader: &'a Reader, catalog: &'a Catalog, now: Timestamp) -> Self {
-        Self { reader, catalog, now, for_release: true, controllers: Memo::default(), logs: Memo::default() }
+        Self {
+            reader,
+            catalog,
+            now,
+            for_release: true,
+            controllers: Memo::default(),
+            namespace_prices: Memo::default(),
+            logs: Memo::default(),
+        }
     }
 
     #[must_use]

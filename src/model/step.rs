@@ -226,7 +226,7 @@ impl Step {
         format!("{kind}|{:?}|{:?}|{:?}|{:?}", self.cause, self.action(), self.risks(), self.remedy.refusal.is_some())
     }
 
-    #[must_use]
+    #[cfg(test)]
     pub fn ended(mut self, status: Status, reason: impl Into<String>) -> Self {
         self.status = status;
         self.reason = Some(reason.into());

@@ -5,7 +5,7 @@ mod request;
 
 use indexmap::IndexMap;
 
-pub use detours::with_detours;
+pub use detours::{brackets, with_detours};
 pub use request::{Pin, commands, is_achieved, request};
 
 use crate::model::{Action, Blocker, Cause, Diagnosis, Hold, Remedy, Risk, Step, StepKey, group_by, lead};

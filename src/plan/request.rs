@@ -67,9 +67,10 @@ pub fn is_achieved(action: &Action, object: &Object) -> bool {
 
 /// The commands for each step, to be run in order: later ones allow for what earlier ones change.
 pub fn commands<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<Vec<Command>> {
-    let mut changed: HashMap<(&str, &str), (&Action, Object)> = HashMap::new();
+    let mut changed: HashMap<(&str, &str, &str), (&Action, Object)> = HashMap::new();
     let for_step = |step: &'a Step| {
-        let state = (step.object().uid(), step.object().meta.resource_version.as_str());
+        // A namespace that is yet to be recreated has only its name.
+        let state = (step.object().name(), step.object().uid(), step.object().meta.resource_version.as_str());
         let object = match changed.remove(&state) {
             Some((action, before)) if action != step.action() => {
                 Object::parse(&before.ty, patched(action, &before)).unwrap_or(before)

@@ -5,8 +5,7 @@ use std::path::Path;
 use super::page::{Page, Tone};
 use super::{Style, steps, tree};
 use crate::error::Error;
-use crate::model::{Action, Item, ObjectRef, Outcome, Status, Step, Verdict, group_by};
-use crate::plan::commands;
+use crate::model::{Item, ObjectRef, Outcome, Status, Step, Verdict, group_by};
 
 /// The steps that have just been through the executor.
 pub fn progress<'a>(style: &Style, executed: impl IntoIterator<Item = &'a Step>) -> String {
@@ -25,14 +24,6 @@ pub fn progress<'a>(style: &Style, executed: impl IntoIterator<Item = &'a Step>)
             Status::Skipped | Status::Planned => {
                 page.write("- ", "  ", Tone::Plain, &format!("Not done: {what}: {reason}."))
             }
-        }
-        if step.status == Status::Failed && matches!(step.action(), Action::Restore { .. }) {
-            page.write(
-                "  ",
-                "  ",
-                Tone::Bad,
-                "The exemption is still in place. Run this tool again, and it offers to remove it.",
-            );
         }
     }
     page.finish()
@@ -58,14 +49,19 @@ pub fn closing(style: &Style, items: &[Item], backup: Option<&Path>, is_dry_run:
             }
             _ => page.marked(false, &format!("{subject} {verb} still there: {}.", why_not_gone(alike[0]))),
         }
-        if let (Outcome::TimedOut, [item]) = (alike[0].outcome, &alike[..]) {
-            let planned: Vec<&Step> = item.steps.iter().filter(|step| step.status == Status::Planned).collect();
-            if !commands(planned).is_empty() {
-                page.line("  ", "Run the same command again to see the next step.");
-            }
+        let has_next = |item: &&Item| item.steps.iter().any(|step| step.status == Status::Planned);
+        if alike[0].outcome == Outcome::TimedOut && alike.iter().any(has_next) {
+            page.line("  ", "Run the same command again to see the next step.");
         }
     }
     let all_steps = || items.iter().flat_map(|item| &item.steps);
+    let untidy = all_steps().filter(|step| step.is_housekeeping() && step.status == Status::Skipped);
+    for alike in group_by(untidy, |step| &step.reason) {
+        let ids: Vec<ObjectRef> = alike.iter().map(|step| step.object().id()).collect();
+        let subject = tree::named(&page, &ids.iter().collect::<Vec<_>>(), "");
+        let reason = alike[0].reason.as_deref().unwrap_or_default();
+        page.write("", "  ", Tone::Caution, &format!("Did not tidy up {subject}: {reason}."));
+    }
     let may_have_written = all_steps().any(|step| matches!(step.status, Status::Done | Status::Failed));
     if all_steps().next().is_some() && !may_have_written && !items.iter().all(Item::is_gone) {
         page.line("", if is_dry_run { "This was a dry run. Nothing was changed." } else { "Nothing was changed." });
@@ -87,9 +83,9 @@ fn why_not_gone(item: &Item) -> String {
     match item.outcome {
         Outcome::Gone | Outcome::FinalizerRemoved | Outcome::Explained => String::new(),
         Outcome::Interrupted => "interrupted".into(),
-        Outcome::TimedOut => {
-            format!("timed out while {}", if diagnosis.reason.is_empty() { "waiting" } else { &diagnosis.reason })
-        }
+        Outcome::TimedOut if diagnosis.reason.is_empty() => "timed out".into(),
+        Outcome::TimedOut => format!("timed out, and {}", diagnosis.reason),
+        Outcome::Failed => "see the error".into(),
         Outcome::NoFix => "no step of this tool can release it; see above".into(),
         _ => {
             let unfinished = item
@@ -97,9 +93,10 @@ fn why_not_gone(item: &Item) -> String {
                 .iter()
                 .filter(|step| step.is_main() && !step.is_housekeeping() && step.status != Status::Done);
             // The step with the most risks names all the flags that it takes to get through.
+            // A refusal that was explained in a later round says more than the write that first met it.
             let gravest = unfinished
                 .filter(|step| step.reason.is_some())
-                .max_by_key(|step| (step.status == Status::Failed, step.risks().len()));
+                .max_by_key(|step| (step.remedy.refusal.is_some(), step.status == Status::Failed, step.risks().len()));
             gravest.and_then(|step| step.reason.clone()).unwrap_or_else(|| "see the error".into())
         }
     }

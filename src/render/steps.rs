@@ -28,8 +28,9 @@ pub fn describe(action: &Action, subject: &str) -> String {
         Action::ForceDelete => format!("Force-delete {subject}"),
         Action::Exempt { webhooks, uids, .. } => {
             format!(
-                "Exempt {} from webhook {}, in {subject}",
+                "Exempt {} from webhook{} {}, in {subject}",
                 count(uids.len(), "object"),
+                if webhooks.len() == 1 { "" } else { "s" },
                 list_up_to(usize::MAX, webhooks)
             )
         }
@@ -42,7 +43,7 @@ pub fn describe(action: &Action, subject: &str) -> String {
 pub fn step_numbers(shown: &[Step], asked: &[&Step]) -> (usize, Vec<usize>) {
     let keys: HashSet<StepKey> = asked.iter().map(|step| step.key()).collect();
     let has_detour = asked.iter().any(|step| !step.remedy.detours.is_empty());
-    let all = with_detours(shown.to_vec()).into_vec();
+    let all = with_detours(shown.to_vec());
     let entries = group_by(&all, |step| step.likeness());
     let is_asked = |step: &&Step| keys.contains(&step.key()) || (has_detour && !step.is_main());
     (
@@ -61,7 +62,7 @@ pub fn leftovers<'a>(page: &Page<'_>, all: impl IntoIterator<Item = &'a Leftover
 
 /// `target` is the one object that the explanation is about, if it is about only one.
 pub fn list(page: &mut Page<'_>, steps: &[Step], target: Option<&ObjectRef>, home: &str) {
-    let all = with_detours(steps.to_vec()).into_vec();
+    let all = with_detours(steps.to_vec());
     let entries = group_by(all.iter().zip(commands(&all)), |(step, _)| step.likeness());
     for (entry, number) in entries.iter().zip(1..) {
         let step = entry[0].0;

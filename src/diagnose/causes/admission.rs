@@ -6,7 +6,7 @@ use super::webhooks::{self, Webhook};
 use crate::cluster::{Failure, Query};
 use crate::diagnose::evidence::quote;
 use crate::diagnose::probe::{Probe, Survey};
-use crate::model::{Action, Blocker, Cause, Command, Detour, Hold, Object, Remedy, Source, Unchecked};
+use crate::model::{Action, Blocker, Cause, Command, Detour, Hold, Json, Object, Remedy, Source, Unchecked};
 use crate::words::list;
 
 /// How a write, tried or real, went wrong.
@@ -30,6 +30,21 @@ impl Refusal {
         let message = Some(self.message()).filter(|message| message.contains("denied"))?;
         let webhook = between(message, "admission webhook \"", "\"").map(|name| format!("the webhook {name}"));
         webhook.or_else(|| between(message, "AdmissionPolicy '", "'").map(|name| format!("the policy {name}")))
+    }
+
+    /// Denied by RBAC, which words it so. Admission plugins use the same status.
+    pub fn is_forbidden(&self) -> bool {
+        matches!(self, Self::Failed(failure) if failure.is_forbidden() && failure.message().contains(" resource \""))
+    }
+
+    pub fn is_missing_namespace(&self) -> bool {
+        matches!(self, Self::Failed(failure) if failure.is_missing_namespace())
+    }
+
+    /// Numbers in a message vary from one try to the next, but a port can be all that tells two webhooks apart.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let without_digits = |refusal: &Self| refusal.to_string().replace(|c: char| c.is_ascii_digit(), "");
+        self == other || (self.dead_webhook().is_none() && without_digits(self) == without_digits(other))
     }
 
     fn message(&self) -> &str {
@@ -75,6 +90,36 @@ impl Obstacle {
         self
     }
 
+    /// The way round exists, but not for this user.
+    pub fn close_detour(&mut self, why: &str) {
+        if self.refusal.is_none() {
+            self.blocker.note(Source::DryRun, format!("The way round is closed: {why}."));
+            self.refusal = Some(why.to_owned());
+        }
+    }
+
+    /// The server drops match conditions, so the way round has to be wider, and is left to a person.
+    pub fn lack_exemptions(&mut self, object: &Object) {
+        self.close_detour("this server is too old to exempt one object from a webhook, which takes Kubernetes 1.28");
+        let configurations = std::mem::take(&mut self.detours).into_iter().filter_map(|detour| match detour {
+            Detour::Exemption { configuration, .. } => Some((configuration.uid().to_owned(), configuration.id())),
+            Detour::Namespace { .. } => None,
+        });
+        let configurations: indexmap::IndexMap<String, _> = configurations.collect();
+        let change = match object.namespace() {
+            "" => format!("take {} out of its rules", object.ty.plural),
+            name => format!(
+                "add {{key: kubernetes.io/metadata.name, operator: NotIn, values: [{name}]}} to the matchExpressions of its namespaceSelector"
+            ),
+        };
+        if !configurations.is_empty() {
+            self.blocker.advise(
+                format!("Or edit the webhook: {change}, run this tool again, and undo the edit. Do not delete its configuration."),
+                configurations.values().map(|id| Command::kubectl("edit", id)),
+            );
+        }
+    }
+
     fn exempting(mut self, webhooks: &[Webhook]) -> Self {
         let exemption = |webhook: &Webhook| Detour::Exemption {
             configuration: webhook.configuration.clone(),
@@ -93,7 +138,11 @@ pub async fn explain_refusal(survey: &Survey<'_>, remedy: &Remedy, refusals: &[R
         .iter()
         .rev()
         .find_map(|refusal| if let Refusal::Failed(failure) = refusal { Some(failure) } else { None });
-    let mut obstacle = if let Some(denier) = refusals.iter().find_map(Refusal::denier) {
+    let is_forbidden = refusals.iter().any(Refusal::is_forbidden);
+    // Built-in admission plugins, and proxies in front of the server, say no without giving their name.
+    let nameless =
+        failure.filter(|failure| failure.code() == Some(403) && !is_forbidden).map(|_| "the cluster".to_owned());
+    let mut obstacle = if let Some(denier) = refusals.iter().find_map(Refusal::denier).or(nameless) {
         let mut obstacle = Obstacle::new(
             Cause::AdmissionDenial,
             object,
@@ -107,12 +156,10 @@ pub async fn explain_refusal(survey: &Survey<'_>, remedy: &Remedy, refusals: &[R
             [],
         );
         obstacle.impassable()
-    } else if failure.is_some_and(Failure::is_forbidden)
-        && failure.is_some_and(|failure| failure.message().contains(" cannot "))
-    {
+    } else if is_forbidden {
         forbidden(remedy)
     } else if failure.is_some_and(Failure::is_missing_namespace) {
-        let debris::Stranded { blocker, detour } = debris::stranded(&probe, object, None).await;
+        let debris::Stranded { blocker, detour } = debris::stranded(&probe, object).await;
         Obstacle { detours: vec![detour], ..blocker.into() }
     } else if failure.is_some_and(Failure::is_conversion) {
         let mut obstacle = Obstacle::new(
@@ -160,15 +207,23 @@ async fn broken_webhooks(probe: &Probe<'_>, remedy: &Remedy, refusals: &[Refusal
     let effect = match unnamed {
         Some(Refusal::Undone) => "puts the finalizer back".into(),
         Some(Refusal::Mangled(fields)) => format!("also changes its {}", list(fields)),
-        _ => "mangles every update, so that the server rejects it".into(),
+        _ => "seems to alter every update into one that the server rejects".into(),
     };
     let names = |webhooks: &[Webhook]| webhooks.iter().map(Webhook::name).collect::<Vec<_>>().join(" or ");
+    let verb = if matches!(remedy.action, Action::Delete | Action::ForceDelete) { "delete" } else { "change" };
     let summary = match (named.first(), mutators.is_empty()) {
-        (Some(name), _) => format!("the webhook {name} does not answer, which blocks every change to it"),
+        (Some(_), _) if dead.len() > 1 => {
+            let names = list(dead.iter().map(|(webhook, _)| webhook.name()));
+            format!("the webhooks {names} do not answer, so the server refuses to {verb} it")
+        }
+        (Some(name), _) => format!("the webhook {name} does not answer, so the server refuses to {verb} it"),
         (None, false) => format!("the webhook {} {effect}", names(&mutators)),
         (None, true) => return without_webhook(probe, object, &effect, unnamed, is_visible).await,
     };
-    let mut obstacle = Obstacle::new(Cause::AdmissionWebhook, object, Hold::Stuck, summary);
+    // Changes that the server accepts endanger the fix, but do not stop a controller.
+    let is_accepted = refusals.iter().all(|refusal| matches!(refusal, Refusal::Mangled(_)));
+    let hold = if is_accepted { Hold::Blameless } else { Hold::Stuck };
+    let mut obstacle = Obstacle::new(Cause::AdmissionWebhook, object, hold, summary);
     for (webhook, backend) in &dead {
         let state = backend.describe(webhook.service()).unwrap_or_default();
         obstacle.blocker.note(
@@ -182,11 +237,16 @@ async fn broken_webhooks(probe: &Probe<'_>, remedy: &Remedy, refusals: &[Refusal
             format!("Webhook {}, of {}, gets to alter this write.", webhook.name(), webhook.configuration),
         );
     }
+    if !is_visible {
+        obstacle
+            .blocker
+            .note(Source::Related, "An admin who runs this same command is offered a way round that webhook.");
+    }
     let culprits: Vec<Webhook> = dead.into_iter().map(|(webhook, _)| webhook).chain(mutators).collect();
     let fix = if named.is_empty() {
         "Stop that webhook from altering updates, for example by limiting its rules to CREATE."
     } else {
-        "Bring the webhook's backend back or, if its product is uninstalled, finish uninstalling it."
+        "Get the webhook answering again or, if its product was removed, finish uninstalling that."
     };
     obstacle.blocker.advise(
         fix,
@@ -199,7 +259,9 @@ async fn broken_webhooks(probe: &Probe<'_>, remedy: &Remedy, refusals: &[Refusal
 async fn dead_among(probe: &Probe<'_>, called: &[Webhook], refusals: &[Refusal]) -> Vec<(Webhook, Backend)> {
     let errors: Vec<&Refusal> = refusals.iter().filter(|refusal| refusal.dead_webhook().is_some()).collect();
     let mut dead = Vec::new();
-    for webhook in called.iter().filter(|webhook| !errors.is_empty() && webhook.spec()["failurePolicy"] != "Ignore") {
+    for webhook in
+        called.iter().filter(|webhook| !errors.is_empty() && webhook.spec().text("failurePolicy") != "Ignore")
+    {
         // A healthy namesake in another configuration must keep its say.
         let is_only_one = called.iter().filter(|other| other.name() == webhook.name()).count() == 1;
         let is_named = |error: &&Refusal| {
@@ -251,6 +313,12 @@ async fn without_webhook(
         )
     };
     let mut obstacle = Obstacle::new(cause, object, Hold::Stuck, summary);
-    obstacle.blocker.advise(fix, []);
+    obstacle.blocker.advise(fix, (cause == Cause::InvalidObject).then(|| Command::kubectl("edit", &object.id())));
     obstacle.impassable()
+}
+
+/// Whether the write goes to a webhook of that name. Where that cannot be read, it is taken to.
+pub async fn is_sent_to(survey: &Survey<'_>, remedy: &Remedy, webhook: &str) -> bool {
+    let called = webhooks::called_for(&Probe::new(survey), remedy).await;
+    called.map_or(true, |called| called.iter().any(|it| it.name() == webhook))
 }
