@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod gates;
 mod scenes;
 
 mod admission;
@@ -12,6 +13,7 @@ mod consent;
 mod controller;
 mod crd;
 mod debris;
+mod exemption;
 mod faults;
 mod kill;
 mod listing;

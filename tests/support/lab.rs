@@ -105,6 +105,11 @@ impl LabOptions {
         self.launch(Some(Slot::take()))
     }
 
+    /// For a lab that a static keeps. It takes no slot, since it would never give that back.
+    pub fn start_for_process(self) -> Lab {
+        self.launch(None)
+    }
+
     fn launch(self, slot: Option<Slot>) -> Lab {
         let binaries = assets("kubernetes");
         let folder = tempfile::Builder::new().prefix("unstick-lab-").tempdir().unwrap().keep();
