@@ -322,7 +322,7 @@ fn a_policy_denial_is_quoted_where_the_server_has_policies() {
 fn an_object_that_a_stricter_schema_rejects_is_explained_or_let_through_by_ratcheting() {
     let lab = Lab::shared();
     let namespace = lab.namespace("schema");
-    let crd = lab.crd(&format!("{}.test", unique("strict")), "Gadget");
+    let crd = lab.crd(&format!("{}.test", unique("strict")), "Relic");
     let metadata = json!({"namespace": namespace, "name": "old", "finalizers": [FINALIZER]});
     let object = lab.stuck(with(crd.object(metadata), json!({"size": 9})));
     let schema =

@@ -16,7 +16,8 @@ pub fn in_turn(test: impl FnOnce(&Lab)) {
         LazyLock::new(|| Mutex::new(Lab::options().without_controller_manager().start_for_process()));
     let lab = LAB.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
     for kind in ["mutating", "validating"] {
-        lab.delete(format!("/apis/admissionregistration.k8s.io/v1/{kind}webhookconfigurations"));
+        let all = format!("/apis/admissionregistration.k8s.io/v1/{kind}webhookconfigurations");
+        lab.request("DELETE", &all, &[], None).unwrap();
     }
     test(&lab);
 }
