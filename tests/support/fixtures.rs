@@ -63,7 +63,8 @@ impl Lab {
         let definition = json!({
             "apiVersion": "apiextensions.k8s.io/v1",
             "kind": "CustomResourceDefinition",
-            "metadata": {"name": name},
+            // Groups under k8s.io are refused without this annotation.
+            "metadata": {"name": name, "annotations": {"api-approved.kubernetes.io": "unapproved, for a test"}},
             "spec": spec,
         });
         match self.try_create(definition.clone()) {

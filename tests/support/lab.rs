@@ -52,6 +52,12 @@ impl Lab {
         SHARED.clone()
     }
 
+    /// Like `shared`, but with no controller manager, so that objects stay as a test leaves them.
+    pub fn shared_without_controllers() -> Lab {
+        static SHARED: LazyLock<Lab> = LazyLock::new(|| Lab::options().without_controller_manager().launch(None));
+        SHARED.clone()
+    }
+
     /// A control plane for one test, for what disturbs a whole cluster.
     pub fn own() -> Lab {
         Lab::options().start()
