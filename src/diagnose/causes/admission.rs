@@ -168,7 +168,7 @@ pub async fn explain_refusal(survey: &Survey<'_>, remedy: &Remedy, refusals: &[R
             Hold::Stuck,
             "its broken conversion webhook makes this change fail".into(),
         );
-        obstacle.blocker.advise("Bring the conversion webhook back. Without it, only removing all of an object's finalizers at once can work.", []);
+        obstacle.blocker.advise("Bring the conversion webhook back: this write cannot do without it.", []);
         obstacle.impassable()
     } else {
         broken_webhooks(&probe, remedy, refusals).await
