@@ -30,7 +30,8 @@ pub struct Reader {
     pub(super) scans: Memo<Rc<Scan>>,
     crowded: RefCell<HashSet<String>>,
     /// For each type whose conversion webhook failed, the server's words.
-    conversion_faults: Rc<RefCell<HashMap<String, String>>>,
+    conversion_faults: RefCell<HashMap<String, String>>,
+    conversions_tried: Memo<()>,
 }
 
 impl Reader {
@@ -43,16 +44,14 @@ impl Reader {
             events: Memo::default(),
             scans: Memo::default(),
             crowded: RefCell::default(),
-            conversion_faults: Rc::default(),
+            conversion_faults: RefCell::default(),
+            conversions_tried: Memo::default(),
         }
     }
 
     /// A reader that has read no object yet.
     pub fn afresh(&self) -> Self {
-        Self {
-            conversion_faults: self.conversion_faults.clone(),
-            ..Self::new(self.transport.clone(), self.discovery.clone())
-        }
+        Self::new(self.transport.clone(), self.discovery.clone())
     }
 
     /// Like `afresh`, and with types discovered anew, since a step can remove an API.
@@ -66,6 +65,24 @@ impl Reader {
 
     pub fn conversion_fault(&self, ty: &ResourceType) -> Option<String> {
         self.conversion_faults.borrow().get(&ty.qualified()).cloned()
+    }
+
+    /// Reads one object of a type at a second version, so that `conversion_fault` knows about a broken webhook.
+    pub async fn try_conversion(&self, object: &Object) {
+        if object.ty.is_built_in() || self.conversion_fault(&object.ty).is_some() {
+            return;
+        }
+        let attempt = || async {
+            let Some(other) = self.discovery.other_versions(&object.ty).pop() else { return };
+            let path = other.object_path(object.namespace(), object.name());
+            if let Err(failure) =
+                self.transport.send(&Call { accept: METADATA, impatient: true, ..Call::get(path) }).await
+                && failure.is_conversion()
+            {
+                self.conversion_faults.borrow_mut().insert(other.qualified(), failure.message().to_owned());
+            }
+        };
+        self.conversions_tried.get(object.ty.path(""), attempt).await;
     }
 
     /// Whatever has that name now.
@@ -139,6 +156,9 @@ impl Reader {
         }
         for other in self.discovery.other_versions(ty) {
             if let Ok(found) = read(&other).await {
+                // A webhook that hangs shows only in that another version answers.
+                let fault = || format!("a read at version {}: {failure}", ty.version);
+                self.conversion_faults.borrow_mut().entry(ty.qualified()).or_insert_with(fault);
                 return Ok(found);
             }
         }

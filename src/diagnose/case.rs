@@ -1,5 +1,7 @@
 //! One object under examination, and the chain that led to it.
 
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -10,19 +12,38 @@ use k8s_openapi::api::core::v1::Event;
 use super::locks;
 use super::probe::{Probe, why};
 use crate::cluster::Read;
-use crate::model::{Blocker, Cause, Hold, Object, ObjectRef, ResourceType, Risk};
+use crate::model::{Blocker, Cause, Command, Hold, Object, ObjectRef, ResourceType, Risk};
 
 /// The time that a controller gets to show itself.
 pub const YOUNG: Duration = Duration::from_secs(15);
 pub const JUST_BEGUN: &str = "nothing looks wrong, and the deletion has only just begun";
 const MAX_DEPTH: usize = 100;
 const MAX_OBJECTS: usize = 50_000;
+/// Shared owners multiply the paths to an object. Counting by depth lets one path always get round a cycle.
+const MAX_VISITS_AT_ONE_DEPTH: usize = 4;
+
+#[derive(Default)]
+struct Visits {
+    total: Cell<usize>,
+    by_uid_and_depth: RefCell<HashMap<(String, usize), usize>>,
+}
+
+impl Visits {
+    /// Counts a visit, and returns whether it is one too many.
+    fn is_repeat(&self, object: &Object, depth: usize) -> bool {
+        let mut counts = self.by_uid_and_depth.borrow_mut();
+        let count = counts.entry((object.uid().to_owned(), depth)).or_default();
+        *count += 1;
+        *count > MAX_VISITS_AT_ONE_DEPTH
+    }
+}
 
 pub struct Case<'a> {
     pub probe: &'a Probe<'a>,
     pub object: Object,
     /// The UIDs of the objects that wait for this one, from the target down.
     waiting: Rc<[String]>,
+    visits: Rc<Visits>,
 }
 
 impl<'a> std::ops::Deref for Case<'a> {
@@ -35,7 +56,7 @@ impl<'a> std::ops::Deref for Case<'a> {
 
 impl<'a> Case<'a> {
     pub fn root(probe: &'a Probe<'a>, object: Object) -> Self {
-        Self { probe, object, waiting: Rc::default() }
+        Self { probe, object, waiting: Rc::default(), visits: Rc::default() }
     }
 
     pub fn is_root(&self) -> bool {
@@ -77,14 +98,13 @@ impl<'a> Case<'a> {
 
     /// The blockers of those of `others` that are being deleted.
     pub async fn follow(&self, others: impl IntoIterator<Item = &Object>) -> Vec<Blocker> {
-        let others: Vec<Object> =
-            others.into_iter().filter(|other| other.is_deleting() && !self.comes_from(other)).cloned().collect();
-        if others.is_empty() {
-            return Vec::new();
-        }
-        let room = if self.waiting.len() < MAX_DEPTH { MAX_OBJECTS.saturating_sub(self.visited.get()) } else { 0 };
+        let depth = self.waiting.len();
+        let others = others.into_iter().filter(|other| other.is_deleting() && !self.comes_from(other)).cloned();
+        let (repeats, others): (Vec<Object>, Vec<Object>) = others.partition(|it| self.visits.is_repeat(it, depth));
+        let total = &self.visits.total;
+        let room = if depth < MAX_DEPTH { MAX_OBJECTS.saturating_sub(total.get()) } else { 0 };
         let (within, beyond) = others.split_at(room.min(others.len()));
-        self.visited.set(self.visited.get() + within.len());
+        total.set(total.get() + within.len());
 
         self.reader.remember(within);
         let ids: Vec<ObjectRef> = within.iter().map(Object::id).collect();
@@ -94,7 +114,7 @@ impl<'a> Case<'a> {
             async move {
                 match found {
                     Ok(Some(object)) if object.uid() == id.uid => {
-                        locks::of(&Case { probe: self.probe, object, waiting }).await
+                        locks::of(&Case { probe: self.probe, object, waiting, visits: self.visits.clone() }).await
                     }
                     Ok(_) => Vec::new(),
                     Err(failure) => {
@@ -110,10 +130,16 @@ impl<'a> Case<'a> {
             .boxed_local()
         });
         let mut blockers: Vec<Blocker> = join_all(branches).await.into_iter().flatten().collect();
+        blockers.extend(repeats.iter().map(|repeat| Blocker {
+            hold: Hold::Chain,
+            ..Blocker::new(Cause::Dependents, repeat.id(), "explained on another branch")
+        }));
         if let Some(first) = beyond.first() {
             let limit = format!("the search stops at {MAX_DEPTH} levels or {MAX_OBJECTS} objects");
             self.not_checked(format!("what holds {first}, and any beside it"), &limit);
-            blockers.push(unexamined(Cause::Limit, first.id(), limit));
+            let mut blocker = unexamined(Cause::Limit, first.id(), limit);
+            blocker.advise("Go on from there:", [Command::kubectl("unstick", &first.id())]);
+            blockers.push(blocker);
         }
         blockers
     }

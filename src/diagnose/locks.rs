@@ -4,12 +4,12 @@ use futures::FutureExt;
 use futures::future::{LocalBoxFuture, join_all};
 use k8s_openapi::api::core::v1::{Namespace, Node, PersistentVolume, PersistentVolumeClaim, Pod};
 
-use super::case::Case;
+use super::case::{Case, YOUNG};
 use super::causes::finalizer::Ahead;
 use super::causes::{
-    claim, crd, debris, finalizer, job, namespace, node, owners, pod, service_cidr, snapshot, users, volume,
+    claim, conversion, crd, debris, finalizer, job, namespace, node, owners, pod, service_cidr, snapshot, users, volume,
 };
-use crate::model::{Action, Blocker, Cause, Hold, Remedy, Source};
+use crate::model::{Action, Blocker, Cause, Hold, Remedy, Source, lead};
 
 /// The finalizers whose rules are known well enough to follow.
 fn built_in<'a>(case: &'a Case<'a>, name: &'a str) -> Option<LocalBoxFuture<'a, Blocker>> {
@@ -19,7 +19,7 @@ fn built_in<'a>(case: &'a Case<'a>, name: &'a str) -> Option<LocalBoxFuture<'a, 
         ("CustomResourceDefinition", "customresourcecleanup.apiextensions.k8s.io") => {
             crd::examine(case, name).boxed_local()
         }
-        ("PersistentVolumeClaim", "kubernetes.io/pvc-protection") => claim::examine(case, name).boxed_local(),
+        ("PersistentVolumeClaim", claim::PROTECTION) => claim::examine(case, name).boxed_local(),
         ("PersistentVolume", "kubernetes.io/pv-protection") => volume::bound(case, name).boxed_local(),
         ("PersistentVolume", _) if name.starts_with("external-attacher/") => volume::attached(case, name).boxed_local(),
         ("Pod", "batch.kubernetes.io/job-tracking") => job::examine(case, name).boxed_local(),
@@ -38,6 +38,14 @@ pub fn of<'a>(case: &'a Case<'a>) -> LocalBoxFuture<'a, Vec<Blocker>> {
             tokio::join!(locks(case), debris::examine(case), owners::announce_dependents(case));
         if let Some(stranded) = detour {
             stranded.apply_to(&mut blockers, &case.object);
+        }
+        if let Some(webhook) = conversion::examine(case, &case.object, &mut blockers).boxed_local().await {
+            blockers.insert(0, webhook);
+        }
+        // Reads are not one snapshot, so what a chain waits for can be gone by the time that it is followed.
+        if case.is_root() && lead(&blockers).is_none() {
+            let moving = Blocker::new(Cause::Dependents, case.object.id(), "what it waits for is going");
+            blockers.push(Blocker { hold: Hold::Progressing { left: YOUNG }, ..moving });
         }
         blockers
     }

@@ -1,6 +1,6 @@
 //! Reads on behalf of a diagnosis, and keeps account of what could not be read.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -53,7 +53,6 @@ impl<'a> Survey<'a> {
 /// The diagnosis of one target.
 pub struct Probe<'a> {
     pub survey: &'a Survey<'a>,
-    pub visited: Cell<usize>,
     unchecked: RefCell<IndexSet<Unchecked>>,
     deleted_next: RefCell<IndexSet<String>>,
 }
@@ -68,7 +67,7 @@ impl<'a> std::ops::Deref for Probe<'a> {
 
 impl<'a> Probe<'a> {
     pub fn new(survey: &'a Survey<'a>) -> Self {
-        Self { survey, visited: Cell::new(0), unchecked: RefCell::default(), deleted_next: RefCell::default() }
+        Self { survey, unchecked: RefCell::default(), deleted_next: RefCell::default() }
     }
 
     pub async fn get(&self, id: &ObjectRef) -> Read<Option<Object>> {

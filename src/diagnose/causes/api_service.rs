@@ -59,6 +59,8 @@ async fn judge(case: &Case<'_>, api: &Object) -> Blocker {
         );
         remedy.costs(Risk::ClusterWide, price);
         blocker.remedy = Some(remedy);
+    } else if service.text("namespace") == case.object.name() {
+        blocker.label += ", and its backend is being deleted with this namespace";
     } else {
         blocker.judge(Hold::Stuck, format!("that API does not answer, although its Service {place} may come back"));
         let pods = Command::new(["kubectl", "get", "pods"]).within(service.text("namespace"));

@@ -4,12 +4,14 @@ use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim, Pod};
 
 use super::pod;
 use crate::cluster::{Query, Read};
-use crate::diagnose::case::Case;
+use crate::diagnose::case::{Case, YOUNG};
 use crate::diagnose::evidence::leaks::DISK_FIELDS;
 use crate::model::{
     Action, Blocker, Cause, Command, Hold, Json, Object, ObjectRef, Remedy, ResourceType, Risk, Source,
 };
 use crate::words::list;
+
+pub const PROTECTION: &str = "kubernetes.io/pvc-protection";
 
 pub async fn users(case: &Case<'_>) -> Read<Vec<Object>> {
     let claim = &case.object;
@@ -43,22 +45,26 @@ pub async fn examine(case: &Case<'_>, name: &str) -> Blocker {
         blocker.costs(Risk::DataLoss, format!("Its volume can be deleted while still in use by {}.", list(&pods)));
     }
     let volume = volume.ok().flatten();
-    let is_kept = volume.as_ref().is_some_and(|volume| volume.text("spec.persistentVolumeReclaimPolicy") == "Retain");
     // A namespace that is being deleted will get to its pods, so those are not this claim's to judge.
     let is_emptying = super::debris::is_known_terminating(case, case.object.namespace());
     let standing = pods.iter().filter(|pod| !pod.is_deleting() && (!is_emptying || case.is_root()));
-    let mut below: Vec<Blocker> = standing.map(|pod| pinning(pod, is_kept)).collect();
+    let mut below: Vec<Blocker> = standing.map(|pod| pinning(pod, volume.as_ref())).collect();
     let is_in_use = below.iter().any(|pin| pin.hold == Hold::Protected);
+    // The log of a finished pod is not thrown away for as long as that would not free the claim.
+    for pin in below.iter_mut().filter(|pin| is_in_use && pin.hold == Hold::Stuck) {
+        pin.hold = Hold::Blameless;
+    }
     below.extend(case.follow(&pods).await);
     if !blocker.waits_for(below, "pods still name it") {
-        blocker
-            .judge(Hold::Progressing { left: crate::diagnose::case::YOUNG }, "the pods that name it are about to go");
-    }
-    if let (true, false, Some(volume)) = (is_in_use, is_kept, volume) {
-        blocker.advise(
-            "A deletion cannot be undone. To keep the data, first set its volume to Retain:",
-            [retain(&volume)],
-        );
+        if pods.iter().all(|pod| case.comes_from(pod) && pod.grace_period().is_zero()) {
+            blocker.cause = Cause::OwnershipCycle;
+            blocker.judge(Hold::Stuck, format!("it waits for {}, which waits for it in turn", list(&pods)));
+        } else {
+            // Further up, the pods have a branch of their own.
+            let hold = if case.is_root() { Hold::Progressing { left: YOUNG } } else { Hold::Chain };
+            blocker.judge(hold, "the pods that name it are about to go");
+            blocker.note(Source::Related, format!("It waits for {}.", list(&pods)));
+        }
     }
     blocker
 }
@@ -69,7 +75,8 @@ pub fn retain(volume: &Object) -> Command {
     Command::kubectl("patch", &volume.id()).json_patch(vec![operation])
 }
 
-fn pinning(pod: &Object, is_kept: bool) -> Blocker {
+fn pinning(pod: &Object, volume: Option<&Object>) -> Blocker {
+    let is_kept = volume.is_some_and(|volume| volume.text("spec.persistentVolumeReclaimPolicy") == "Retain");
     let mut blocker = Blocker::new(Cause::InUse, pod.id(), "is running, and uses the claim");
     let mut remedy = Remedy::new(Action::Delete, pod);
     if pod::is_finished(pod) {
@@ -78,6 +85,15 @@ fn pinning(pod: &Object, is_kept: bool) -> Blocker {
         remedy.mention("Nothing is running. The pod's log goes with it.");
     } else {
         blocker.judge(Hold::Protected, "a running pod is still using the claim");
+        if pod.text("status.phase") == "Pending" {
+            blocker.label = "is starting, and uses the claim".into();
+            blocker.summary = "a pod that is starting uses the claim".into();
+        }
+        if let Some(volume) = volume.filter(|_| !is_kept) {
+            let why =
+                "A deletion cannot be undone. To keep the data, set the claim's volume to Retain before the pod stops:";
+            blocker.advise(why, [retain(volume)]);
+        }
         let owner = pod.controlling_owner().map(|owner| format!(", through its {} {}", owner.kind, owner.name));
         blocker.note(Source::Related, "Kubernetes keeps a claim while a pod uses it, to protect the data.");
         blocker.advise(

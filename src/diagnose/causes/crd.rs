@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-
-use super::contents::{self, Delay, RETRY};
+use super::contents::{self, RETRY, Sweeper};
+use super::conversion;
 use crate::cluster::Query;
-use crate::diagnose::case::Case;
+use crate::diagnose::case::{Case, YOUNG};
 use crate::diagnose::evidence::quote;
-use crate::model::{Blocker, Cause, Command, Hold, Json, Object, ObjectRef, ResourceType, Risk, Source};
+use crate::model::{Blocker, Cause, Hold, Json, Object, ResourceType, Risk, Source};
 use crate::words::list;
 
 pub async fn examine(case: &Case<'_>, name: &str) -> Blocker {
@@ -21,14 +20,17 @@ pub async fn examine(case: &Case<'_>, name: &str) -> Blocker {
         Some(ty) => case.list(ty, &Query::default().metadata()).await.ok(),
         None => None,
     };
-    let conversion = ty.and_then(|ty| broken_conversion(case, &ty));
+    blocker.note(Source::Catalog, "This finalizer keeps the CRD until every object of its type is gone.");
+    let terminating = case.object.condition("Terminating");
     const STRANDED: &str = "stranded in storage, and come back if the CRD is installed again";
     match instances.as_deref() {
         None => {
-            blocker.judge(
-                if conversion.is_some() { Hold::Stuck } else { Hold::Unknown },
-                "its instances could not be listed",
-            );
+            let webhook = match &ty {
+                Some(ty) => conversion::unlisted(case, ty).await,
+                None => None,
+            };
+            blocker.judge(Hold::Unknown, "its instances could not be listed");
+            blocker.blockers.extend(webhook);
             blocker.costs(Risk::DataLoss, format!("Any instances are {STRANDED}."));
         }
         Some([]) => {
@@ -41,16 +43,15 @@ pub async fn examine(case: &Case<'_>, name: &str) -> Blocker {
                 format!("These are {STRANDED}: {}.", list(instances.iter().map(|it| it.id().seen_from("")))),
             );
             if !blocker
-                .waits_for(contents::examine(case, instances, Delay::Unexplained).await, "it waits for its instances")
+                .waits_for(contents::examine(case, instances, Sweeper::Retrying).await, "it waits for its instances")
             {
-                blocker.judge(Hold::Progressing { left: crate::diagnose::case::YOUNG }, "its last instances are going");
+                blocker.judge(Hold::Progressing { left: YOUNG }, "its last instances are going");
             }
         }
     }
-    // The CRD is this blocker's own object, so the finding is evidence here rather than a branch.
-    if let Some(conversion) = conversion {
-        blocker.evidence.extend(conversion.evidence);
-        blocker.advice.extend(conversion.advice);
+    let is_explained = blocker.blockers.iter().any(|below| below.cause == Cause::ConversionWebhook);
+    if terminating.text("reason") == "InstanceDeletionFailed" && !is_explained {
+        blocker.evidence.push(quote(Source::Condition, "The API server reports:", terminating.text("message")));
     }
     blocker
 }
@@ -67,19 +68,4 @@ fn served_type(crd: &Object) -> Option<Rc<ResourceType>> {
         secondary: true,
         ..ResourceType::default()
     }))
-}
-
-/// Reports a conversion webhook that failed a read of this type.
-pub fn broken_conversion(case: &Case<'_>, ty: &ResourceType) -> Option<Blocker> {
-    let fault = case.reader.conversion_fault(ty)?;
-    let crd = ObjectRef::new(&ResourceType::of::<CustomResourceDefinition>(), "", &ty.qualified());
-    let mut blocker = Blocker::new(Cause::ConversionWebhook, crd.clone(), "has a broken conversion webhook");
-    blocker.evidence.push(quote(
-        Source::Related,
-        "Its conversion webhook is broken, so objects are read and patched at the version that they are stored in:",
-        &fault,
-    ));
-    let show = Command::kubectl("get", &crd).args(["-o", "jsonpath={.spec.conversion.webhook.clientConfig.service}"]);
-    blocker.advise("Bring the conversion webhook back: Kubernetes itself cannot delete these objects without it. This shows its Service:", [show]);
-    Some(blocker)
 }

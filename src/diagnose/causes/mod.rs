@@ -5,6 +5,7 @@ mod api_service;
 mod backend;
 pub mod claim;
 mod contents;
+pub mod conversion;
 pub mod crd;
 pub mod debris;
 pub mod finalizer;

@@ -1,11 +1,11 @@
 //! A namespace waits until it is empty. Its conditions can be wrong about that, so the contents are listed.
 
-use k8s_openapi::api::core::v1::Pod;
+use futures::future::join_all;
 
-use super::contents::{self, Delay, RETRY};
+use super::contents::{self, Sweeper};
 use super::finalizer::{self, Ahead};
-use super::{api_service, crd};
-use crate::diagnose::case::Case;
+use super::{api_service, conversion};
+use crate::diagnose::case::{Case, YOUNG};
 use crate::diagnose::evidence::quote;
 use crate::model::{Action, Blocker, Cause, Hold, Json, Risk, Source};
 use crate::words::list;
@@ -34,15 +34,18 @@ async fn content(case: &Case<'_>, has_finalizer: bool) -> Option<Blocker> {
     let is_complete = case.is_complete(&scan, namespace.name());
     let failure = Some(namespace.condition("NamespaceDeletionContentFailure")).filter(|it| it.text("status") == "True");
     let complaint = failure.map_or("", |condition| condition.text("message"));
-    let delay = if complaint.contains("denied") {
-        Delay::Denied
-    } else if scan.objects.iter().any(|object| object.ty.is::<Pod>()) {
-        Delay::PodsFirst
+    let sweeper = if complaint.contains("denied") {
+        Sweeper::Denied
+    } else if namespace.items("status.conditions").is_empty() && case.until_age(YOUNG).is_none() {
+        Sweeper::Absent
     } else {
-        Delay::Unexplained
+        Sweeper::Retrying
     };
-    let (objects, apis) =
-        tokio::join!(contents::examine(case, &scan.objects, delay), api_service::examine(case, &scan));
+    let (objects, apis, unlisted) = tokio::join!(
+        contents::examine(case, &scan.objects, sweeper),
+        api_service::examine(case, &scan),
+        join_all(scan.failures.iter().map(|(ty, _)| conversion::unlisted(case, ty))),
+    );
 
     let mut blocker = Blocker::for_finalizer(Cause::NamespaceContent, namespace, CONTENT_FINALIZER);
     blocker.label = "waits until it is empty (spec.finalizers: kubernetes)".into();
@@ -52,24 +55,24 @@ async fn content(case: &Case<'_>, has_finalizer: bool) -> Option<Blocker> {
         return blocker.waits_for(objects, "it is not empty").then_some(blocker);
     }
     if let Some(remedy) = &mut blocker.remedy {
-        remedy.patience = RETRY;
+        remedy.patience = sweeper.patience();
     }
-    if !complaint.is_empty() {
+    if !complaint.is_empty() && !complaint.contains("conversion webhook") {
         blocker.evidence.push(quote(Source::Condition, "The namespace controller reports:", complaint));
     }
-    if matches!(delay, Delay::Denied) {
-        blocker.advise("Change that policy, so that it lets the namespace controller delete these objects.", []);
+    if sweeper == Sweeper::Absent {
+        blocker.advise("Check kube-controller-manager: it has not reported on this namespace.", []);
     }
-    let unconverted = case.reader.discovery.stored().filter_map(|ty| crd::broken_conversion(case, ty));
+    let has_silent_api = !apis.is_empty();
     let (fixable, unfixable): (Vec<Blocker>, Vec<Blocker>) =
-        apis.into_iter().chain(unconverted).partition(|api| api.remedy.is_some());
+        apis.into_iter().chain(unlisted.into_iter().flatten()).partition(|api| api.remedy.is_some());
     let is_chain = blocker.waits_for(objects.into_iter().chain(fixable).collect(), "it is not empty");
     let has_broken_api = unfixable.iter().any(|api| api.hold != Hold::Blameless);
     blocker.blockers.extend(unfixable);
 
     if !scan.objects.is_empty() {
         blocker.costs(Risk::DataLoss, format!("What is still inside is stranded in storage: {}.", list(&scan.objects)));
-    } else if !is_complete || has_broken_api {
+    } else if !is_complete || has_silent_api {
         blocker.costs(Risk::DataLoss, "Nothing proves that it is empty. Whatever could not be listed is stranded in storage, and returns if the name is used again.");
     }
     if is_chain {
@@ -82,7 +85,7 @@ async fn content(case: &Case<'_>, has_finalizer: bool) -> Option<Blocker> {
     } else {
         case.stuck_unless_young(&mut blocker, "it is empty, but the namespace controller has not finished with it");
         blocker.note(Source::Related, "Every type was listed, and nothing is left inside.");
-        if blocker.hold == Hold::Stuck {
+        if blocker.hold == Hold::Stuck && blocker.advice.is_empty() {
             blocker
                 .advise("Give it a minute if it was only just emptied. Otherwise check kube-controller-manager.", []);
         }
@@ -105,6 +108,7 @@ pub async fn guard(case: &Case<'_>, blockers: &mut [Blocker]) {
             .costs(Risk::DataLoss, "Nothing proves that it is empty, and what is inside would be stranded in storage.");
         if is_emptying {
             blocker.hold = Hold::Blameless;
+            blocker.advice.clear();
         }
     }
 }

@@ -6,9 +6,10 @@ use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 use super::{pod, webhooks};
 use crate::cluster::Query;
 use crate::diagnose::case::Case;
-use crate::model::{Blocker, Cause, Hold, Json, Object, ResourceType, Risk};
+use crate::model::{Advice, Blocker, Cause, Command, Hold, Json, Object, ResourceType, Risk};
 use crate::words::list;
 
+const NOT_EVICTED: &str = "still runs, and has not been evicted";
 const DO_NOT_EVICT: [(&str, &str); 3] = [
     ("karpenter.sh/do-not-disrupt", "true"),
     ("karpenter.sh/do-not-evict", "true"),
@@ -52,15 +53,29 @@ pub async fn guard(case: &Case<'_>, blockers: &mut [Blocker]) {
                 Risk::Interrupt,
                 "The pods still on it are removed without a drain, whatever their disruption budgets say.",
             );
-            blocker.judge(Hold::Protected, "it is being drained, and pods still run on it");
+            blocker.judge(Hold::Protected, "pods still run on it");
         }
     }
     let Some(first) = blockers.first_mut().filter(|_| !below.is_empty()) else { return };
     first.cause = Cause::NodeDrain;
     if running.is_empty() {
-        first.waits_for(below, "it waits for its pods to stop");
+        if first.waits_for(below, "it waits for its pods to stop") {
+            first.advice.clear();
+        }
+        return;
+    }
+    let is_pinned = below.iter().any(|pod| pod.cause == Cause::InUse && pod.label != NOT_EVICTED);
+    first.blockers.extend(below);
+    if !is_pinned {
+        let drain = Command::new(["kubectl", "drain", node.name(), "--ignore-daemonsets"]).within("");
+        first.advice.insert(
+            0,
+            Advice::new(
+                "No budget or annotation holds those pods. If nothing is draining the node, do that first:",
+                [drain],
+            ),
+        );
     } else {
-        first.blockers.extend(below);
         first.advice.clear();
         first.advise("Let those pods move: give each disruption budget room, or lift the annotation that pins the pod. The drain then goes on.", []);
     }
@@ -83,10 +98,6 @@ async fn still_running(case: &Case<'_>, pod: &Object) -> Blocker {
         .into_iter()
         .chain(pin.map(|(key, _)| format!("its annotation {key} forbids eviction")))
         .collect();
-    let label = if reasons.is_empty() {
-        "still runs, and has not been evicted".into()
-    } else {
-        format!("still runs: {}", list(reasons))
-    };
+    let label = if reasons.is_empty() { NOT_EVICTED.into() } else { format!("still runs: {}", list(reasons)) };
     Blocker::new(Cause::InUse, pod.id(), label)
 }

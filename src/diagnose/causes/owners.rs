@@ -1,9 +1,13 @@
 //! The garbage collector's two finalizers, and what an owner takes with it.
 
+use std::rc::Rc;
+
+use indexmap::IndexMap;
 use serde_json::json;
 
 use super::claim;
-use crate::diagnose::case::Case;
+use crate::cluster::Scan;
+use crate::diagnose::case::{Case, YOUNG};
 use crate::model::{Blocker, Cause, Command, Hold, Object, Risk, Source};
 use crate::words::list;
 
@@ -49,21 +53,40 @@ async fn dependents(case: &Case<'_>) -> Dependents {
 
 /// The dependents that can be had cheaply: no search of further namespaces is started for them.
 pub async fn known_dependents(case: &Case<'_>) -> Vec<Object> {
+    cheap_scan(case).await.dependents_of(case.object.uid()).cloned().collect()
+}
+
+async fn cheap_scan(case: &Case<'_>) -> Rc<Scan> {
     let owner = &case.object;
     let is_childless = owner.ty.is_built_in() && CHILDLESS.contains(&owner.ty.kind.as_str());
     let may_scan = case.is_root() && case.for_release;
     let scan = match owner.ty.namespaced {
-        _ if is_childless => return Vec::new(),
+        _ if is_childless => return Rc::default(),
         true if may_scan || case.reader.has_contents(owner.namespace()) => {
             case.reader.contents(owner.namespace()).await
         }
         false if may_scan => case.reader.owned_across_cluster(false).await,
-        _ => return Vec::new(),
+        _ => return Rc::default(),
     };
     if !scan.failures.is_empty() {
         case.extend_unchecked(crate::diagnose::probe::failed_lists(&scan, owner.namespace()));
     }
-    scan.dependents_of(owner.uid()).cloned().collect()
+    scan
+}
+
+/// The objects, at any depth, that are left without an owner once `owner` has gone.
+fn doomed_by<'a>(owner: &'a Object, scan: &'a Scan) -> Vec<&'a Object> {
+    let mut going: IndexMap<&str, &Object> = IndexMap::from([(owner.uid(), owner)]);
+    let mut position = 0;
+    while let Some((_, &parent)) = going.get_index(position) {
+        for dependent in scan.dependents_of(parent.uid()).filter(|it| !it.is_deleting()) {
+            if dependent.meta.owner_references.iter().all(|it| going.contains_key(it.uid.as_str())) {
+                going.insert(dependent.uid(), dependent);
+            }
+        }
+        position += 1;
+    }
+    going.into_values().skip(1).collect()
 }
 
 /// Says what the garbage collector deletes once this object has gone.
@@ -71,15 +94,14 @@ pub async fn announce_dependents(case: &Case<'_>) {
     if !case.for_release || case.object.has_finalizer("orphan") {
         return;
     }
-    let dependents = known_dependents(case).await;
-    let doomed: Vec<&Object> =
-        dependents.iter().filter(|it| !it.is_deleting() && it.meta.owner_references.len() == 1).collect();
+    let scan = cheap_scan(case).await;
+    let doomed = doomed_by(&case.object, &scan);
     if !doomed.is_empty() {
-        case.deleted_next(format!("what {} owns: {}", case.object, list(&doomed)));
+        case.deleted_next(format!("{}, owned by {}", list(&doomed), case.object));
     }
     claim::announce_disks(case, doomed).await;
     if case.is_root() && !case.object.ty.namespaced && !case.object.ty.is_built_in() {
-        case.deleted_next(format!("anything in a namespace that {} owns (not searched for)", case.object));
+        case.deleted_next("whatever it owns inside namespaces, which were not searched".into());
     }
 }
 
@@ -87,26 +109,22 @@ pub async fn foreground(case: &Case<'_>, name: &str) -> Blocker {
     let owner = &case.object;
     let mut blocker = Blocker::for_finalizer(Cause::Dependents, owner, name);
     let Dependents { objects, is_complete } = dependents(case).await;
+    blocker.note(Source::Catalog, "This finalizer keeps an owner until the objects that it owns are gone.");
     let blocks = |dependent: &&Object| {
         dependent.meta.owner_references.iter().any(|it| it.uid == owner.uid() && it.block_owner_deletion == Some(true))
     };
     let (cycle, blocking): (Vec<&Object>, Vec<&Object>) =
         objects.iter().filter(blocks).partition(|dependent| case.comes_from(dependent));
-    let recreated: Vec<&&Object> = blocking
-        .iter()
-        .filter(|it| {
-            it.meta.creation_timestamp > owner.meta.deletion_timestamp
-                && it.meta.creation_timestamp > owner.deletion_began()
-        })
-        .collect();
+    let recreated: Vec<&&Object> =
+        blocking.iter().filter(|it| it.meta.creation_timestamp > owner.meta.deletion_timestamp).collect();
     if !blocking.is_empty() {
         blocker.costs(Risk::Leak, "It goes before the objects that it owns, which stay until their own deletion ends.");
     }
 
     if !recreated.is_empty() {
         blocker.cause = Cause::RecreatedDependents;
-        blocker.judge(
-            Hold::Stuck,
+        case.stuck_unless_young(
+            &mut blocker,
             "a controller keeps recreating the objects that it owns, so there is always one more to wait for",
         );
         blocker.note(Source::Related, format!("Created after its deletion began: {}.", list(recreated)));
@@ -121,7 +139,7 @@ pub async fn foreground(case: &Case<'_>, name: &str) -> Blocker {
         case.stuck_unless_young(&mut blocker, "the garbage collector has not deleted the objects that it owns");
         blocker
             .blockers
-            .extend(waiting.iter().map(|it| Blocker::new(Cause::NotYetDeleted, it.id(), "has not been deleted yet")));
+            .extend(waiting.iter().map(|it| Blocker::new(Cause::NotYetDeleted, it.id(), "not deleted yet")));
         blocker.advise(COLLECTOR_ADVICE, []);
     } else if !cycle.is_empty() {
         blocker.cause = Cause::OwnershipCycle;
@@ -142,7 +160,7 @@ pub async fn foreground(case: &Case<'_>, name: &str) -> Blocker {
             Risk::Leak,
             "It may go before objects that it owns, which would stay until their own deletion ends.",
         );
-        if case.until_age(crate::diagnose::case::YOUNG).is_some() {
+        if case.until_age(YOUNG).is_some() {
             blocker.costs(Risk::Interrupt, "");
         }
     }
@@ -174,7 +192,11 @@ pub async fn orphan(case: &Case<'_>, name: &str) -> Blocker {
             ];
             Some(Command::kubectl("patch", &dependent.id()).json_patch(operations))
         });
-        blocker.advise("Detach them yourself; an error here shows what stops the garbage collector. Do not delete the owner again, which drops this finalizer.", detach);
+        let rest =
+            if objects.len() > ADVISED_PATCHES { " These are the first few; run again for the rest." } else { "" };
+        let how = "Detach them yourself; an error here shows what stops the garbage collector. Do not delete the owner \
+            again, which drops this finalizer.";
+        blocker.advise(format!("{how}{rest}"), detach);
     } else if is_complete {
         case.stuck_unless_young(
             &mut blocker,

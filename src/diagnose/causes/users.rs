@@ -6,7 +6,7 @@ use super::{finalizer, pod};
 use crate::catalog::Entry;
 use crate::cluster::{Query, Read};
 use crate::diagnose::case::Case;
-use crate::model::{Blocker, Cause, Hold, Json, Object, ObjectRef, ResourceType};
+use crate::model::{Blocker, Cause, Hold, Json, Object, ObjectRef, ResourceType, Source};
 use crate::words::list;
 
 /// The users that the catalogue says to look for.
@@ -51,14 +51,17 @@ pub async fn hold(case: &Case<'_>, blocker: &mut Blocker, users: Read<Vec<Object
 /// For a finalizer that Kubernetes itself removes once the last user has gone.
 pub async fn built_in(case: &Case<'_>, name: &str, users: Read<Vec<Object>>) -> Blocker {
     let mut blocker = finalizer::priced(case, name);
+    let entry = case.catalog.find(name, &case.object.ty.kind);
+    blocker.note(Source::Catalog, finalizer::purpose(entry));
     if hold(case, &mut blocker, users).await {
-        let fix = case.catalog.find(name, &case.object.ty.kind).and_then(|entry| entry.fix.as_ref());
+        let fix = entry.and_then(|entry| entry.fix.as_ref());
         blocker
             .advice
             .extend(fix.filter(|_| blocker.hold == Hold::Protected).map(|fix| crate::model::Advice::new(fix, [])));
         return blocker;
     }
-    let mut blocker = Blocker::for_finalizer(Cause::InUse, &case.object, name);
+    let mut blocker =
+        Blocker { evidence: blocker.evidence, ..Blocker::for_finalizer(Cause::InUse, &case.object, name) };
     case.stuck_unless_young(&mut blocker, "nothing uses it any more, but its finalizer has not been removed");
     blocker
 }

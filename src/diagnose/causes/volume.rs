@@ -27,7 +27,12 @@ pub async fn bound(case: &Case<'_>, name: &str) -> Blocker {
     let shown = id.seen_from("");
     let is_that_claim = |claim: &Object| ["", claim.uid()].contains(&reference.text("uid"));
     let claim = case.get(&id).await.map(|claim| claim.filter(is_that_claim));
-    blocker.costs(Risk::DataLoss, format!("{shown} loses its volume, perhaps while a pod is writing to it."));
+    if !matches!(claim, Ok(None)) {
+        blocker.costs(
+            Risk::DataLoss,
+            format!("The claim loses its volume, perhaps while a pod is writing to it: {shown}."),
+        );
+    }
     match claim {
         Ok(None) => {
             case.stuck_unless_young(&mut blocker, format!("it still counts as bound to {shown}, which is gone"))
@@ -38,9 +43,13 @@ pub async fn bound(case: &Case<'_>, name: &str) -> Blocker {
             blocker.note(Source::Related, "The volume keeps working for as long as that claim exists.");
             let is_kept = volume.text("spec.persistentVolumeReclaimPolicy") == "Retain";
             blocker.advise(
-                "If it was deleted by accident, leave it as it is: the deletion cannot be undone, but does no harm while the claim exists. With reclaim policy Retain, the disk outlives both, and a new volume can point to it.",
-                (!is_kept).then(|| claim::retain(volume)),
+                "If it was deleted by accident, leave it as it is. The deletion cannot be undone, but does no harm while the claim exists.",
+                [],
             );
+            if !is_kept {
+                let why = "Set it to Retain, so that the disk outlives the claim and a new volume can point to it:";
+                blocker.advise(why, [claim::retain(volume)]);
+            }
             blocker.advise(format!("If it should go, stop the pods that use {shown} and delete that claim."), []);
         }
     }
@@ -65,6 +74,7 @@ pub async fn attached(case: &Case<'_>, name: &str) -> Blocker {
         if let Some(remedy) = &mut blocker.remedy {
             remedy.risks.remove(&Risk::DataLoss);
             remedy.price.clear();
+            remedy.leftovers.clear();
             remedy
                 .costs(Risk::Leak, "Kubernetes knows of no attachment, so the attacher has nothing left to wait for.");
         }
