@@ -3,14 +3,18 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod chain;
 mod gates;
 mod scenes;
 
 mod admission;
+mod api_service;
 mod backup;
+mod built_in;
 mod completion;
 mod consent;
 mod controller;
+mod conversion;
 mod crd;
 mod debris;
 mod exemption;
@@ -27,5 +31,6 @@ mod pod;
 mod schema;
 mod service;
 mod shells;
+mod snapshot;
 mod storage;
 mod target;
