@@ -72,10 +72,11 @@ fn names_the_pod_that_the_conditions_leave_out_and_does_not_blame_the_rest() {
     wait_for_first_pass(&lab, &ns);
 
     let explanation = explain(&lab, &format!("ns {ns}"));
-    explanation.says("it waits for pod/web");
+    explanation.says("pod/web: waits for the kubelet");
     if lab.minor_version() >= 33 {
         explanation
             .is("stuck", &["force-delete web [leak]"])
+            .says("it waits for pod/web")
             .says("configmap/held: waits its turn, and will then be held by finalizer example.com/hold")
             .never_says("pvc-protection")
             .says(&format!("with its disk disk-{} and all data", name_of(&volume)));

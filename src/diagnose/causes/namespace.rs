@@ -2,10 +2,10 @@
 
 use futures::future::join_all;
 
-use super::contents::{self, Sweeper};
+use super::contents::{self, RETRY, Sweeper};
 use super::finalizer::{self, Ahead};
 use super::{api_service, conversion};
-use crate::diagnose::case::{Case, YOUNG};
+use crate::diagnose::case::Case;
 use crate::diagnose::evidence::quote;
 use crate::model::{Action, Blocker, Cause, Hold, Json, Risk, Source};
 use crate::words::list;
@@ -36,7 +36,7 @@ async fn content(case: &Case<'_>, has_finalizer: bool) -> Option<Blocker> {
     let complaint = failure.map_or("", |condition| condition.text("message"));
     let sweeper = if complaint.contains("denied") {
         Sweeper::Denied
-    } else if namespace.items("status.conditions").is_empty() && case.until_age(YOUNG).is_none() {
+    } else if namespace.items("status.conditions").is_empty() && case.until_age(RETRY).is_none() {
         Sweeper::Absent
     } else {
         Sweeper::Retrying
