@@ -16,6 +16,7 @@ use crate::cluster::FAN_OUT;
 use crate::error::{Error, Result};
 use crate::model::{Object, ObjectRef, Outcome, Status, Step, group_by};
 use crate::plan::Pin;
+use crate::render;
 
 pub struct Execution<'a> {
     pub session: &'a Session<'a>,
@@ -43,6 +44,9 @@ impl Execution<'_> {
         if let Err(error) = saved.and_then(|()| self.record(&batch)) {
             skip_without_copy(&mut batch.main, &error);
             return batch.main;
+        }
+        if let (true, Some(folder)) = (self.history.is_empty(), self.backup.folder()) {
+            self.session.terminal.tell(&render::saved(self.session.style, folder));
         }
         batch.opening.iter().for_each(|it| self.backup.freeze(it.step.object()));
         detour::open(self.session, &mut batch).await;

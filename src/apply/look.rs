@@ -17,20 +17,13 @@ use crate::plan::plan;
 use crate::words::{count, list};
 
 impl Session<'_> {
-    pub(super) async fn first_look(
-        &self,
-        run: &mut Run,
-        ids: &[ObjectRef],
-        absence: Absence,
-        cause: Option<&str>,
-    ) -> Result<()> {
+    pub(super) async fn first_look(&self, run: &mut Run, ids: &[ObjectRef], absence: Absence) -> Result<()> {
         let _spinner = self.terminal.spinner("Looking at the cluster");
         let survey = self.survey(self.reader);
         let (diagnoses, left) = tokio::join!(examine_all(&survey, ids, absence), self.leftovers(&survey, ids));
         let mut targets = Vec::new();
         for (id, diagnosis) in ids.iter().zip(diagnoses) {
             match diagnosis {
-                Ok(diagnosis) if cause.is_some_and(|cause| diagnosis.cause_id() != cause) => {}
                 Ok(diagnosis) => targets.push(Target::new(diagnosis)),
                 Err(failure) => {
                     targets.push(Target { outcome: Some(Outcome::Failed), ..Target::new(unreadable(id, &failure)) });

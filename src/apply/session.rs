@@ -45,10 +45,9 @@ impl Session<'_> {
         Survey::new(reader, self.catalog, now.checked_add(self.options.clock_offset).unwrap_or(now))
     }
 
-    /// `cause` keeps only the targets with that root cause.
-    pub async fn release(&self, ids: &[ObjectRef], absence: Absence, cause: Option<&str>) -> Result<Conclusion> {
+    pub async fn release(&self, ids: &[ObjectRef], absence: Absence) -> Result<Conclusion> {
         let mut run = Run::new(Backup::new(self.options.backup_dir.clone(), self.context, self.server));
-        if let Some(looked) = self.terminal.unless_interrupted(self.first_look(&mut run, ids, absence, cause)).await {
+        if let Some(looked) = self.terminal.unless_interrupted(self.first_look(&mut run, ids, absence)).await {
             looked?;
             self.carry_on(&mut run).await;
         }

@@ -198,7 +198,7 @@ impl Invocation<'_> {
 
     async fn release(&self, ids: &[ObjectRef], absence: Absence, unchecked: &[Unchecked]) -> Result<Exit> {
         let Session { terminal, style, .. } = self.session;
-        let Conclusion { mut items, errors, backup } = self.session.release(ids, absence, None).await?;
+        let Conclusion { mut items, errors, backup } = self.session.release(ids, absence).await?;
         if items.is_empty() && terminal.is_interrupted() {
             return Ok(Exit::Interrupted);
         }
@@ -207,7 +207,7 @@ impl Invocation<'_> {
         } else {
             unchecked.iter().for_each(|gap| terminal.warn(&format!("could not {}: {}", gap.what, gap.why)));
         }
-        terminal.tell(&render::closing(style, &items, backup.as_deref(), self.args.dry_run != DryRun::None));
+        terminal.tell(&render::closing(style, &items, self.args.dry_run != DryRun::None));
         errors.iter().for_each(|error| report_error(self.args, error));
 
         let must_exist = !self.args.ignore_not_found

@@ -7,6 +7,12 @@ use super::{Style, steps, tree};
 use crate::error::Error;
 use crate::model::{Item, ObjectRef, Outcome, Status, Step, Verdict, group_by};
 
+pub fn saved(style: &Style, folder: &Path) -> String {
+    let mut page = Page::new(style);
+    page.marked(true, &format!("Saved a copy and a receipt in {}", folder.display()));
+    page.finish()
+}
+
 /// The steps that have just been through the executor.
 pub fn progress<'a>(style: &Style, executed: impl IntoIterator<Item = &'a Step>) -> String {
     let mut page = Page::new(style);
@@ -29,11 +35,8 @@ pub fn progress<'a>(style: &Style, executed: impl IntoIterator<Item = &'a Step>)
     page.finish()
 }
 
-pub fn closing(style: &Style, items: &[Item], backup: Option<&Path>, is_dry_run: bool) -> String {
+pub fn closing(style: &Style, items: &[Item], is_dry_run: bool) -> String {
     let mut page = Page::new(style);
-    if let Some(folder) = backup {
-        page.marked(true, &format!("Saved a copy and a receipt in {}", folder.display()));
-    }
     let ended = items.iter().filter(|item| item.outcome != Outcome::Explained && item.diagnosis.is_deleting());
     for alike in group_by(ended, |item| (item.outcome, why_not_gone(item))) {
         let ids: Vec<&ObjectRef> = alike.iter().map(|item| &item.diagnosis.object).collect();

@@ -35,7 +35,13 @@ fn entry(page: &mut Page<'_>, group: &[&Diagnosis]) {
     let objects: Vec<&ObjectRef> = group.iter().map(|diagnosis| &diagnosis.object).collect();
     let reason = lead(&first.blockers).map_or(&first.reason, |leader| &leader.summary);
     let verdict = verdict_words(first.verdict, group.len() > 1);
-    page.write("", "", first.verdict.into(), &format!("{} {verdict}: {reason}.", tree::counted(&objects)));
+    // The reason is about the object at the end of the chain, which need not be any of these.
+    let ends = group_by(group.iter().filter_map(|it| lead(&it.blockers)), |leader| &leader.object.uid);
+    let end = match &ends[..] {
+        [only] if objects.iter().any(|object| object.uid != only[0].object.uid) => format!(" on {}", only[0].object),
+        _ => String::new(),
+    };
+    page.write("", "", first.verdict.into(), &format!("{} {verdict}{end}: {reason}.", tree::counted(&objects)));
 
     let shown = &group[..group.len().min(page.style.at_most(ROWS_SHOWN))];
     let names: Vec<String> = shown.iter().map(|diagnosis| printable(&diagnosis.object.seen_from(""))).collect();

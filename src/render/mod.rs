@@ -9,7 +9,7 @@ mod shell;
 mod steps;
 mod tree;
 
-pub use closing::{closing, error, progress};
+pub use closing::{closing, error, progress, saved};
 pub use explanation::{explanation, heading, likeness};
 pub use listing::listing;
 pub use report::{Report, step_json};

@@ -80,7 +80,7 @@ proptest! {
         let items = [Item { diagnosis, steps, outcome: Outcome::Failed }];
         let report = Report::new(&style, &name, &items, &[], None);
         let error = error(&style, &crate::error::Error::new(&message).hint(&name));
-        let all = explained + &closing(&style, &items, None, false) + &heading(&style, &name, "", "") + &error + &report.json() + &report.yaml();
+        let all = explained + &closing(&style, &items, false) + &heading(&style, &name, "", "") + &error + &report.json() + &report.yaml();
         prop_assert!(!all.contains(|c| c != '\n' && is_unprintable(c)));
 
         let json: Value = serde_json::from_str(&report.json()).unwrap();
