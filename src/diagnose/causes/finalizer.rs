@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{owners, users};
+use super::{debris, owners, users};
 use crate::catalog::{Entry, fits};
 use crate::diagnose::case::{Case, JUST_BEGUN, YOUNG};
 use crate::diagnose::controller::{self, Controller};
@@ -111,7 +111,7 @@ pub async fn examine(case: &Case<'_>, name: &str, ahead: Ahead) -> Blocker {
     }
     judge(case, &facts, &mut blocker);
     if !matches!(blocker.hold, Hold::Blameless | Hold::Chain) {
-        advise(&facts, &mut blocker);
+        advise(case, &facts, &mut blocker);
     }
     blocker
 }
@@ -206,7 +206,7 @@ fn judge(case: &Case<'_>, facts: &Facts<'_>, blocker: &mut Blocker) {
     }
 }
 
-fn advise(facts: &Facts<'_>, blocker: &mut Blocker) {
+fn advise(case: &Case<'_>, facts: &Facts<'_>, blocker: &mut Blocker) {
     let Facts { controller, faults, entry, .. } = *facts;
     let who = &controller.name;
     if let Some(repair) = controller.repair.as_ref().filter(|_| !controller.is_guess || faults.is_empty()) {
@@ -227,10 +227,21 @@ fn advise(facts: &Facts<'_>, blocker: &mut Blocker) {
                     format!("Check that {who} is running. On a managed cluster, ask the provider."),
                     [],
                 )),
-                (true, false) => Some(Advice::new(
-                    format!("If {who} should be running, start or reinstall it. It then cleans up and lets go."),
-                    [],
-                )),
+                (true, false) => {
+                    let home = case.object.namespace();
+                    let is_closed = debris::is_known_terminating(case, home);
+                    let place = if is_closed {
+                        format!(", outside namespace {home}, where nothing can start any more")
+                    } else {
+                        String::new()
+                    };
+                    Some(Advice::new(
+                        format!(
+                            "If {who} should be running, start or reinstall it{place}. It then cleans up and lets go."
+                        ),
+                        [],
+                    ))
+                }
             });
         }
         // Whatever else was advised, this is where the catalogue says how to keep what the cleanup would delete.
