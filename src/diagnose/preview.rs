@@ -17,7 +17,7 @@ pub async fn of(case: &Case<'_>) -> Vec<Blocker> {
         blockers.push(Blocker::new(
             Cause::Kubelet,
             object.id(),
-            format!("a grace period of {grace}s, and the kubelet on node {node}{state}"),
+            format!("a deletion would wait out a grace period of {grace}s, and for the kubelet on node {node}{state}"),
         ));
     } else if object.ty.is::<PersistentVolumeClaim>() {
         let users = claim::users(case).await.unwrap_or_default();
@@ -26,8 +26,8 @@ pub async fn of(case: &Case<'_>) -> Vec<Blocker> {
         let scan = case.reader.contents(object.name()).await;
         case.is_complete(&scan, object.name());
         let contents = match object.name() {
-            "default" | "kube-system" | "kube-public" => "nothing: Kubernetes refuses to delete this namespace".into(),
-            _ => format!("everything in it to be deleted ({})", count(scan.objects.len(), "object")),
+            "default" | "kube-system" | "kube-public" => "Kubernetes refuses to delete this namespace at all".into(),
+            _ => format!("a deletion would wait for the {} in it", count(scan.objects.len(), "object")),
         };
         blockers.push(Blocker::new(Cause::NamespaceContent, object.id(), contents));
         let held = scan.objects.iter().filter(|inner| !inner.meta.finalizers.is_empty());
@@ -38,7 +38,7 @@ pub async fn of(case: &Case<'_>) -> Vec<Blocker> {
         blockers.push(Blocker::new(
             Cause::CrdInstances,
             object.id(),
-            "all its instances, in every namespace, to be deleted",
+            "a deletion would wait for its instances, in every namespace",
         ));
     }
     if object.ty.namespaced && matches!(debris::read_namespace(case, object.namespace()).await, Ok(None)) {

@@ -75,7 +75,7 @@ pub fn explanation(style: &Style, alike: &[&Diagnosis], steps: &[Step]) -> Strin
     if first.verdict == Verdict::NotDeleting && first.reason.is_empty() {
         page.line(
             "",
-            if blockers.is_empty() { "Nothing would hold a deletion." } else { "A deletion would wait for:" },
+            if blockers.is_empty() { "Nothing would hold a deletion." } else { "This is what would hold a deletion:" },
         );
     }
     if !blockers.is_empty() {

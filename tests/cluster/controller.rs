@@ -66,7 +66,7 @@ fn a_live_controller_that_fails_its_cleanup_and_is_then_stopped() {
         run
     });
     while_running
-        .assert_stdout("is stuck: its controller manager fails to clean up")
+        .assert_stdout("is stuck: its controller (manager) fails to clean up")
         .assert_stdout("is running: deployment/manager");
     while_running
         .assert_stdout("cannot empty the bucket")
@@ -78,7 +78,7 @@ fn a_live_controller_that_fails_its_cleanup_and_is_then_stopped() {
     lab.merge_patch(&operator, json!({"spec": {"replicas": 0}}));
     let stopped = explain(&lab, &bucket, "1m");
     stopped
-        .assert_stdout("manager is scaled to zero")
+        .assert_stdout("(manager) is scaled to zero")
         .assert_stdout("Best fix: Start the controller again")
         .assert_stdout("--replicas=1");
     lab.delete(&operator);

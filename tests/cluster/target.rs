@@ -77,7 +77,7 @@ fn an_object_that_nobody_deleted_is_explained_and_never_touched() {
         let run = lab.unstick(&format!("cm settings -n {namespace} --yes --allow data-loss,interrupt {flags}")).run();
         run.assert_code(0)
             .assert_stdout("is not being deleted")
-            .assert_stdout("A deletion would wait for")
+            .assert_stdout("what would hold a deletion")
             .assert_stdout(FINALIZER);
         assert!(run.requests().iter().all(|request| request.is_read()));
     }

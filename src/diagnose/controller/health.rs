@@ -59,8 +59,8 @@ pub async fn assess(probe: &Probe<'_>, clues: &Clues, found: Found<'_>, candidat
     let is_found = health.is_some() || found.lease.is_some();
     let name = match (&clues.owner, &health) {
         (Some(owner), _) => owner.clone(),
-        (None, Some(health)) if is_guess => format!("its likely controller, {},", health.workload.name()),
-        (None, Some(health)) => format!("its controller {}", health.workload.name()),
+        (None, Some(health)) if is_guess => format!("its likely controller ({})", health.workload.name()),
+        (None, Some(health)) => format!("its controller ({})", health.workload.name()),
         (None, None) => "its controller".into(),
     };
 
