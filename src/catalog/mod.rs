@@ -90,7 +90,13 @@ pub struct HeldBy {
 
 /// Whether `text` fits a pattern in which `*` stands for anything.
 pub fn fits(pattern: &str, text: &str) -> bool {
-    if pattern.contains('*') { WildMatch::new(pattern).matches(text) } else { pattern == text }
+    match (pattern.split_once('*'), pattern.rsplit_once('*')) {
+        // The ends rule out nearly every pattern, far quicker than compiling it does.
+        (Some((start, _)), Some((_, end))) => {
+            text.starts_with(start) && text.ends_with(end) && WildMatch::new(pattern).matches(text)
+        }
+        _ => pattern == text,
+    }
 }
 
 impl Entry {

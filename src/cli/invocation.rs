@@ -44,7 +44,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
     let opening = async {
         let connection = connect(&args.connection).await?;
         let _spinner = terminal.spinner(&format!("Connecting to {}", connection.server));
-        let handles = cluster::open(&connection, terminal.clone()).await;
+        let handles = cluster::open(&connection, terminal.clone(), request.likely_target(&connection.namespace)).await;
         let handles = handles.map_err(|failure| failure.into_error("reach the API server", &connection.server))?;
         Ok::<_, Error>((connection, handles))
     };

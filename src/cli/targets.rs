@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Pod, Service};
 
 use super::args::Args;
 use super::manifest::{self, Named};
@@ -67,6 +68,19 @@ impl Request {
             );
         }
         Ok(request)
+    }
+
+    /// The one object that is meant, where that can be told without discovery.
+    pub fn likely_target(&self, namespace: &str) -> Option<ObjectRef> {
+        let Self::Names(pairs) = self else { return None };
+        let [(word, name)] = &pairs[..] else { return None };
+        let common = [
+            ("svc", ResourceType::of::<Service>()),
+            ("po", ResourceType::of::<Pod>()),
+            ("pvc", ResourceType::of::<PersistentVolumeClaim>()),
+        ];
+        let (_, ty) = common.iter().find(|(short, ty)| [short, &*ty.singular, &*ty.plural].contains(&word.as_str()))?;
+        Some(ObjectRef::new(ty, namespace, name))
     }
 }
 

@@ -12,6 +12,7 @@ use crate::model::{Meta, Object, ResourceType, escape};
 
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 const PAGE_SIZE: usize = 500;
+const SAMPLE_SIZE: usize = 50;
 const MAX_PAGES: usize = 20_000;
 const MAX_RESTARTS: usize = 2;
 
@@ -23,6 +24,9 @@ pub struct Query {
     pub fields: String,
     pub metadata_only: bool,
     pub deleting_only: bool,
+    /// Diagnosis needs deleting objects whole. So where a sample of a long metadata list is all deleting, the list
+    /// is read whole at once, rather than twice.
+    pub may_be_all_deleting: bool,
     /// Read one page of this size, and no more.
     pub at_most: Option<usize>,
 }
@@ -105,10 +109,13 @@ pub(super) async fn fetch(
     let mut token = String::new();
     let mut size = query.at_most.unwrap_or(PAGE_SIZE);
     let mut restarts = 0;
-    for _ in 0..MAX_PAGES {
-        let mut call = Call::get(query.path(ty, &[("limit", &size.to_string()), ("continue", &token)]));
-        call.impatient = token.is_empty() && query.metadata_only && !ty.is_built_in();
-        if query.metadata_only {
+    let mut metadata_only = query.metadata_only;
+    for page in 0..MAX_PAGES {
+        let is_sample = page == 0 && query.may_be_all_deleting;
+        let limit = if is_sample { SAMPLE_SIZE } else { size };
+        let mut call = Call::get(query.path(ty, &[("limit", &limit.to_string()), ("continue", &token)]));
+        call.impatient = token.is_empty() && metadata_only && !ty.is_built_in();
+        if metadata_only {
             call.accept = METADATA_LIST;
         }
         let reply = match transport.send(&call).await {
@@ -124,7 +131,7 @@ pub(super) async fn fetch(
             }
             reply => reply?,
         };
-        let cursor = if query.metadata_only {
+        let cursor = if metadata_only {
             let (items, cursor) = parse::<Partial>(&reply)?;
             let wanted = items.into_iter().filter(|item| keep(&item.metadata));
             objects.extend(wanted.map(|item| Object::from_meta(ty, item.metadata)));
@@ -138,6 +145,11 @@ pub(super) async fn fetch(
         };
         if cursor.r#continue.is_empty() || query.at_most.is_some() {
             return Ok(Listed { objects, resource_version: cursor.resource_version });
+        }
+        if is_sample && objects.len() == SAMPLE_SIZE && objects.iter().all(Object::is_deleting) {
+            metadata_only = false;
+            objects.clear();
+            continue;
         }
         if cursor.r#continue == token {
             break;

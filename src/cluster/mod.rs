@@ -14,6 +14,9 @@ mod writer;
 
 use std::rc::Rc;
 
+use futures::FutureExt;
+use futures::future::join_all;
+
 pub use discovery::Discovery;
 pub use failure::{Failure, Read};
 pub use list::Query;
@@ -23,6 +26,7 @@ pub use scan::Scan;
 pub use transport::Observer;
 pub use writer::Writer;
 
+use crate::model::ObjectRef;
 use connect::Connection;
 use transport::Transport;
 
@@ -30,8 +34,17 @@ use transport::Transport;
 pub const FAN_OUT: usize = 64;
 
 /// Discovers the server's types and hands out the two handles. A [`Reader`] cannot be turned into a [`Writer`].
-pub async fn open(connection: &Connection, observer: Rc<dyn Observer>) -> Read<(Reader, Writer)> {
+///
+/// `expected` is read beside discovery, which saves a round trip if it then turns out to be what was meant.
+pub async fn open(
+    connection: &Connection,
+    observer: Rc<dyn Observer>,
+    expected: Option<ObjectRef>,
+) -> Read<(Reader, Writer)> {
     let transport = Rc::new(Transport::new(connection, observer));
-    let discovery = Discovery::fetch(&transport).await?;
-    Ok((Reader::new(transport.clone(), Rc::new(discovery)), Writer::new(transport)))
+    let mut reader = Reader::new(transport.clone(), Rc::default());
+    let head_start = join_all(expected.iter().map(|id| reader.get(id)));
+    let (discovery, _) = tokio::try_join!(Discovery::fetch(&transport), head_start.map(Ok))?;
+    reader.discovery = Rc::new(discovery);
+    Ok((reader, Writer::new(transport)))
 }

@@ -62,7 +62,14 @@ impl Reader {
     /// Everything in a namespace.
     pub async fn contents(&self, namespace: &str) -> Rc<Scan> {
         let scan = || async {
-            Rc::new(self.scan(&self.stored_types(|ty| ty.namespaced), &Query::within(namespace), &|_| true).await)
+            Rc::new(
+                self.scan(
+                    &self.stored_types(|ty| ty.namespaced),
+                    &Query { may_be_all_deleting: true, ..Query::within(namespace) },
+                    &|_| true,
+                )
+                .await,
+            )
         };
         self.scans.get(contents_key(namespace), scan).await
     }

@@ -1,6 +1,7 @@
 //! What an object and its finalizer give away about the controller.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use crate::catalog::{Entry, Whereabouts};
 use crate::diagnose::evidence::events;
@@ -81,7 +82,8 @@ pub fn is_tool(manager: &str) -> bool {
 
 /// The telling words of a name, in the singular.
 pub fn words_of(name: &str) -> BTreeSet<String> {
-    let is_common = |word: &str| COMMON_WORDS.split(' ').any(|common| common == word);
+    static COMMON: LazyLock<BTreeSet<&str>> = LazyLock::new(|| COMMON_WORDS.split(' ').collect());
+    let is_common = |word: &str| COMMON.contains(word);
     let name = name.to_lowercase();
     let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.len() >= 3 && !is_common(word));
     let singular = words.map(|word| word.strip_suffix('s').filter(|stem| stem.len() >= 3).unwrap_or(word));
