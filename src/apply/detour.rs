@@ -12,7 +12,7 @@ use super::write::{self, Effect, MAX_TRIES, pin};
 use crate::diagnose::Refusal;
 use crate::error::Error;
 use crate::model::{Action, Detour, Object, Status, Step};
-use crate::plan::is_achieved;
+use crate::plan::{Pin, is_achieved};
 
 /// How long the API server gets to notice a changed webhook configuration or a new namespace.
 const DELAY: Duration = Duration::from_secs(6);
@@ -82,6 +82,10 @@ async fn change(session: &Session<'_>, action: &Action, planned: &Object) -> Eff
         match reader.afresh().get(&planned.id()).await {
             Ok(Some(now)) if is_ours(&now) && !is_achieved(action, &now) => object = now,
             Ok(_) => return Effect::Needless,
+            // A delete needs only the UID, and someone may be allowed to delete a namespace but not to read it.
+            Err(_) if *action == Action::Delete && !planned.uid().is_empty() => {
+                return write::send(reader, writer, action, planned, Pin::Identity).await;
+            }
             Err(failure) => return Effect::failed(failure),
         }
     }

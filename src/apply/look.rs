@@ -54,9 +54,7 @@ impl Session<'_> {
         let ids = run.open_ids();
         ids.first()?;
         let is_over = run.is_over();
-        let rediscovered =
-            if self.reader.discovery.failed.is_empty() { None } else { self.reader.rediscovered().await.ok() };
-        let reader = rediscovered.unwrap_or_else(|| self.reader.afresh());
+        let reader = self.reader.renewed().await;
         let survey = self.survey(&reader);
         let diagnoses = examine_all(&survey, &ids, Absence::Expected).await;
         let (now, time_left) = (Instant::now(), run.time_left());

@@ -15,8 +15,8 @@ pub async fn reconsider<'e>(
     steps: impl IntoIterator<Item = &'e mut Executed>,
 ) {
     let mut steps: Vec<&mut Executed> = steps.into_iter().filter(|it| it.is_pending()).collect();
-    let reader = session.reader.afresh();
     let look = async {
+        let reader = session.reader.renewed().await;
         let plans = session.fresh_steps(&reader, targets).await;
         (plans, reader.get_all(&steps.iter().map(|it| it.step.object().id()).collect::<Vec<_>>()).await)
     };

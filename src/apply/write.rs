@@ -149,7 +149,8 @@ fn mangling(action: &Action, object: &Object, reply: &Value) -> Option<Refusal> 
 
 /// Mangling does no harm to an object that the same write removes, nor where it only adds a label or a note.
 pub fn is_harmless(refusal: &Refusal, action: &Action, object: &Object) -> bool {
-    let is_last = object.meta.finalizers.iter().all(|name| action.finalizers().contains(name));
+    let has_other_lock = !object.grace_period().is_zero() || !object.items("spec.finalizers").is_empty();
+    let is_last = !has_other_lock && object.meta.finalizers.iter().all(|name| action.finalizers().contains(name));
     let is_cosmetic = |field: &String| ["metadata.labels", "metadata.annotations"].contains(&field.as_str());
     matches!(refusal, Refusal::Mangled(fields) if is_last || fields.iter().all(is_cosmetic))
 }

@@ -81,7 +81,7 @@ async fn from_cluster(args: &Args, flag: Option<&str>, current: &str) -> Option<
         return None;
     }
     let connection = connect(&args.connection).await.ok()?;
-    let (reader, _) = cluster::open(&connection, Rc::new(Silent), None).await.ok()?;
+    let (reader, _) = cluster::open(&connection, Rc::new(Silent), &[]).await.ok()?;
     let deleting = async |reader: &Reader, ty: &str| {
         let ty = reader.discovery.resolve(ty).ok()?.remove(0);
         reader.list(&ty, &Query::within(&connection.namespace).metadata().deleting()).await.ok()

@@ -44,7 +44,8 @@ pub async fn run(args: &Args) -> Result<Exit> {
     let opening = async {
         let connection = connect(&args.connection).await?;
         let _spinner = terminal.spinner(&format!("Connecting to {}", connection.server));
-        let handles = cluster::open(&connection, terminal.clone(), request.likely_target(&connection.namespace)).await;
+        let expected = request.first_reads(&connection.namespace);
+        let handles = cluster::open(&connection, terminal.clone(), &expected).await;
         let handles = handles.map_err(|failure| failure.into_error("reach the API server", &connection.server))?;
         Ok::<_, Error>((connection, handles))
     };
@@ -150,12 +151,9 @@ impl Invocation<'_> {
         let Some(cause) = &self.args.cause else { return ids };
         let survey = self.session.survey(self.session.reader).for_listing();
         let diagnoses = examine_all(&survey, &ids, Absence::Expected).await;
-        diagnoses
-            .into_iter()
-            .flatten()
-            .filter(|diagnosis| diagnosis.cause_id() == *cause)
-            .map(|diagnosis| diagnosis.object)
-            .collect()
+        // One that could not be read stays, so that its error is reported.
+        let pairs = ids.into_iter().zip(diagnoses);
+        pairs.filter(|(_, found)| found.as_ref().map_or(true, |it| it.cause_id() == *cause)).map(|(id, _)| id).collect()
     }
 
     async fn list(&self, types: &[Rc<ResourceType>]) -> Result<Exit> {

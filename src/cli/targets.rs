@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Pod, Service};
+use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod, Service};
 
 use super::args::Args;
 use super::manifest::{self, Named};
@@ -70,17 +70,18 @@ impl Request {
         Ok(request)
     }
 
-    /// The one object that is meant, where that can be told without discovery.
-    pub fn likely_target(&self, namespace: &str) -> Option<ObjectRef> {
-        let Self::Names(pairs) = self else { return None };
-        let [(word, name)] = &pairs[..] else { return None };
+    /// The one object that is meant and its namespace, where that can be told without discovery.
+    pub fn first_reads(&self, namespace: &str) -> Vec<ObjectRef> {
+        let Self::Names(pairs) = self else { return Vec::new() };
+        let [(word, name)] = &pairs[..] else { return Vec::new() };
         let common = [
             ("svc", ResourceType::of::<Service>()),
             ("po", ResourceType::of::<Pod>()),
             ("pvc", ResourceType::of::<PersistentVolumeClaim>()),
         ];
-        let (_, ty) = common.iter().find(|(short, ty)| [short, &*ty.singular, &*ty.plural].contains(&word.as_str()))?;
-        Some(ObjectRef::new(ty, namespace, name))
+        let meant = common.iter().filter(|(short, ty)| [short, &*ty.singular, &*ty.plural].contains(&word.as_str()));
+        let home = || ObjectRef::new(&ResourceType::of::<Namespace>(), "", namespace);
+        meant.flat_map(|(_, ty)| [ObjectRef::new(ty, namespace, name), home()]).collect()
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::error::Error;
 use crate::mask::mask;
-use crate::model::{Json, ResourceType};
+use crate::model::Json;
 use crate::words::span;
 
 pub type Read<T> = Result<T, Failure>;
@@ -65,13 +65,16 @@ impl Failure {
         matches!(self, Self::Status { code: 404, subject, .. } if subject == "namespaces")
     }
 
-    /// Whether the API server itself says that the object, or its whole type, is not there.
-    /// A proxy that has lost its way to the server answers 404 too.
-    pub fn is_not_found(&self, ty: &ResourceType) -> bool {
-        let Self::Status { code: 404, message, subject } = self else { return false };
-        let is_unserved = message == "404 page not found" || message.contains("could not find the requested resource");
-        // Only add-ons, whose groups have a dot, come and go.
-        !subject.is_empty() || (is_unserved && ty.group.contains('.'))
+    /// The API server's own word that there is no such object.
+    pub fn is_not_found(&self) -> bool {
+        matches!(self, Self::Status { code: 404, subject, .. } if !subject.is_empty())
+    }
+
+    /// The answer for a path that is not served. A proxy that has lost its way to the server gives it too.
+    pub fn is_unserved(&self) -> bool {
+        let message = self.message();
+        self.code() == Some(404)
+            && (message == "404 page not found" || message.contains("could not find the requested resource"))
     }
 
     pub fn is_conversion(&self) -> bool {

@@ -35,11 +35,11 @@ pub const FAN_OUT: usize = 64;
 
 /// Discovers the server's types and hands out the two handles. A [`Reader`] cannot be turned into a [`Writer`].
 ///
-/// `expected` is read beside discovery, which saves a round trip if it then turns out to be what was meant.
+/// `expected` are read beside discovery, which saves a round trip if they then turn out to be needed.
 pub async fn open(
     connection: &Connection,
     observer: Rc<dyn Observer>,
-    expected: Option<ObjectRef>,
+    expected: &[ObjectRef],
 ) -> Read<(Reader, Writer)> {
     let transport = Rc::new(Transport::new(connection, observer));
     let mut reader = Reader::new(transport.clone(), Rc::default());

@@ -24,6 +24,7 @@ type EventsByUid = HashMap<String, Rc<[Object]>>;
 pub struct Reader {
     pub(super) transport: Rc<Transport>,
     pub discovery: Rc<Discovery>,
+    rediscovery: Memo<Read<Rc<Discovery>>>,
     objects: Memo<Read<Option<Object>>>,
     lists: Memo<Read<Rc<[Object]>>>,
     events: Memo<Read<Rc<EventsByUid>>>,
@@ -39,6 +40,7 @@ impl Reader {
         Self {
             transport,
             discovery,
+            rediscovery: Memo::default(),
             objects: Memo::default(),
             lists: Memo::default(),
             events: Memo::default(),
@@ -54,9 +56,15 @@ impl Reader {
         Self::new(self.transport.clone(), self.discovery.clone())
     }
 
-    /// Like `afresh`, and with types discovered anew, since a step can remove an API.
-    pub async fn rediscovered(&self) -> Read<Self> {
-        Ok(Self { discovery: Rc::new(Discovery::fetch(&self.transport).await?), ..self.afresh() })
+    /// Like `afresh`. If an API did not answer, types are discovered anew too, since a step can remove that API.
+    pub async fn renewed(&self) -> Self {
+        let mut reader = self.afresh();
+        if !self.discovery.failed.is_empty()
+            && let Ok(discovery) = Discovery::fetch(&self.transport).await
+        {
+            reader.discovery = Rc::new(discovery);
+        }
+        reader
     }
 
     pub fn server_time(&self) -> Timestamp {
@@ -111,15 +119,28 @@ impl Reader {
         self.at_a_readable_version(&id.ty, async |ty: &Rc<ResourceType>| {
             match self.transport.send(&Call { accept, ..Call::get(ty.object_path(&id.namespace, &id.name)) }).await {
                 Ok(reply) => Ok(Some(Object::parse(ty, serde_json::from_slice::<Value>(&reply)?)?)),
-                Err(failure)
-                    if failure.is_not_found(ty) && (ty.is::<Namespace>() || !failure.is_missing_namespace()) =>
-                {
+                Err(failure) if failure.is_not_found() && (ty.is::<Namespace>() || !failure.is_missing_namespace()) => {
                     Ok(None)
                 }
+                Err(failure) if self.is_type_gone(ty, &failure).await => Ok(None),
                 Err(failure) => Err(failure),
             }
         })
         .await
+    }
+
+    /// Whether the failure means that the type was removed, and its objects with it. That takes a server which
+    /// still answers, and has not merely moved the type to another version.
+    pub(super) async fn is_type_gone(&self, ty: &ResourceType, failure: &Failure) -> bool {
+        // Only add-ons, whose groups have a dot, come and go.
+        if !(failure.is_unserved() && ty.group.contains('.')) {
+            return false;
+        }
+        let now = self
+            .rediscovery
+            .get(String::new(), || async { Discovery::fetch(&self.transport).await.map(Rc::new) })
+            .await;
+        now.is_ok_and(|now| now.failure_of(&ty.group).is_none() && now.other_versions(ty).is_empty())
     }
 
     pub async fn list(&self, ty: &Rc<ResourceType>, query: &Query) -> Read<Rc<[Object]>> {

@@ -47,8 +47,7 @@ impl Reader {
         for (ty, listed) in types.iter().zip(join_all(lists).await) {
             match listed {
                 Ok(listed) => objects.extend(listed.objects),
-                // The type was removed after discovery, and its objects with it.
-                Err(failure) if failure.is_not_found(ty) => {}
+                Err(failure) if self.is_type_gone(ty, &failure).await => {}
                 Err(failure) => failures.push((ty.clone(), failure)),
             }
         }

@@ -59,7 +59,11 @@ fn add_unit(unit: Vec<Step>, below: &[StepKey], steps: &mut IndexMap<StepKey, St
         if step.object().ty.kind == "Secret" {
             step.remedy.mention("The backup leaves out the Secret's values, so it cannot bring them back.");
         }
-        steps.entry(key).or_insert(step);
+        // An object that two branches lead to carries the dangers of both.
+        let Remedy { risks, price, .. } = step.remedy.clone();
+        let remedy = &mut steps.entry(key).or_insert(step).remedy;
+        remedy.risks.extend(risks);
+        price.into_iter().for_each(|line| remedy.mention(line));
     }
     peers.into_iter().map(|(key, _)| key).collect()
 }

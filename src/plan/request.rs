@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 
 use http::Method;
+use k8s_openapi::api::batch::v1::Job;
+use k8s_openapi::api::core::v1::ReplicationController;
 use serde_json::{Value, json};
 
 use crate::model::{Action, Command, Json, Object, RECREATED_ANNOTATION, Step, Word, Write};
@@ -22,6 +24,11 @@ pub fn request(action: &Action, object: &Object, pin: Pin) -> Write {
         Action::Delete | Action::ForceDelete => {
             // No propagation policy, which leaves the one that the first delete chose.
             let mut body = json!({"apiVersion": "v1", "kind": "DeleteOptions", "preconditions": {"uid": object.uid(), "resourceVersion": version}});
+            // Without one, these two kinds would fall back on their old default, and orphan their pods.
+            let orphans_by_default = object.ty.is::<Job>() || object.ty.is::<ReplicationController>();
+            if orphans_by_default && !["orphan", "foregroundDeletion"].iter().any(|name| object.has_finalizer(name)) {
+                body["propagationPolicy"] = "Background".into();
+            }
             if *action == Action::ForceDelete {
                 body["gracePeriodSeconds"] = 0.into();
             }

@@ -105,3 +105,14 @@ fn a_named_finalizer_goes_alone_and_answers_for_all_that_it_bypasses() {
 fn naming_a_finalizer_that_waits_its_turn_interrupts() {
     assert_eq!(outline(&steps([lock("root", "a", Hold::Blameless)], &["a"])), ["root a {Interrupt}"]);
 }
+
+#[test]
+fn a_step_on_two_branches_has_the_risks_of_both() {
+    let mut grave = lock("leaf", "a", Hold::Stuck);
+    grave.costs(Risk::DataLoss, "");
+    let tree = [
+        above(lock("one", "a", Hold::Chain), [lock("leaf", "a", Hold::Stuck)]),
+        above(lock("two", "a", Hold::Chain), [grave]),
+    ];
+    assert_eq!(outline(&steps(tree, &[])), ["leaf a {DataLoss}"]);
+}

@@ -19,6 +19,7 @@ mod crd;
 mod debris;
 mod exemption;
 mod faults;
+mod hidden_dangers;
 mod kill;
 mod listing;
 mod malformed;

@@ -175,7 +175,7 @@ fn without_a_garbage_collector() {
     explain(&lab, &target).is("stuck", &["remove-finalizer childless []"]).says("none is left");
     let rights = json!([{"apiGroups": [""], "resources": ["configmaps"], "verbs": ["*"]}]);
     explain_with(&lab, &target, |run| run.later(OLD).with_rights(rights.clone()))
-        .is("unknown", &["remove-finalizer childless [leak]"]);
+        .is("unknown", &["remove-finalizer childless [leak,interrupt]"]);
     releases(&lab, &target, &["patch configmaps childless"]);
 
     let (target, child) = owner_of("parent", Some("child"), "Foreground");
@@ -220,7 +220,6 @@ fn says_where_it_stops_in_a_very_deep_chain() {
     links.iter().for_each(|link| drop(lab.delete(link)));
 
     let text = lab.unstick("cm link-0 --dry-run").later(OLD).run();
-    println!("{text}");
     text.assert_code(0).assert_stdout("is in an unknown state").assert_stdout("the search stops at 100 levels");
     text.assert_stdout("configmap/link-101");
     lab.unstick("cm link-0 --yes").later(OLD).run().assert_code(3).assert_no_writes();

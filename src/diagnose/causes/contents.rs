@@ -31,8 +31,9 @@ impl Sweeper {
     }
 }
 
-pub async fn examine(case: &Case<'_>, objects: &[Object], sweeper: Sweeper) -> Vec<Blocker> {
-    let has_pods = objects.iter().any(|object| object.ty.is::<Pod>());
+/// `hides_pods`: pods could not be listed, so there may be some that everything else must wait for.
+pub async fn examine(case: &Case<'_>, objects: &[Object], sweeper: Sweeper, hides_pods: bool) -> Vec<Blocker> {
+    let has_pods = hides_pods || objects.iter().any(|object| object.ty.is::<Pod>());
     let idle: Vec<&Object> = objects.iter().filter(|object| !object.is_deleting()).collect();
     let judgements = idle.iter().map(|object| async move {
         if has_pods && !object.ty.is::<Pod>() {

@@ -42,9 +42,10 @@ pub async fn examine(case: &Case<'_>, name: &str) -> Blocker {
                 Risk::DataLoss,
                 format!("These are {STRANDED}: {}.", list(instances.iter().map(|it| it.id().seen_from("")))),
             );
-            if !blocker
-                .waits_for(contents::examine(case, instances, Sweeper::Retrying).await, "it waits for its instances")
-            {
+            if !blocker.waits_for(
+                contents::examine(case, instances, Sweeper::Retrying, false).await,
+                "it waits for its instances",
+            ) {
                 blocker.judge(Hold::Progressing { left: YOUNG }, "its last instances are going");
             }
         }

@@ -1,6 +1,7 @@
 //! A namespace waits until it is empty. Its conditions can be wrong about that, so the contents are listed.
 
 use futures::future::join_all;
+use k8s_openapi::api::core::v1::Pod;
 
 use super::contents::{self, RETRY, Sweeper};
 use super::finalizer::{self, Ahead};
@@ -42,7 +43,7 @@ async fn content(case: &Case<'_>, has_finalizer: bool) -> Option<Blocker> {
         Sweeper::Retrying
     };
     let (objects, apis, unlisted) = tokio::join!(
-        contents::examine(case, &scan.objects, sweeper),
+        contents::examine(case, &scan.objects, sweeper, scan.failures.iter().any(|(ty, _)| ty.is::<Pod>())),
         api_service::examine(case, &scan),
         join_all(scan.failures.iter().map(|(ty, _)| conversion::unlisted(case, ty))),
     );

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::claim;
 use crate::cluster::Scan;
-use crate::diagnose::case::{Case, YOUNG};
+use crate::diagnose::case::Case;
 use crate::model::{Blocker, Cause, Command, Hold, Object, Risk, Source};
 use crate::words::list;
 
@@ -45,7 +45,7 @@ async fn dependents(case: &Case<'_>) -> Dependents {
     // A cluster-scoped dependent of a namespaced owner is invalid, but blocks it all the same.
     if found.objects.is_empty() && owner.ty.namespaced && owner.has_finalizer("foregroundDeletion") {
         let scan = reader.owned_across_cluster(false).await;
-        case.is_complete(&scan, "");
+        found.is_complete &= case.is_complete(&scan, "");
         found.objects.extend(scan.dependents_of(owner.uid()).cloned());
     }
     found
@@ -115,14 +115,16 @@ pub async fn foreground(case: &Case<'_>, name: &str) -> Blocker {
     };
     let (cycle, blocking): (Vec<&Object>, Vec<&Object>) =
         objects.iter().filter(blocks).partition(|dependent| case.comes_from(dependent));
-    let recreated: Vec<&&Object> =
-        blocking.iter().filter(|it| it.meta.creation_timestamp > owner.meta.deletion_timestamp).collect();
+    let (recreated, original): (Vec<&Object>, Vec<&Object>) =
+        blocking.iter().partition(|it| it.meta.creation_timestamp > owner.meta.deletion_timestamp);
+    let below = case.follow(original).await;
     if !blocking.is_empty() {
         blocker.costs(Risk::Leak, "It goes before the objects that it owns, which stay until their own deletion ends.");
     }
 
     if !recreated.is_empty() {
         blocker.cause = Cause::RecreatedDependents;
+        blocker.blockers = below;
         case.stuck_unless_young(
             &mut blocker,
             "a controller keeps recreating the objects that it owns, so there is always one more to wait for",
@@ -131,7 +133,7 @@ pub async fn foreground(case: &Case<'_>, name: &str) -> Blocker {
         blocker.advise("Stop the operator that recreates them for a moment, or release the owner: the operator stops once that is gone.", []);
         return blocker;
     }
-    if blocker.waits_for(case.follow(blocking.iter().copied()).await, "it waits for the objects that it owns") {
+    if blocker.waits_for(below, "it waits for the objects that it owns") {
         return blocker;
     }
     let waiting: Vec<&Object> = blocking.into_iter().filter(|dependent| !dependent.is_deleting()).collect();
@@ -152,17 +154,14 @@ pub async fn foreground(case: &Case<'_>, name: &str) -> Blocker {
         case.stuck_unless_young(&mut blocker, "it waits for the objects that it owns, but none is left");
         blocker.note(Source::Related, "No object of any type blocks it, so the garbage collector should have let go.");
     } else {
-        blocker.judge(
-            Hold::Unknown,
+        case.undecided(
+            &mut blocker,
             "it waits for the objects that it owns, and some types could not be searched for those",
         );
         blocker.costs(
             Risk::Leak,
             "It may go before objects that it owns, which would stay until their own deletion ends.",
         );
-        if case.until_age(YOUNG).is_some() {
-            blocker.costs(Risk::Interrupt, "");
-        }
     }
     blocker
 }

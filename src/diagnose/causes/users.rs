@@ -34,8 +34,15 @@ pub async fn hold(case: &Case<'_>, blocker: &mut Blocker, users: Read<Vec<Object
     let standing: Vec<&Object> = users.iter().filter(|user| !user.is_deleting()).collect();
     let below = case.follow(&users).await;
     if standing.is_empty() {
-        if !blocker.waits_for(below, "it waits for the objects that use it") {
-            return false;
+        // A user that waits for this object in turn has its branch further up.
+        let above: Vec<&Object> = users.iter().filter(|user| case.comes_from(user)).collect();
+        match blocker.waits_for(below, "it waits for the objects that use it") {
+            true => {}
+            false if above.is_empty() => return false,
+            false if above.iter().all(|user| user.grace_period().is_zero()) => {
+                blocker.judge(Hold::Stuck, format!("it waits for {}, which waits for it in turn", list(above)));
+            }
+            false => blocker.judge(Hold::Chain, format!("it waits for {} to stop", list(above))),
         }
     } else {
         let names = standing.iter().map(|user| user.id().seen_from(case.object.namespace()));
