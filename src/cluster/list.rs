@@ -12,6 +12,9 @@ use crate::model::{Meta, Object, ResourceType, escape};
 
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 const PAGE_SIZE: usize = 500;
+const MAX_PAGE_SIZE: usize = 4000;
+const PAGES_BEFORE_GROWTH: usize = 4;
+const SMALL_PAGE_BYTES: usize = 1 << 20;
 const SAMPLE_SIZE: usize = 50;
 const MAX_PAGES: usize = 20_000;
 const MAX_RESTARTS: usize = 2;
@@ -125,7 +128,7 @@ pub(super) async fn fetch(
                 token.clear();
                 continue;
             }
-            Err(Failure::TooLarge) if size == PAGE_SIZE => {
+            Err(Failure::TooLarge) if size >= PAGE_SIZE => {
                 size = PAGE_SIZE / 20;
                 continue;
             }
@@ -153,6 +156,10 @@ pub(super) async fn fetch(
         }
         if cursor.r#continue == token {
             break;
+        }
+        // For every page, etcd counts all the keys that remain. So a very long list costs less in larger pages.
+        if page >= PAGES_BEFORE_GROWTH && size >= PAGE_SIZE && reply.len() < SMALL_PAGE_BYTES {
+            size = (size * 2).min(MAX_PAGE_SIZE);
         }
         token = cursor.r#continue;
     }

@@ -4,14 +4,16 @@ use std::process::{Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
 use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 
 use crate::support::{Invocation, Lab, PLUGIN};
 
-/// Makes this program run a command and print its peak memory, which only a process with no other child can read.
-pub const FLAG: &str = "--peak-memory-of";
+/// Makes this program run a command and print its peak memory and processor time, which only a process with no other child can read.
+pub const FLAG: &str = "--usage-of";
 
 pub struct Usage {
     pub time: Duration,
+    pub processor_seconds: f64,
     pub mebibytes: f64,
 }
 
@@ -37,12 +39,15 @@ pub fn usage(lab: &Lab, arguments: &str) -> Usage {
     let measured = lab.command(std::env::current_exe().unwrap()).args([FLAG, PLUGIN]).args(arguments.split(' '));
     let (time, output) = run(measured.as_user(&lab.user("admin")).later("20m"));
     assert!(output.contains("are stuck") && !output.contains("Could not check"), "{output}");
-    Usage { time, mebibytes: output.lines().last().unwrap().parse().unwrap() }
+    let (mebibytes, processor_seconds) = output.lines().last().unwrap().split_once(' ').unwrap();
+    Usage { time, processor_seconds: processor_seconds.parse().unwrap(), mebibytes: mebibytes.parse().unwrap() }
 }
 
 pub fn run_child(command: &[String]) -> ExitCode {
     let status = Command::new(&command[0]).args(&command[1..]).status().unwrap();
     let units_per_mebibyte = if cfg!(target_os = "macos") { 1 << 20 } else { 1 << 10 };
-    println!("{}", getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().max_rss() as f64 / f64::from(units_per_mebibyte));
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap();
+    let processor_seconds = (usage.user_time() + usage.system_time()).num_milliseconds() as f64 / 1000.0;
+    println!("{} {processor_seconds}", usage.max_rss() as f64 / f64::from(units_per_mebibyte));
     if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

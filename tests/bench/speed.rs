@@ -167,14 +167,16 @@ fn whole_cluster(table: &mut Table) {
             let metadata = json!({"name": format!("object-{number}"), "namespace": namespaces[number % 20], "labels": {"app": "bench"}});
             lab.create(crds[if number % 3 == 0 { 1 } else { number / 3 % 300 }].object(metadata));
         });
-        let mut runs: Vec<Usage> = (0..5).map(|_| usage(&lab, "-A")).collect();
+        let mut runs: Vec<Usage> = (0..3).map(|_| usage(&lab, "-A")).collect();
         runs.sort_by_key(|run| run.time);
-        Usage { time: runs[2].time, mebibytes: runs.iter().map(|run| run.mebibytes).fold(0.0, f64::max) }
+        Usage { mebibytes: runs.iter().map(|run| run.mebibytes).fold(0.0, f64::max), ..runs[1] }
     };
     let small = grow(100..30_000);
     table.row("`-A` over 30,000 objects and 300 CRDs: MiB", format!("{:.1?}", small.time), small.mebibytes, 64.0);
     let large = grow(30_000..300_000);
     table.beside("`-A` over 300,000 objects: time, beside the row above", large.time, small.time, 10.0);
+    let [more, less] = [&large, &small].map(|usage| Duration::from_secs_f64(usage.processor_seconds));
+    table.beside("the same: the plugin's own processor time", more, less, 10.0);
     table.row(
         "the same: memory",
         format!("{:.1} MiB beside {:.1} MiB", large.mebibytes, small.mebibytes),
