@@ -124,7 +124,9 @@ pub async fn foreground(case: &Case<'_>, name: &str) -> Blocker {
 
     if !recreated.is_empty() {
         blocker.cause = Cause::RecreatedDependents;
-        blocker.blockers = below;
+        // Fixing children never ends here, so only those that a release would override are brought into it.
+        let is_deliberate = |it: &&Blocker| matches!(it.hold, Hold::Protected | Hold::Unknown);
+        blocker.blockers = below.into_iter().filter(|branch| branch.walk().iter().any(is_deliberate)).collect();
         case.stuck_unless_young(
             &mut blocker,
             "a controller keeps recreating the objects that it owns, so there is always one more to wait for",
