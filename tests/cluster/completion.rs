@@ -5,7 +5,9 @@ use crate::support::Lab;
 
 fn complete(lab: &Lab, words: &str) -> Vec<String> {
     let link = r#"ln -s "$(command -v kubectl-unstick)" bin/kubectl_complete-unstick"#;
-    let run = lab.bash(&format!("{link}; kubectl __complete unstick {words}")).run();
+    // kubectl asks plugins from 1.26 on, and the lab's kubectl is as old as its server.
+    let ask = if lab.minor_version() < 26 { "kubectl_complete-unstick" } else { "kubectl __complete unstick" };
+    let run = lab.bash(&format!("{link}; {ask} {words}")).run();
     run.assert_code(0).assert_no_writes().stdout.lines().map(str::to_owned).collect()
 }
 

@@ -44,8 +44,8 @@ fn kubectl_finds_the_plugin() {
 
 #[test]
 fn a_terminal_carries_answers_and_ctrl_c() {
-    let script =
-        "trap 'exit 130' INT; test -t 0; read -rp 'name? ' name; echo \"✔ $name\"; while :; do sleep 0.1; done";
+    // Not a bash trap: that cannot catch a signal which was ignored when the tests started, as in a background job.
+    let script = r#"test -t 0; read -rp 'name? ' name; exec perl -e '$SIG{INT} = sub { exit 130 }; print "✔ @ARGV\n"; sleep' "$name""#;
     let mut terminal = Lab::shared().bash(script).pty();
     terminal.expect("name?").send_line("web").expect("✔ web").ctrl_c().wait().assert_code(130);
     assert!(terminal.is_restored());
