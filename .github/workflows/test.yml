@@ -33,7 +33,8 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup update stable
-      - run: tests/run
+      # The parity tests describe the newest kubectl.
+      - run: if [ "$UNSTICK_K8S_VERSION" = 1.34 ]; then tests/run; else tests/run --test cluster; fi
 
   first-run:
     runs-on: ubuntu-24.04
