@@ -1,6 +1,7 @@
 //! One run against a cluster: a listing, or a release.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use console::Term;
 
@@ -18,6 +19,7 @@ use crate::terminal::{self, Screen, Terminal};
 
 /// Beyond this many names, a missing one gets no search for what was meant.
 const SUGGESTIONS_UP_TO: usize = 8;
+const SIGNAL_DELAY: Duration = Duration::from_millis(100);
 
 pub async fn run(args: &Args) -> Result<Exit> {
     let request = Request::parse(args)?;
@@ -42,7 +44,12 @@ pub async fn run(args: &Args) -> Result<Exit> {
     let terminal = Rc::new(Terminal::new(screen, args.verbose > Some(0)));
 
     let opening = async {
-        let connection = connect(&args.connection).await?;
+        let connected = connect(&args.connection).await;
+        if connected.is_err() {
+            // Ctrl-C also kills a login program, whose failure can arrive just ahead of the signal itself.
+            tokio::time::sleep(SIGNAL_DELAY).await;
+        }
+        let connection = connected?;
         let _spinner = terminal.spinner(&format!("Connecting to {}", connection.server));
         let expected = request.first_reads(&connection.namespace);
         let handles = cluster::open(&connection, terminal.clone(), &expected).await;
