@@ -1,18 +1,11 @@
 //! Certificates for clients and for the servers in front of the lab.
 
 use std::process::Command;
-use std::sync::Arc;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use rustls::pki_types::PrivatePkcs8KeyDer;
 use tokio_rustls::TlsAcceptor;
 
-use crate::support::{Lab, unique};
-
-#[allow(deprecated, reason = "loopback tests need no post-quantum key exchange")]
-pub fn crypto() -> Arc<rustls::crypto::CryptoProvider> {
-    rustls::crypto::ring::default_provider().into()
-}
+use crate::support::{Lab, acceptor, unique};
 
 pub struct ClientCertificate {
     pub user: String,
@@ -89,12 +82,7 @@ impl ServerCertificate {
         let mut leaf = CertificateParams::new(["localhost".to_owned(), "127.0.0.1".to_owned()]).unwrap();
         change(&mut leaf);
         let leaf = leaf.signed_by(&key, &ca).unwrap();
-        let config = rustls::ServerConfig::builder_with_provider(crypto())
-            .with_safe_default_protocol_versions()
-            .unwrap()
-            .with_no_client_auth()
-            .with_single_cert(vec![leaf.der().clone()], PrivatePkcs8KeyDer::from(key.serialize_der()).into())
-            .unwrap();
-        Self { ca: ca.pem(), leaf: leaf.pem(), acceptor: Arc::new(config).into() }
+
+        Self { ca: ca.pem(), leaf: leaf.pem(), acceptor: acceptor(&leaf, &key) }
     }
 }

@@ -16,8 +16,9 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Runtime;
 use tower::BoxError;
 
-use crate::certificates::{ServerCertificate, crypto};
+use crate::certificates::ServerCertificate;
 use crate::setup::{Setup, base64};
+use crate::support::crypto;
 
 trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}

@@ -26,7 +26,7 @@ pub use fault_proxy::{Fault, FaultProxy, ProxiedRequest};
 pub use fixtures::{Crd, unique};
 pub use invocation::{Home, Invocation, PLUGIN, PwshArguments, Running};
 pub use lab::{Lab, LabOptions, assets, repository};
-pub use net::{Endpoint, FileServer};
+pub use net::{Endpoint, FileServer, acceptor, crypto};
 pub use outcome::{Outcome, files_under};
 pub use terminal::Terminal;
 pub use users::User;

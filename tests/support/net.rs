@@ -46,7 +46,7 @@ impl Endpoint {
 
 // rustls deprecates ring for having no post-quantum key exchange, which loopback tests do not need.
 #[allow(deprecated)]
-fn crypto() -> Arc<rustls::crypto::CryptoProvider> {
+pub fn crypto() -> Arc<rustls::crypto::CryptoProvider> {
     rustls::crypto::ring::default_provider().into()
 }
 
@@ -73,13 +73,18 @@ pub fn loopback_tls() -> (TlsAcceptor, String) {
     let ca = rcgen::CertifiedIssuer::self_signed(ca, rcgen::KeyPair::generate().unwrap()).unwrap();
     let key = rcgen::KeyPair::generate().unwrap();
     let leaf = rcgen::CertificateParams::new(["127.0.0.1".to_owned()]).unwrap().signed_by(&key, &ca).unwrap();
+    (acceptor(&leaf, &key), ca.pem())
+}
+
+/// Serves TLS with this certificate, and asks for none from the client.
+pub fn acceptor(leaf: &rcgen::Certificate, key: &rcgen::KeyPair) -> TlsAcceptor {
     let config = rustls::ServerConfig::builder_with_provider(crypto())
         .with_safe_default_protocol_versions()
         .unwrap()
         .with_no_client_auth()
         .with_single_cert(vec![leaf.der().clone()], PrivatePkcs8KeyDer::from(key.serialize_der()).into())
         .unwrap();
-    (TlsAcceptor::from(Arc::new(config)), ca.pem())
+    Arc::new(config).into()
 }
 
 /// Accepts connections on a free loopback port. Dropping it closes the port and every connection.
