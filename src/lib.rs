@@ -6,15 +6,15 @@ mod apply;
 mod catalog;
 mod cli;
 mod cluster;
+mod connect;
 mod diagnose;
 mod duration;
 mod error;
 mod mask;
 mod model;
 mod plan;
-mod render;
-mod terminal;
 mod text_file;
+mod ui;
 mod words;
 mod yaml;
 

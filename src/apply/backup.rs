@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::model::{Json, Object, ObjectRef, Step, short_hash};
-use crate::render::step_json;
+use crate::ui::render::step_json;
 
 const RECEIPT: &str = "receipt.json";
 /// Copies are flushed to the disk one by one, which goes much faster side by side.

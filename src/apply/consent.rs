@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::Options;
 use crate::model::{Outcome, Risk, Risks, Step, StepKey, group_by};
-use crate::render::step_numbers;
-use crate::terminal::{Answer, Terminal};
+use crate::ui::render::step_numbers;
+use crate::ui::terminal::{Answer, Terminal};
 use crate::words::{count, list_up_to};
 
 /// Why a step is not run.
@@ -85,7 +85,7 @@ impl Consent<'_> {
             Answer::Interrupted => Some(Veto::new(Outcome::Interrupted, "interrupted")),
             Answer::Line(line) if grave.is_empty() && ["y", "yes"].contains(&line.to_lowercase().as_str()) => None,
             // A name that had to be escaped for the screen is typed as it was shown.
-            Answer::Line(line) if !grave.is_empty() && line == crate::render::printable(&offer.name) => None,
+            Answer::Line(line) if !grave.is_empty() && line == crate::ui::render::printable(&offer.name) => None,
             Answer::Line(line) if !grave.is_empty() && !line.is_empty() => {
                 Some(Veto::new(Outcome::Declined, "the answer was not the name"))
             }

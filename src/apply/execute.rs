@@ -16,7 +16,7 @@ use crate::cluster::FAN_OUT;
 use crate::error::{Error, Result};
 use crate::model::{Object, ObjectRef, Outcome, Status, Step, group_by};
 use crate::plan::Pin;
-use crate::render;
+use crate::ui::render;
 
 pub struct Execution<'a> {
     pub session: &'a Session<'a>,

@@ -8,7 +8,7 @@ use super::executed::{Batch, Executed};
 use super::run::Run;
 use super::session::Session;
 use crate::model::{Diagnosis, Outcome, Status, Step, StepKey, group_by};
-use crate::render;
+use crate::ui::render;
 
 impl Session<'_> {
     /// `ready` has the steps of each target. Returns whether anything was written.

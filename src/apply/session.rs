@@ -12,8 +12,8 @@ use crate::cluster::{Reader, Writer};
 use crate::diagnose::{Absence, Survey};
 use crate::error::{Error, Result};
 use crate::model::{Item, ObjectRef, Outcome, Step};
-use crate::render::Style;
-use crate::terminal::Terminal;
+use crate::ui::render::Style;
+use crate::ui::terminal::Terminal;
 
 /// Looks come soon after a step, and then less and less often.
 const FIRST_PAUSE: Duration = Duration::from_secs(1);

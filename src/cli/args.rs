@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::apply::DryRun;
-use crate::cluster::connect::ConnectFlags;
+use crate::connect::ConnectFlags;
 use crate::duration;
 use crate::model::Risk;
-use crate::render::Shell;
+use crate::ui::render::Shell;
 
 const USAGE: &str = "kubectl unstick TYPE NAME... | TYPE/NAME...    Explain, ask, fix, verify
        kubectl unstick TYPE --all | -l SELECTOR       The same, for those that are being deleted

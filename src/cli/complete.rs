@@ -7,9 +7,10 @@ use clap::{Arg, CommandFactory, Parser};
 use k8s_openapi::api::core::v1::Namespace;
 
 use super::args::Args;
-use crate::cluster::{self, Observer, Query, Reader, connect::connect};
+use crate::cluster::{self, Observer, Query, Reader};
+use crate::connect::connect;
 use crate::model::ResourceType;
-use crate::render::printable;
+use crate::ui::render::printable;
 
 const PATIENCE: Duration = Duration::from_secs(4);
 /// The directives that end an answer.

@@ -9,7 +9,7 @@ use etcetera::BaseStrategy;
 use super::args::Args;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::render::{Shell, Style};
+use crate::ui::render::{Shell, Style};
 
 const FOLDER: &str = "kubectl-unstick";
 /// Longer lines are hard to read, however wide the window is.

@@ -9,13 +9,13 @@ use super::args::{Args, Output};
 use super::targets::{Request, Resolver};
 use super::{Exit, environment, report_error};
 use crate::apply::{Conclusion, DryRun, Options, Session};
-use crate::cluster::connect::{Connection, connect};
 use crate::cluster::{self, Query};
+use crate::connect::{Connection, connect};
 use crate::diagnose::{Absence, Sweep, examine_all, sweep};
 use crate::error::{Error, Result};
 use crate::model::{Diagnosis, Item, Object, ObjectRef, Outcome, ResourceType, Unchecked, Verdict};
-use crate::render::{self, Report, Style};
-use crate::terminal::{self, Screen, Terminal};
+use crate::ui::render::{self, Report, Style};
+use crate::ui::terminal::{self, Screen, Terminal};
 
 /// Beyond this many names, a missing one gets no search for what was meant.
 const SUGGESTIONS_UP_TO: usize = 8;

@@ -14,7 +14,7 @@ use clap::Parser;
 use console::Term;
 
 use crate::error::{Error, ErrorKind};
-use crate::{render, terminal};
+use crate::ui::{render, terminal};
 use args::Args;
 
 /// Deep chains recurse, and Windows gives the main thread only 1 MiB.

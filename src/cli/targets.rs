@@ -10,7 +10,7 @@ use super::manifest::{self, Named};
 use crate::cluster::Discovery;
 use crate::error::{Error, Result};
 use crate::model::{ObjectRef, ResourceType};
-use crate::terminal::Terminal;
+use crate::ui::terminal::Terminal;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Request {

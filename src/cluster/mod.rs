@@ -1,6 +1,5 @@
 //! Talks to the API server. Knows nothing about blockers.
 
-pub mod connect;
 mod discovery;
 mod failure;
 mod list;
@@ -26,8 +25,8 @@ pub use scan::Scan;
 pub use transport::Observer;
 pub use writer::Writer;
 
+use crate::connect::Connection;
 use crate::model::ObjectRef;
-use connect::Connection;
 use transport::Transport;
 
 /// How many tasks a bulk operation keeps going. The transport has its own, lower, bound on requests.

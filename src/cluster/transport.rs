@@ -12,8 +12,8 @@ use kube::client::Body;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
-use super::connect::{Connection, explain_transport_error};
 use super::{Failure, Read};
+use crate::connect::{Connection, explain_transport_error};
 
 const MAX_IN_FLIGHT: usize = 16;
 pub(super) const MAX_REPLY_BYTES: usize = 48 << 20;

@@ -12,7 +12,7 @@ use kube::client::Body;
 use serde_json::Value;
 use tower::BoxError;
 
-use super::credentials::basic_authorization;
+use super::credential::basic_authorization;
 use super::dial::Dialer;
 use super::environment::Environment;
 use super::explain::explain;

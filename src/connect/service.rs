@@ -10,7 +10,8 @@ use kube::client::Body;
 use tower::BoxError;
 use tower_http::decompression::Decompression;
 
-use super::credentials::{Credential, Credentials};
+use super::credential::Credential;
+use super::credentials::Credentials;
 use super::pool::Pool;
 use super::url::Url;
 

@@ -9,7 +9,6 @@ use rustls::ClientConfig;
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::ServerName;
 use rustls::sign::SingleCertAndKey;
-use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::TlsConnector;
 use tower::{BoxError, ServiceExt};
 
@@ -18,14 +17,11 @@ use super::pem::Identity;
 use super::proxy::Proxy;
 use super::trust::{Trust, crypto_provider};
 use super::url::Url;
+use super::wire::Stream;
 use crate::error::{Error, Result};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 const HTTP2: &[u8] = b"h2";
-
-pub(super) trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
-pub(super) type Stream = Box<dyn Duplex>;
 
 pub(super) struct Dialed {
     pub stream: Stream,

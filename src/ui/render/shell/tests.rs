@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::*;
 use crate::model::fixtures::{hostile, seeded};
-use crate::render::tests::style;
+use crate::ui::render::tests::style;
 
 fn spell(shell: Shell, command: &Command) -> String {
     Style { shell, ..style() }.spell(command)

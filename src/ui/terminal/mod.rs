@@ -11,7 +11,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle, WeakProgressBar};
 
 use crate::cluster::Observer;
-use crate::render::printable;
+use crate::ui::render::printable;
 use interrupt::Interrupt;
 pub use prompt::{Answer, reattach_keyboard};
 

@@ -4,6 +4,7 @@
 //! sends requests over `pool`. kube's own loader and connector are not used: they differ from kubectl in ways that
 //! pick another cluster, run a login three times, or cost a TLS handshake for each parallel request.
 
+mod credential;
 mod credentials;
 mod dial;
 mod environment;
@@ -23,6 +24,7 @@ mod selection;
 mod service;
 mod trust;
 mod url;
+mod wire;
 
 use std::time::Duration;
 
@@ -81,7 +83,7 @@ pub async fn connect(flags: &ConnectFlags) -> Result<Connection> {
         client: service.into_client(&selection.namespace, compress),
         server: server.to_string(),
         request_timeout: flags.request_timeout.filter(|timeout| !timeout.is_zero()),
-        kubectl_flags: flags.for_kubectl(&selection),
+        kubectl_flags: flags.for_kubectl(server, &selection.context),
         context: selection.context,
         namespace: selection.namespace,
     })

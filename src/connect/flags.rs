@@ -6,7 +6,7 @@ use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args};
 
 use super::kubeconfig_schema::Secret;
-use super::selection::Selection;
+use super::url::Url;
 
 #[derive(Debug, Clone, Default, Args)]
 #[command(next_help_heading = "Connection (as in kubectl)", args_override_self = true)]
@@ -95,9 +95,9 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
 
 impl ConnectFlags {
     /// The words that take kubectl to the same place. Tokens and passwords are left out.
-    pub(super) fn for_kubectl(&self, selection: &Selection) -> Vec<String> {
-        let server = given(&self.server).map(|_| selection.server.to_string());
-        let context = Some(selection.context.clone());
+    pub(super) fn for_kubectl(&self, server: &Url, context: &str) -> Vec<String> {
+        let server = given(&self.server).map(|_| server.to_string());
+        let context = Some(context.to_owned());
         let mut words = Vec::new();
         for (name, flag) in [
             ("--kubeconfig", &self.kubeconfig),
@@ -137,6 +137,7 @@ impl ConnectFlags {
 mod tests {
     use super::super::environment::Environment;
     use super::super::kubeconfig::Kubeconfig;
+    use super::super::selection::Selection;
     use super::*;
 
     #[test]
@@ -157,6 +158,9 @@ mod tests {
 
         let flags = ConnectFlags { server: Some("https://me:hunter2@a.test/k8s/?key=hunter2".into()), ..flags };
         let selection = Selection::new(&flags, &Kubeconfig::default(), &Environment::with(&[])).unwrap();
-        assert_eq!(flags.for_kubectl(&selection).join(" "), "--server https://a.test/k8s --as bob --as-group ops");
+        assert_eq!(
+            flags.for_kubectl(&selection.server, &selection.context).join(" "),
+            "--server https://a.test/k8s --as bob --as-group ops"
+        );
     }
 }

@@ -8,11 +8,11 @@ use hyper_util::rt::TokioIo;
 use kube::client::Body;
 use tower::{BoxError, ServiceExt};
 
-use super::credentials::basic_authorization;
-use super::dial::Stream;
+use super::credential::basic_authorization;
 use super::environment::Environment;
+use super::no_proxy;
 use super::url::Url;
-use super::{no_proxy, pool};
+use super::wire::{Stream, user_agent};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -77,7 +77,7 @@ impl Proxy {
         let (mut sender, connection) = hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
         tokio::spawn(connection.with_upgrades());
         let target = server.host_and_port();
-        let mut request = Request::connect(&target).header(HOST, &target).header(USER_AGENT, pool::user_agent());
+        let mut request = Request::connect(&target).header(HOST, &target).header(USER_AGENT, user_agent());
         if let Some(authorization) = self.authorization() {
             request = request.header(PROXY_AUTHORIZATION, authorization);
         }

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use http::HeaderValue;
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
+use super::credential::{Credential, basic_authorization, bearer_authorization};
 use super::environment::Environment;
 use super::exec_plugin::ExecPlugin;
 use super::kubeconfig::is_set;
@@ -22,27 +21,6 @@ use crate::text_file;
 
 /// The kubelet replaces a pod's token well before it expires.
 const TOKEN_FILE_LIFETIME: SignedDuration = SignedDuration::from_mins(1);
-
-#[derive(Default)]
-pub(super) struct Credential {
-    pub authorization: Option<HeaderValue>,
-    pub identity: Option<Identity>,
-    expires: Option<Timestamp>,
-    /// It replaced a rejected credential and has not worked yet, so another login would not help either.
-    is_last_try: AtomicBool,
-}
-
-impl Credential {
-    pub fn new(authorization: Option<HeaderValue>, identity: Option<Identity>, expires: Option<Timestamp>) -> Self {
-        // Expired on arrival means that the clocks disagree. The server decides, or each request would log in anew.
-        let expires = expires.filter(|expires| *expires > Timestamp::now());
-        Self { authorization, identity, expires, is_last_try: false.into() }
-    }
-
-    pub fn note_accepted(&self) {
-        self.is_last_try.store(false, Ordering::Relaxed);
-    }
-}
 
 enum Source {
     Fixed(Option<HeaderValue>),
@@ -180,22 +158,6 @@ fn read_token(path: &std::path::Path) -> Result<Secret> {
         Error::new(format!("cannot read the token file {}: {why}", pem::shown_path(path)))
             .hint("Check the user's tokenFile in the kubeconfig.")
     })
-}
-
-pub(super) fn bearer_authorization(token: &str) -> Result<HeaderValue> {
-    sensitive(format!("Bearer {}", token.trim_matches(' ')))
-}
-
-pub(super) fn basic_authorization(name: &str, password: &Secret) -> Result<HeaderValue> {
-    sensitive(format!("Basic {}", BASE64_STANDARD.encode(format!("{name}:{}", password.0))))
-}
-
-fn sensitive(text: String) -> Result<HeaderValue> {
-    let mut value = HeaderValue::try_from(text).map_err(|_| {
-        Error::new("the token holds a line break or another control character").hint("Put the token on one line.")
-    })?;
-    value.set_sensitive(true);
-    Ok(value)
 }
 
 #[cfg(test)]

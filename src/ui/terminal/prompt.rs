@@ -22,7 +22,7 @@ impl Theme for Plain {
     }
 
     fn format_input_prompt_selection(&self, out: &mut dyn fmt::Write, prompt: &str, answer: &str) -> fmt::Result {
-        write!(out, "? {prompt} {}", crate::render::printable(answer))
+        write!(out, "? {prompt} {}", crate::ui::render::printable(answer))
     }
 }
 

@@ -18,6 +18,7 @@ use tower::BoxError;
 use super::dial::{Dialed, Dialer};
 use super::explain::explain;
 use super::pem::Identity;
+use super::wire::user_agent;
 use crate::error::Result;
 
 /// Load balancers drop idle connections without a word, and a write sent into one has an unknown outcome.
@@ -27,12 +28,6 @@ const PING: Duration = Duration::from_secs(15);
 /// Large enough that a long list never waits for a window update.
 const STREAM_WINDOW: u32 = 8 << 20;
 const CONNECTION_WINDOW: u32 = 64 << 20;
-
-pub(super) fn user_agent() -> String {
-    let os = std::env::consts::OS.replace("macos", "darwin");
-    let arch = std::env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
-    format!("kubectl-unstick/{} ({os}/{arch})", env!("CARGO_PKG_VERSION"))
-}
 
 pub(super) struct Pool {
     dialer: Arc<Dialer>,

@@ -9,7 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::credentials::{Credential, bearer_authorization};
+use super::credential::{Credential, bearer_authorization};
 use super::kubeconfig::{is_set, parse_document};
 use super::kubeconfig_schema::{Cluster, Exec, Secret};
 use super::pem;

@@ -1,0 +1,4 @@
+//! What the user sees and answers.
+
+pub mod render;
+pub mod terminal;
