@@ -98,8 +98,8 @@ pub async fn send(reader: &Reader, writer: &Writer, action: &Action, object: &Ob
 /// Tries the write as a server-side dry run. An error means that the try was inconclusive.
 pub async fn rehearse(writer: &Writer, action: &Action, object: &Object) -> Result<Option<Refusal>, Failure> {
     match writer.rehearse(request(action, object, Pin::Identity)).await {
-        Ok(reply) if is_undone(action, &reply) => Ok(Some(Refusal::Undone)),
-        Ok(reply) => Ok(mangling(action, object, &reply)),
+        Ok(Some(reply)) if is_undone(action, &reply) => Ok(Some(Refusal::Undone)),
+        Ok(reply) => Ok(reply.and_then(|reply| mangling(action, object, &reply))),
         Err(failure) => refusal_in(&failure).map(Some).ok_or(failure),
     }
 }

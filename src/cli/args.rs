@@ -103,6 +103,10 @@ pub struct Args {
     #[arg(short = 'v', long = "verbose", alias = "v", value_name = "LEVEL", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     pub verbose: Option<u32>,
 
+    /// Explain from a snapshot, with no cluster. For the scenes: the format is not part of the contract
+    #[arg(long, value_name = "FILE", hide = true)]
+    pub from: Option<PathBuf>,
+
     #[command(flatten)]
     pub connection: ConnectFlags,
 }

@@ -7,7 +7,7 @@ use clap::{Arg, CommandFactory, Parser};
 use k8s_openapi::api::core::v1::Namespace;
 
 use super::args::Args;
-use crate::cluster::{self, Observer, Query, Reader};
+use crate::cluster::{self, Observer, Query, Reader, Source};
 use crate::connect::connect;
 use crate::model::ResourceType;
 use crate::ui::render::printable;
@@ -82,7 +82,7 @@ async fn from_cluster(args: &Args, flag: Option<&str>, current: &str) -> Option<
         return None;
     }
     let connection = connect(&args.connection).await.ok()?;
-    let (reader, _) = cluster::open(&connection, Rc::new(Silent), &[]).await.ok()?;
+    let (reader, _) = cluster::open(Source::live(&connection, Rc::new(Silent)), &[]).await.ok()?;
     let deleting = async |reader: &Reader, ty: &str| {
         let ty = reader.discovery.resolve(ty).ok()?.remove(0);
         reader.list(&ty, &Query::within(&connection.namespace).metadata().deleting()).await.ok()

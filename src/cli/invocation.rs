@@ -1,16 +1,15 @@
 //! One run against a cluster: a listing, or a release.
 
 use std::rc::Rc;
-use std::time::Duration;
 
 use console::Term;
 
 use super::args::{Args, Output};
+use super::place::{self, Place};
 use super::targets::{Request, Resolver};
 use super::{Exit, environment, report_error};
 use crate::apply::{Conclusion, DryRun, Options, Session};
-use crate::cluster::{self, Query};
-use crate::connect::{Connection, connect};
+use crate::cluster::Query;
 use crate::diagnose::{Absence, Sweep, examine_all, sweep};
 use crate::error::{Error, Result};
 use crate::model::{Diagnosis, Item, Object, ObjectRef, Outcome, ResourceType, Unchecked, Verdict};
@@ -19,7 +18,6 @@ use crate::ui::terminal::{self, Screen, Terminal};
 
 /// Beyond this many names, a missing one gets no search for what was meant.
 const SUGGESTIONS_UP_TO: usize = 8;
-const SIGNAL_DELAY: Duration = Duration::from_millis(100);
 
 pub async fn run(args: &Args) -> Result<Exit> {
     let request = Request::parse(args)?;
@@ -43,34 +41,21 @@ pub async fn run(args: &Args) -> Result<Exit> {
     };
     let terminal = Rc::new(Terminal::new(screen, args.verbose > Some(0)));
 
-    let opening = async {
-        let connected = connect(&args.connection).await;
-        if connected.is_err() {
-            // Ctrl-C also kills a login program, whose failure can arrive just ahead of the signal itself.
-            tokio::time::sleep(SIGNAL_DELAY).await;
-        }
-        let connection = connected?;
-        let _spinner = terminal.spinner(&format!("Connecting to {}", connection.server));
-        let expected = request.first_reads(&connection.namespace);
-        let handles = cluster::open(&connection, terminal.clone(), &expected).await;
-        let handles = handles.map_err(|failure| failure.into_error("reach the API server", &connection.server))?;
-        Ok::<_, Error>((connection, handles))
-    };
-    let exit = match terminal.unless_interrupted(opening).await.transpose()? {
-        Some((connection, (reader, writer))) => {
-            let style = Style { connection: connection.kubectl_flags.clone(), ..environment::style(args, &term) };
+    let exit = match terminal.unless_interrupted(place::open(args, &request, &terminal)).await.transpose()? {
+        Some(place) => {
+            let style = Style { connection: place.kubectl_flags.clone(), ..environment::style(args, &term) };
             let session = Session {
-                reader: &reader,
-                writer: &writer,
+                reader: &place.reader,
+                writer: &place.writer,
                 catalog: &catalog,
                 terminal: &terminal,
                 style: &style,
                 options: &options,
-                context: if connection.context.is_empty() { &connection.server } else { &connection.context },
-                server: &connection.server,
-                namespace: &connection.namespace,
+                context: if place.context.is_empty() { &place.server } else { &place.context },
+                server: &place.server,
+                namespace: &place.namespace,
             };
-            Invocation { args, connection: &connection, session }.serve(request).await?
+            Invocation { args, place: &place, session }.serve(request).await?
         }
         None => Exit::Interrupted,
     };
@@ -87,7 +72,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
 
 struct Invocation<'a> {
     args: &'a Args,
-    connection: &'a Connection,
+    place: &'a Place,
     session: Session<'a>,
 }
 
@@ -96,7 +81,7 @@ impl Invocation<'_> {
     async fn serve(&self, request: Request) -> Result<Exit> {
         let Session { reader, terminal, .. } = self.session;
         let resolver = Resolver { discovery: &reader.discovery, terminal };
-        let namespace = &self.connection.namespace;
+        let namespace = &self.place.namespace;
         match request {
             Request::List(words) => {
                 terminal.unless_interrupted(self.list(&resolver.types(&words)?)).await.unwrap_or(Ok(Exit::Interrupted))
@@ -130,14 +115,14 @@ impl Invocation<'_> {
 
     fn show_heading(&self, scope: &str) {
         let Session { terminal, style, .. } = self.session;
-        terminal.tell(&render::heading(style, &self.connection.context, &self.connection.server, scope));
+        terminal.tell(&render::heading(style, &self.place.context, &self.place.server, scope));
     }
 
     /// What is being deleted among these types, by the flags that narrow it.
     async fn find(&self, types: &[Rc<ResourceType>]) -> Result<Sweep> {
         let Session { reader, terminal, server, .. } = self.session;
         let is_cluster_scoped = !types.is_empty() && types.iter().all(|ty| !ty.namespaced);
-        let namespace = if self.args.all_namespaces || is_cluster_scoped { "" } else { &self.connection.namespace };
+        let namespace = if self.args.all_namespaces || is_cluster_scoped { "" } else { &self.place.namespace };
         self.show_heading(&match namespace {
             _ if is_cluster_scoped => String::new(),
             "" => "all namespaces".into(),
@@ -250,7 +235,7 @@ impl Invocation<'_> {
     }
 
     fn print_report(&self, items: &[Item], unchecked: &[Unchecked], backup: Option<&std::path::Path>) {
-        let report = || Report::new(self.session.style, &self.connection.context, items, unchecked, backup);
+        let report = || Report::new(self.session.style, &self.place.context, items, unchecked, backup);
         match self.args.output {
             Some(Output::Json) => terminal::print(&report().json()),
             Some(Output::Yaml) => terminal::print(&report().yaml()),

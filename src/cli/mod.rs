@@ -5,6 +5,7 @@ mod complete;
 mod environment;
 mod invocation;
 mod manifest;
+mod place;
 mod targets;
 
 use std::ffi::OsString;
@@ -13,6 +14,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use console::Term;
 
+use crate::apply::DryRun;
 use crate::error::{Error, ErrorKind};
 use crate::ui::{render, terminal};
 use args::Args;
@@ -70,6 +72,7 @@ async fn dispatch(arguments: Vec<OsString>) -> Exit {
         return Exit::Success;
     }
     let args = match Args::try_parse_from(args::join_verbosity(arguments)) {
+        Ok(args) if args.from.is_some() && args.dry_run == DryRun::None => Args { dry_run: DryRun::Server, ..args },
         Ok(args) => args,
         Err(error) => {
             // Help that nobody reads to the end is not a failure.

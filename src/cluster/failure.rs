@@ -28,6 +28,8 @@ pub enum Failure {
     /// The reply was cut short, or is not what was asked for.
     Garbled(String),
     TooLarge,
+    /// The snapshot does not say.
+    Unrecorded,
 }
 
 impl Failure {
@@ -122,6 +124,7 @@ impl fmt::Display for Failure {
             Self::Timeout(waited) => write!(formatter, "timed out: no answer within {}", span(*waited)),
             Self::Garbled(why) => write!(formatter, "the reply is unusable: {why}"),
             Self::TooLarge => formatter.write_str("the reply is too large"),
+            Self::Unrecorded => formatter.write_str("it is not in the snapshot"),
         }
     }
 }

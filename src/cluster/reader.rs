@@ -7,22 +7,20 @@ use std::rc::Rc;
 use futures::future::join_all;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{Event, Namespace};
-use serde_json::Value;
 
-use super::list::{self, Listed};
-use super::transport::{Call, Transport};
-use super::{Discovery, Failure, Memo, Query, Read, Scan};
-use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, escape, group_by};
+use super::query::{Detail, Listed};
+use super::{Discovery, Failure, Memo, Query, Read, Scan, Source};
+use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, group_by};
 
+/// How many tasks a bulk operation keeps going. The transport has its own, lower, bound on requests.
+pub const FAN_OUT: usize = 64;
 /// Above this many objects in one place, one list is cheaper than a request for each.
 pub(super) const CROWD: usize = 8;
-const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
-const LOG_TAIL: &str = "tailLines=2000&limitBytes=2097152&timestamps=true";
 
 type EventsByUid = HashMap<String, Rc<[Object]>>;
 
 pub struct Reader {
-    pub(super) transport: Rc<Transport>,
+    pub(super) source: Rc<Source>,
     pub discovery: Rc<Discovery>,
     rediscovery: Memo<Read<Rc<Discovery>>>,
     objects: Memo<Read<Option<Object>>>,
@@ -36,9 +34,9 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub(super) fn new(transport: Rc<Transport>, discovery: Rc<Discovery>) -> Self {
+    pub(super) fn new(source: Rc<Source>, discovery: Rc<Discovery>) -> Self {
         Self {
-            transport,
+            source,
             discovery,
             rediscovery: Memo::default(),
             objects: Memo::default(),
@@ -53,14 +51,14 @@ impl Reader {
 
     /// A reader that has read no object yet.
     pub fn afresh(&self) -> Self {
-        Self::new(self.transport.clone(), self.discovery.clone())
+        Self::new(self.source.clone(), self.discovery.clone())
     }
 
     /// Like `afresh`. If an API did not answer, types are discovered anew too, since a step can remove that API.
     pub async fn renewed(&self) -> Self {
         let mut reader = self.afresh();
         if !self.discovery.failed.is_empty()
-            && let Ok(discovery) = Discovery::fetch(&self.transport).await
+            && let Ok(discovery) = self.source.discover().await
         {
             reader.discovery = Rc::new(discovery);
         }
@@ -68,7 +66,7 @@ impl Reader {
     }
 
     pub fn server_time(&self) -> Timestamp {
-        self.transport.server_time()
+        self.source.now()
     }
 
     pub fn conversion_fault(&self, ty: &ResourceType) -> Option<String> {
@@ -82,9 +80,7 @@ impl Reader {
         }
         let attempt = || async {
             let Some(other) = self.discovery.other_versions(&object.ty).pop() else { return };
-            let path = other.object_path(object.namespace(), object.name());
-            if let Err(failure) =
-                self.transport.send(&Call { accept: METADATA, impatient: true, ..Call::get(path) }).await
+            if let Err(failure) = self.source.get(&other, &object.id(), Detail::Glance).await
                 && failure.is_conversion()
             {
                 self.conversion_faults.borrow_mut().insert(other.qualified(), failure.message().to_owned());
@@ -95,7 +91,7 @@ impl Reader {
 
     /// Whatever has that name now.
     pub async fn get(&self, id: &ObjectRef) -> Read<Option<Object>> {
-        self.objects.get(id.path(), || self.fetch(id, "application/json")).await
+        self.objects.get(id.path(), || self.fetch(id, Detail::Whole)).await
     }
 
     pub fn has_read(&self, id: &ObjectRef) -> bool {
@@ -104,7 +100,7 @@ impl Reader {
 
     /// Like `get`, but a Secret's data stays on the server.
     pub async fn get_metadata(&self, id: &ObjectRef) -> Read<Option<Object>> {
-        self.objects.get(format!("{}?metadata", id.path()), || self.fetch(id, METADATA)).await
+        self.objects.get(format!("{}?metadata", id.path()), || self.fetch(id, Detail::Metadata)).await
     }
 
     /// That very object: one that has taken over its name does not count.
@@ -112,19 +108,17 @@ impl Reader {
         Ok(self.get(id).await?.filter(|object| object.uid() == id.uid))
     }
 
-    async fn fetch(&self, id: &ObjectRef, accept: &'static str) -> Read<Option<Object>> {
+    async fn fetch(&self, id: &ObjectRef, detail: Detail) -> Read<Option<Object>> {
         if matches!(id.name.as_str(), "" | "." | "..") {
             return Ok(None);
         }
-        self.at_a_readable_version(&id.ty, async |ty: &Rc<ResourceType>| {
-            match self.transport.send(&Call { accept, ..Call::get(ty.object_path(&id.namespace, &id.name)) }).await {
-                Ok(reply) => Ok(Some(Object::parse(ty, serde_json::from_slice::<Value>(&reply)?)?)),
-                Err(failure) if failure.is_not_found() && (ty.is::<Namespace>() || !failure.is_missing_namespace()) => {
-                    Ok(None)
-                }
-                Err(failure) if self.is_type_gone(ty, &failure).await => Ok(None),
-                Err(failure) => Err(failure),
+        self.at_a_readable_version(&id.ty, async |ty: &Rc<ResourceType>| match self.source.get(ty, id, detail).await {
+            Ok(object) => Ok(Some(object)),
+            Err(failure) if failure.is_not_found() && (ty.is::<Namespace>() || !failure.is_missing_namespace()) => {
+                Ok(None)
             }
+            Err(failure) if self.is_type_gone(ty, &failure).await => Ok(None),
+            Err(failure) => Err(failure),
         })
         .await
     }
@@ -136,10 +130,7 @@ impl Reader {
         if !(failure.is_unserved() && ty.group.contains('.')) {
             return false;
         }
-        let now = self
-            .rediscovery
-            .get(String::new(), || async { Discovery::fetch(&self.transport).await.map(Rc::new) })
-            .await;
+        let now = self.rediscovery.get(String::new(), || async { self.source.discover().await.map(Rc::new) }).await;
         now.is_ok_and(|now| now.failure_of(&ty.group).is_none() && now.other_versions(ty).is_empty())
     }
 
@@ -154,10 +145,7 @@ impl Reader {
         query: &Query,
         keep: &dyn Fn(&Meta) -> bool,
     ) -> Read<Listed> {
-        self.at_a_readable_version(ty, async |ty: &Rc<ResourceType>| {
-            list::fetch(&self.transport, ty, query, keep).await
-        })
-        .await
+        self.at_a_readable_version(ty, async |ty: &Rc<ResourceType>| self.source.list(ty, query, keep).await).await
     }
 
     /// Objects are readable without their conversion webhook at the version that they are stored in.
@@ -243,9 +231,6 @@ impl Reader {
 
     /// A bounded tail of a container's log. Each line starts with its time.
     pub async fn log(&self, pod: &Object, container: &str, previous: bool) -> Read<String> {
-        let container = escape(container);
-        let path = format!("{}/log?container={container}&previous={previous}&{LOG_TAIL}", pod.id().path());
-        let reply = self.transport.send(&Call { accept: "*/*", impatient: true, ..Call::get(path) }).await?;
-        Ok(String::from_utf8_lossy(&reply).into_owned())
+        self.source.log(pod, container, previous).await
     }
 }

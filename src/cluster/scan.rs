@@ -1,13 +1,10 @@
-//! Reads the metadata of every type, and says which types it could not read.
+//! The metadata of many types, and which types could not be read.
 
-use std::cell::Cell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use futures::future::join_all;
-
-use super::{Failure, Query, Reader};
-use crate::model::{Meta, Object, ResourceType};
+use super::Failure;
+use crate::model::{Object, ResourceType};
 
 #[derive(Debug, Default)]
 pub struct Scan {
@@ -18,7 +15,7 @@ pub struct Scan {
 }
 
 impl Scan {
-    fn new(objects: Vec<Object>, failures: Vec<(Rc<ResourceType>, Failure)>) -> Self {
+    pub(super) fn new(objects: Vec<Object>, failures: Vec<(Rc<ResourceType>, Failure)>) -> Self {
         let mut dependents: HashMap<String, Vec<usize>> = HashMap::new();
         for (position, object) in objects.iter().enumerate() {
             for owner in &object.meta.owner_references {
@@ -31,75 +28,4 @@ impl Scan {
     pub fn dependents_of(&self, uid: &str) -> impl Iterator<Item = &Object> {
         self.dependents.get(uid).into_iter().flatten().map(|position| &self.objects[*position])
     }
-}
-
-impl Reader {
-    pub async fn scan(&self, types: &[Rc<ResourceType>], query: &Query, keep: &dyn Fn(&Meta) -> bool) -> Scan {
-        let query = query.clone().metadata();
-        let done = Cell::new(0);
-        let lists = types.iter().map(|ty| async {
-            let listed = self.list_where(ty, &query, keep).await;
-            done.set(done.get() + 1);
-            self.transport.observer.scanned(done.get(), types.len());
-            listed
-        });
-        let (mut objects, mut failures) = (Vec::new(), Vec::new());
-        for (ty, listed) in types.iter().zip(join_all(lists).await) {
-            match listed {
-                Ok(listed) => objects.extend(listed.objects),
-                Err(failure) if self.is_type_gone(ty, &failure).await => {}
-                Err(failure) => failures.push((ty.clone(), failure)),
-            }
-        }
-        Scan::new(objects, failures)
-    }
-
-    fn stored_types(&self, wanted: impl Fn(&ResourceType) -> bool) -> Vec<Rc<ResourceType>> {
-        self.discovery.stored().filter(|ty| wanted(ty)).cloned().collect()
-    }
-
-    /// Everything in a namespace.
-    pub async fn contents(&self, namespace: &str) -> Rc<Scan> {
-        let scan = || async {
-            Rc::new(
-                self.scan(
-                    &self.stored_types(|ty| ty.namespaced),
-                    &Query { may_be_all_deleting: true, ..Query::within(namespace) },
-                    &|_| true,
-                )
-                .await,
-            )
-        };
-        self.scans.get(contents_key(namespace), scan).await
-    }
-
-    /// Whether `contents` costs nothing more.
-    pub fn has_contents(&self, namespace: &str) -> bool {
-        self.scans.has(&contents_key(namespace))
-    }
-
-    /// Takes a namespace's contents from a wider scan that kept all of them.
-    pub fn adopt_contents(&self, namespace: &str, wider: &Scan) {
-        let objects = wider.objects.iter().filter(|object| object.namespace() == namespace).cloned().collect();
-        let failures = wider.failures.iter().filter(|(ty, _)| ty.namespaced).cloned().collect();
-        self.scans.put(contents_key(namespace), Rc::new(Scan::new(objects, failures)));
-    }
-
-    /// Cluster-scoped objects that have an owner or, with `namespaced`, objects in namespaces that have a
-    /// cluster-scoped owner.
-    pub async fn owned_across_cluster(&self, namespaced: bool) -> Rc<Scan> {
-        let scan = || async {
-            let cluster_kinds: Vec<String> =
-                self.stored_types(|ty| !ty.namespaced).iter().map(|ty| ty.kind.clone()).collect();
-            let keep = |meta: &Meta| {
-                meta.owner_references.iter().any(|owner| !namespaced || cluster_kinds.contains(&owner.kind))
-            };
-            Rc::new(self.scan(&self.stored_types(|ty| ty.namespaced == namespaced), &Query::default(), &keep).await)
-        };
-        self.scans.get(format!("owned/{namespaced}"), scan).await
-    }
-}
-
-fn contents_key(namespace: &str) -> String {
-    format!("contents/{namespace}")
 }

@@ -80,6 +80,7 @@ impl Action {
 /// The request that carries out a step.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Write {
+    pub object: super::ObjectRef,
     pub method: http::Method,
     pub path: String,
     /// A JSON Patch, an object, or the options of a delete.

@@ -32,22 +32,25 @@ pub fn request(action: &Action, object: &Object, pin: Pin) -> Write {
             if *action == Action::ForceDelete {
                 body["gracePeriodSeconds"] = 0.into();
             }
-            Write { method: Method::DELETE, path, body }
+            Write { object: object.id(), method: Method::DELETE, path, body }
         }
         Action::CreateNamespace => {
-            Write { method: Method::POST, path: object.ty.path(""), body: (*object.body).clone() }
+            Write { object: object.id(), method: Method::POST, path: object.ty.path(""), body: (*object.body).clone() }
         }
         // This subresource replaces the metadata too, so the whole object goes back, always with its version.
-        Action::Finalize(_) => {
-            Write { method: Method::PUT, path: format!("{path}/finalize"), body: patched(action, object) }
-        }
+        Action::Finalize(_) => Write {
+            object: object.id(),
+            method: Method::PUT,
+            path: format!("{path}/finalize"),
+            body: patched(action, object),
+        },
         Action::RemoveFinalizers(_) | Action::Exempt { .. } | Action::Restore { .. } => {
             let mut operations = operations(action, object);
             // A stale version that is written gives a clean 409, where a failed test gives a nameless 422.
             operations.extend(
                 version.map(|version| json!({"op": "replace", "path": "/metadata/resourceVersion", "value": version})),
             );
-            Write { method: Method::PATCH, path, body: operations.into() }
+            Write { object: object.id(), method: Method::PATCH, path, body: operations.into() }
         }
     }
 }

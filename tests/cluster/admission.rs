@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use crate::gates::{MUTATING, VALIDATING, assert_too_old, dead_hook, hook, in_turn, name_of, of_steps, rules};
-use crate::scenes::{FINALIZER, OLD, config_map, pod, with};
+use crate::stage::{FINALIZER, OLD, config_map, pod, with};
 use crate::support::{Fault, Lab, Target, Webhook, eventually, unique};
 
 #[test]

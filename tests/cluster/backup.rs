@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::scenes::{FINALIZER, OLD};
+use crate::stage::{FINALIZER, OLD};
 use crate::support::Lab;
 
 fn read(path: &std::path::Path) -> Value {

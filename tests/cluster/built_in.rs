@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::chain::*;
-use crate::scenes::{pod, with};
+use crate::stage::{pod, with};
 use crate::support::{Lab, eventually, unique};
 
 /// On a server without the type, the plugin must say so rather than report success.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::scenes::OLD;
+use crate::stage::OLD;
 use crate::support::{Invocation, Lab, Outcome, eventually};
 
 /// A dry run on an old deletion, as text and as a report.
@@ -150,7 +150,7 @@ pub fn owned_by(owner: &Value) -> Value {
 
 pub fn pod_using(namespace: &str, name: &str, node: &str, claim: &str) -> Value {
     let volumes = json!([{"name": "data", "persistentVolumeClaim": {"claimName": claim}}]);
-    crate::scenes::with(crate::scenes::pod(namespace, name, node), json!({"spec": {"volumes": volumes}}))
+    crate::stage::with(crate::stage::pod(namespace, name, node), json!({"spec": {"volumes": volumes}}))
 }
 
 /// A claim that no volume matches.
@@ -175,7 +175,7 @@ pub fn bound_claim(lab: &Lab, namespace: &str, policy: &str) -> (Value, Value) {
     let volume = lab.create(volume(&name, policy));
     eventually("the volume is available", || lab.get(&volume)["status"]["phase"] == "Available");
     let spec = json!({"spec": {"volumeName": name, "storageClassName": name}});
-    let claim = lab.create(crate::scenes::with(claim(namespace, "data"), spec));
+    let claim = lab.create(crate::stage::with(claim(namespace, "data"), spec));
     eventually("the claim is bound", || lab.get(&claim)["status"]["phase"] == "Bound");
     (claim, volume)
 }

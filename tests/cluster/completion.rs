@@ -1,6 +1,6 @@
 //! Completion, through the real kubectl.
 
-use crate::scenes::{FINALIZER, config_map};
+use crate::stage::{FINALIZER, config_map};
 use crate::support::Lab;
 
 fn complete(lab: &Lab, words: &str) -> Vec<String> {

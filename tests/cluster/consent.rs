@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
 
-use crate::scenes::{FINALIZER, OLD, config_map};
+use crate::stage::{FINALIZER, OLD, config_map};
 use crate::support::{Fault, Invocation, Lab};
 
 const GUARDS_DATA: &str = "tigera.io/cni-protector";

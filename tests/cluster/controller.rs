@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
 
-use crate::scenes::{OLD, config_map, pod, time_in, with};
+use crate::stage::{OLD, config_map, pod, time_in, with};
 use crate::support::{Fault, Lab, Outcome, eventually};
 
 /// Controllers are searched for across the cluster, and their status must stay as the tests write it.

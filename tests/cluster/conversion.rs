@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::chain::*;
-use crate::scenes::{FINALIZER, OLD, with};
+use crate::stage::{FINALIZER, OLD, with};
 use crate::support::{Crd, Lab, eventually, unique};
 
 fn versions(storage: &str) -> Value {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::chain::*;
-use crate::scenes::{FINALIZER, OLD};
+use crate::stage::{FINALIZER, OLD};
 use crate::support::{Crd, Lab, unique};
 
 const CLEANUP: &str = "customresourcecleanup.apiextensions.k8s.io";

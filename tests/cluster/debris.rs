@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::gates::{bare_lab, of_steps};
-use crate::scenes::{FINALIZER, OLD, config_map};
+use crate::stage::{FINALIZER, OLD, config_map};
 use crate::support::{Fault, Lab};
 
 fn claim() -> Value {

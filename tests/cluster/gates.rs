@@ -4,7 +4,7 @@ use std::sync::{LazyLock, Mutex};
 
 use serde_json::{Value, json};
 
-use crate::scenes::{FINALIZER, OLD, config_map, with};
+use crate::stage::{FINALIZER, OLD, config_map, with};
 use crate::support::{Invocation, Lab, Outcome, Target, eventually, unique};
 
 pub const VALIDATING: &str = "ValidatingWebhookConfiguration";

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::chain::*;
-use crate::scenes::{FINALIZER, OLD, config_map, pod, with};
+use crate::stage::{FINALIZER, OLD, config_map, pod, with};
 use crate::support::{Fault, Lab};
 
 #[test]
@@ -31,7 +31,7 @@ fn a_recreated_child_does_not_hide_a_protected_one() {
     lab.create(pod_using(&namespace, "database", "worker", "data"));
     let deleted = lab.delete_with_propagation(&owner, "Foreground");
     let began = deleted["metadata"]["deletionTimestamp"].as_str().unwrap().to_owned();
-    crate::support::eventually("a second has passed", || crate::scenes::time_in(0) > began);
+    crate::support::eventually("a second has passed", || crate::stage::time_in(0) > began);
     lab.create(with(config_map(&namespace, "late", &[]), owned));
 
     let run = lab.unstick(&format!("cm owner -n {namespace} --yes")).later(OLD).run();

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use serde_json::Value;
 
 use crate::gates::{assert_too_old, bare_lab, in_turn, name_of};
-use crate::scenes::OLD;
+use crate::stage::OLD;
 use crate::support::{Fault, Invocation, Lab, Outcome, eventually_some};
 
 /// Kills the plugin once the server has stored its `number`th write, before the plugin hears of that.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::scenes::{FINALIZER, OLD, config_map, pod};
+use crate::stage::{FINALIZER, OLD, config_map, pod};
 use crate::support::Lab;
 
 #[test]
@@ -39,7 +39,7 @@ fn it_groups_by_cause_over_every_type_and_each_groups_command_takes_just_that_gr
 
     let count = |arguments: &str| {
         let report = lab.unstick(&format!("{arguments} -o json")).later(OLD).run().assert_code(0).json();
-        crate::schema::assert_valid(&report);
+        crate::support::schema::assert_valid(&report);
         report["items"].as_array().unwrap().len()
     };
     assert_eq!(

@@ -5,7 +5,7 @@ mod support;
 
 mod chain;
 mod gates;
-mod scenes;
+mod stage;
 
 mod admission;
 mod api_service;
@@ -29,7 +29,6 @@ mod node;
 mod owners;
 mod permissions;
 mod pod;
-mod schema;
 mod service;
 mod shells;
 mod snapshot;

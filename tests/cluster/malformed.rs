@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use serde_json::{Value, json};
 
-use crate::scenes::{FINALIZER, OLD, pod, with};
+use crate::stage::{FINALIZER, OLD, pod, with};
 use crate::support::{Fault, Lab};
 
 const HOSTILE: &str = "error \u{1b}[2J\u{9b}\u{202e}'\"$(x)\r\n名";

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::scenes::{FINALIZER, OLD, config_map, with};
+use crate::stage::{FINALIZER, OLD, config_map, with};
 use crate::support::{Fault, Lab};
 
 fn stuck_maps(lab: &Lab, namespace: &str, prefix: &str, count: usize, finalizer: &str) -> Vec<Value> {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde_json::{Value, json};
 
 use crate::chain::*;
-use crate::scenes::{FINALIZER, OLD, config_map, pod, with};
+use crate::stage::{FINALIZER, OLD, config_map, pod, with};
 use crate::support::{Lab, PwshArguments, Webhook, eventually, unique};
 
 fn namespace(name: &str, finalizers: &[&str], spec_finalizers: &[&str]) -> Value {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::chain::*;
-use crate::scenes::{FINALIZER, OLD, config_map, pod, time_in, with};
+use crate::stage::{FINALIZER, OLD, config_map, pod, time_in, with};
 use crate::support::{Lab, eventually, unique};
 
 fn dependent(owner: &Value, object: Value) -> Value {

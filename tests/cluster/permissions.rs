@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::gates::{bare_lab, in_turn, of_steps};
-use crate::scenes::{FINALIZER, config_map, pod, with};
+use crate::stage::{FINALIZER, config_map, pod, with};
 use crate::support::{Fault, Lab, Outcome};
 
 fn may(verbs: &[&str], resource: &str) -> Value {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::scenes::{OLD, OLD_SECONDS, time_in, with};
+use crate::stage::{OLD, OLD_SECONDS, time_in, with};
 use crate::support::Lab;
 
 const CLEANUP: &str = "service.kubernetes.io/load-balancer-cleanup";
@@ -73,7 +73,7 @@ fn the_report_has_the_contracted_fields() {
     run.assert_json("/items/0/leftovers", json!([{"what": "load balancer", "id": "203.0.113.7"}]));
     run.assert_json("/items/0/unchecked", json!([])).assert_never_says("Decoy");
     assert_eq!(run.stderr, "");
-    crate::schema::assert_valid(&run.json());
+    crate::support::schema::assert_valid(&run.json());
 
     let yaml = lab.unstick(&format!("svc web -n {namespace} --dry-run -o yaml")).run();
     let parsed: Value = serde_saphyr::from_str(&yaml.stdout).unwrap();
@@ -82,7 +82,7 @@ fn the_report_has_the_contracted_fields() {
     let done = lab.unstick(&format!("svc web -n {namespace} --yes -o json")).run();
     done.assert_code(0).assert_json("/items/0/gone", true).assert_json("/items/0/steps/0/status", "done");
     done.assert_stderr("May stay behind: load balancer 203.0.113.7");
-    crate::schema::assert_valid(&done.json());
+    crate::support::schema::assert_valid(&done.json());
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn the_requests_for_one_service_do_not_grow_with_the_cluster() {
     for number in 0..600 {
         let name = format!("filler-{number}");
         lab.create(json!({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": name, "namespace": "kube-system"}}));
-        lab.create(crate::scenes::pod("default", &name, ""));
+        lab.create(crate::stage::pod("default", &name, ""));
     }
     for number in 0..5 {
         lab.crd(&format!("g{number}.test"), "Thing");

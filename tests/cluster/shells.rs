@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::scenes::{FINALIZER, OLD, config_map, pod, with};
+use crate::stage::{FINALIZER, OLD, config_map, pod, with};
 use crate::support::{Invocation, Lab, PwshArguments, unique};
 
 type Shell = (&'static str, fn(&Lab, &str) -> Invocation);

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::chain::*;
-use crate::scenes::with;
+use crate::stage::with;
 use crate::support::{Lab, eventually, unique};
 
 const SOURCE: &str = "snapshot.storage.kubernetes.io/pvc-as-source-protection";

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::chain::*;
-use crate::scenes::{OLD, pod, with};
+use crate::stage::{OLD, pod, with};
 use crate::support::{Lab, eventually, unique};
 
 const ATTACHER: &str = "external-attacher/disk-test";

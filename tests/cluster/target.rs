@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::scenes::{FINALIZER, OLD, config_map};
+use crate::stage::{FINALIZER, OLD, config_map};
 use crate::support::{Fault, Lab};
 
 #[test]
@@ -90,7 +90,7 @@ fn a_half_finished_deletion_is_completed_without_risk() {
     let namespace = lab.namespace("target");
     let object = lab.create(config_map(&namespace, "settings", &[]));
     let proxy = lab.fault_proxy(|request| match request.path().ends_with("/settings") && request.method == "GET" {
-        true => Fault::rewrite(|object| object["metadata"]["deletionTimestamp"] = crate::scenes::time_in(0).into()),
+        true => Fault::rewrite(|object| object["metadata"]["deletionTimestamp"] = crate::stage::time_in(0).into()),
         false => Fault::Pass,
     });
     let run = lab.unstick(&format!("cm settings -n {namespace} --yes -o json")).later(OLD).via(proxy.endpoint()).run();

@@ -14,6 +14,7 @@ mod invocation;
 mod lab;
 mod net;
 mod outcome;
+pub mod schema;
 mod terminal;
 mod users;
 mod wait;

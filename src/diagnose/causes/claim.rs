@@ -16,7 +16,7 @@ pub const PROTECTION: &str = "kubernetes.io/pvc-protection";
 pub async fn users(case: &Case<'_>) -> Read<Vec<Object>> {
     let claim = &case.object;
     let pods =
-        case.list(&ResourceType::of::<Pod>(), &Query::within(claim.namespace()).field("spec.nodeName!", "")).await?;
+        case.list(&ResourceType::of::<Pod>(), &Query::within(claim.namespace()).field_not("spec.nodeName", "")).await?;
     let pins = |pod: &&Object| {
         let is_shut_down = pod.is_deleting() && pod.grace_period().is_zero();
         let mut named = pod

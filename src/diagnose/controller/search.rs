@@ -26,8 +26,11 @@ pub async fn candidates(probe: &Probe<'_>, namespace: &str, home: &str) -> Candi
     let read = async |ty: Rc<ResourceType>| {
         let mut query = Query::within(namespace).at_most(MAX_CANDIDATES);
         if namespace.is_empty() {
-            query =
-                if ty.is::<Lease>() { query.field("metadata.namespace!", "kube-node-lease") } else { query.metadata() };
+            query = if ty.is::<Lease>() {
+                query.field_not("metadata.namespace", "kube-node-lease")
+            } else {
+                query.metadata()
+            };
         }
         match probe.list(&ty, &query).await {
             Ok(found) if found.len() >= MAX_CANDIDATES => {

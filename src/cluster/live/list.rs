@@ -7,8 +7,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::transport::{Call, Transport};
-use super::{Failure, Read};
-use crate::model::{Meta, Object, ResourceType, escape};
+use crate::cluster::query::{Listed, Query};
+use crate::cluster::{Failure, Read};
+use crate::model::{Meta, Object, ResourceType};
 
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 const PAGE_SIZE: usize = 500;
@@ -18,68 +19,6 @@ const SMALL_PAGE_BYTES: usize = 1 << 20;
 const SAMPLE_SIZE: usize = 50;
 const MAX_PAGES: usize = 20_000;
 const MAX_RESTARTS: usize = 2;
-
-#[derive(Debug, Clone, Default)]
-pub struct Query {
-    /// Empty for all namespaces.
-    pub namespace: String,
-    pub labels: String,
-    pub fields: String,
-    pub metadata_only: bool,
-    pub deleting_only: bool,
-    /// Diagnosis needs deleting objects whole. So where a sample of a long metadata list is all deleting, the list
-    /// is read whole at once, rather than twice.
-    pub may_be_all_deleting: bool,
-    /// Read one page of this size, and no more.
-    pub at_most: Option<usize>,
-}
-
-impl Query {
-    pub fn within(namespace: &str) -> Self {
-        Self { namespace: namespace.to_owned(), ..Self::default() }
-    }
-
-    #[must_use]
-    pub fn labels(self, selector: impl Into<String>) -> Self {
-        Self { labels: selector.into(), ..self }
-    }
-
-    /// Adds `field=value`, or with a `!` at the end of `field`, `field!=value`.
-    #[must_use]
-    pub fn field(mut self, field: &str, value: &str) -> Self {
-        let value = value.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\=");
-        let separator = if self.fields.is_empty() { "" } else { "," };
-        self.fields += &format!("{separator}{field}={value}");
-        self
-    }
-
-    #[must_use]
-    pub fn metadata(self) -> Self {
-        Self { metadata_only: true, ..self }
-    }
-
-    #[must_use]
-    pub fn deleting(self) -> Self {
-        Self { deleting_only: true, ..self }
-    }
-
-    #[must_use]
-    pub fn at_most(self, count: usize) -> Self {
-        Self { at_most: Some(count), ..self }
-    }
-
-    pub(super) fn path(&self, ty: &ResourceType, more: &[(&str, &str)]) -> String {
-        let selectors = [("labelSelector", self.labels.as_str()), ("fieldSelector", self.fields.as_str())];
-        let given = selectors.iter().chain(more).filter(|(_, value)| !value.is_empty());
-        let pairs: Vec<String> = given.map(|(key, value)| format!("{key}={}", escape(value))).collect();
-        format!("{}?{}", ty.path(&self.namespace), pairs.join("&"))
-    }
-}
-
-pub(super) struct Listed {
-    pub objects: Vec<Object>,
-    pub resource_version: String,
-}
 
 #[derive(Deserialize)]
 struct Page<T> {
@@ -101,13 +40,12 @@ struct Partial {
     metadata: Meta,
 }
 
-pub(super) async fn fetch(
+pub async fn fetch(
     transport: &Transport,
     ty: &Rc<ResourceType>,
     query: &Query,
     keep: &dyn Fn(&Meta) -> bool,
 ) -> Read<Listed> {
-    let keep = |meta: &Meta| (!query.deleting_only || meta.deletion_timestamp.is_some()) && keep(meta);
     let mut objects = Vec::new();
     let mut token = String::new();
     let mut size = query.at_most.unwrap_or(PAGE_SIZE);

@@ -5,16 +5,12 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use futures::future::join_all;
-use http_body_util::BodyExt;
-use serde_json::Value;
 use tokio::time::{sleep, timeout};
 
 use super::reader::CROWD;
-use super::transport::{Call, MAX_REPLY_BYTES};
 use super::{Query, Read, Reader};
-use crate::model::{Json, ObjectRef, group_by};
+use crate::model::{ObjectRef, group_by};
 
-const METADATA_EVENTS: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 /// The pace where watching is forbidden or keeps breaking.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// A watch is a connection where the server speaks only HTTP/1.1, so their number is bounded.
@@ -77,36 +73,16 @@ impl Reader {
 
     /// Returns true once it has seen every remaining object deleted, and false if the watch broke.
     async fn watch(&self, place: &[&ObjectRef], version: &str, gone: &RefCell<HashSet<String>>) -> bool {
-        let mut awaited: HashSet<&str> =
-            place.iter().map(|id| id.uid.as_str()).filter(|uid| !gone.borrow().contains(*uid)).collect();
         let mut query = Query::within(&place[0].namespace);
         if let [only] = place {
             query = query.field("metadata.name", &only.name);
         }
-        let path = query.path(&place[0].ty, &[("watch", "true"), ("resourceVersion", version)]);
-        let Ok(mut body) = self.transport.stream(&Call { accept: METADATA_EVENTS, ..Call::get(path) }).await else {
-            return false;
-        };
+        let Ok(watch) = self.source.watch(&place[0].ty, &query, version).await else { return false };
         if version.is_empty() {
             // What went between the last look and the start of the watch gets no event.
             let _ = self.look(place, gone).await;
-            awaited.retain(|uid| !gone.borrow().contains(*uid));
         }
-        let mut pending: Vec<u8> = Vec::new();
-        while !awaited.is_empty() {
-            let Some(Ok(frame)) = body.frame().await else { return false };
-            pending.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
-            while let Some(end) = pending.iter().position(|byte| *byte == b'\n') {
-                let event: Value = serde_json::from_slice(&pending[..end]).unwrap_or_default();
-                pending.drain(..=end);
-                if event.text("type") == "DELETED" {
-                    awaited.remove(event.text("object.metadata.uid"));
-                }
-            }
-            if pending.len() > MAX_REPLY_BYTES {
-                return false;
-            }
-        }
-        true
+        let awaited = place.iter().map(|id| id.uid.as_str()).filter(|uid| !gone.borrow().contains(*uid)).collect();
+        watch.sees_deleted(awaited).await
     }
 }

@@ -12,7 +12,7 @@ use kube::client::Body;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
-use super::{Failure, Read};
+use crate::cluster::{Failure, Read};
 use crate::connect::{Connection, explain_transport_error};
 
 const MAX_IN_FLIGHT: usize = 16;
@@ -50,7 +50,7 @@ impl Call {
     }
 }
 
-pub(super) struct Transport {
+pub struct Transport {
     client: kube::Client,
     request_timeout: Option<Duration>,
     permits: Semaphore,
@@ -81,7 +81,7 @@ impl Transport {
         self.skew.get().and_then(|skew| now.checked_add(*skew).ok()).unwrap_or(now)
     }
 
-    pub async fn send(&self, call: &Call) -> Read<Vec<u8>> {
+    pub(super) async fn send(&self, call: &Call) -> Read<Vec<u8>> {
         let mut waited = Duration::ZERO;
         let mut attempt = 1;
         loop {
@@ -117,7 +117,7 @@ impl Transport {
     }
 
     /// Starts a request whose reply is a stream. The caller bounds the time that it reads for.
-    pub async fn stream(&self, call: &Call) -> Read<Body> {
+    pub(super) async fn stream(&self, call: &Call) -> Read<Body> {
         let deadline = self.deadline(call);
         let response = timeout(deadline, self.start(call)).await.map_err(|_| Failure::Timeout(deadline))??;
         self.observer.request(&format!("{} {} {}", call.method, call.path, response.status().as_u16()));

@@ -1,0 +1,7 @@
+//! A cluster behind its API server.
+
+pub mod discover;
+pub mod list;
+pub mod request;
+pub mod transport;
+pub mod watch;

@@ -1,0 +1,50 @@
+//! Single reads and writes.
+
+use std::rc::Rc;
+
+use http::Method;
+use serde_json::Value;
+
+use super::transport::{Call, Transport};
+use crate::cluster::Read;
+use crate::cluster::query::Detail;
+use crate::model::{Object, ObjectRef, ResourceType, Write, escape};
+
+pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+const LOG_TAIL: &str = "tailLines=2000&limitBytes=2097152&timestamps=true";
+
+/// `ty` may be another version than that of `id`.
+pub async fn get(transport: &Transport, ty: &Rc<ResourceType>, id: &ObjectRef, detail: Detail) -> Read<Object> {
+    let mut call = Call::get(ty.object_path(&id.namespace, &id.name));
+    call.impatient = detail == Detail::Glance;
+    if detail != Detail::Whole {
+        call.accept = METADATA;
+    }
+    Ok(Object::parse(ty, serde_json::from_slice::<Value>(&transport.send(&call).await?)?)?)
+}
+
+pub async fn log(transport: &Transport, pod: &Object, container: &str, previous: bool) -> Read<String> {
+    let container = escape(container);
+    let path = format!("{}/log?container={container}&previous={previous}&{LOG_TAIL}", pod.id().path());
+    let reply = transport.send(&Call { accept: "*/*", impatient: true, ..Call::get(path) }).await?;
+    Ok(String::from_utf8_lossy(&reply).into_owned())
+}
+
+pub async fn write(transport: &Transport, mut write: Write, is_dry_run: bool) -> Read<Value> {
+    // A delete that has a body takes its options from there, and ignores the query.
+    if is_dry_run && write.method == Method::DELETE {
+        write.body["dryRun"] = ["All"].into();
+    }
+    let dry_run = if is_dry_run { "&dryRun=All" } else { "" };
+    // An old server drops match conditions. The reply shows that, so its warning would only confuse.
+    let (content_type, validation) = match write.method {
+        Method::PATCH => ("application/json-patch+json", "&fieldValidation=Ignore"),
+        _ => ("application/json", ""),
+    };
+    let call = Call {
+        method: write.method,
+        body: Some((content_type, write.body.to_string().into_bytes())),
+        ..Call::get(format!("{}?fieldManager=kubectl-unstick{validation}{dry_run}", write.path))
+    };
+    Ok(serde_json::from_slice(&transport.send(&call).await?)?)
+}

@@ -1,0 +1,4 @@
+objects:
+  - {is: ConfigMap settings, deleted: 20m}
+expect:
+  cm settings: stuck; delete settings []

@@ -1,0 +1,8 @@
+objects:
+  - {is: Namespace shop, labels: {model.juju.is/name: shop}}
+  - is: Pod db-0
+    node: worker
+    spec: {containers: [{name: charm}]}
+    log: 'ERROR hook "config-changed" (via dispatch) failed: exit status 1'
+expect:
+  ns shop: not-deleting
