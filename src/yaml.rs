@@ -31,6 +31,8 @@ pub fn documents<T: DeserializeOwned>(text: &str, repeats: DuplicateKeyPolicy) -
     let options = serde_saphyr::options! {
         with_snippet: false,
         strict_booleans: true,
+        ignore_binary_tag_for_string: true,
+        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
         duplicate_keys: repeats,
         budget: serde_saphyr::budget! {
             max_depth: MAX_DEPTH,
@@ -41,5 +43,29 @@ pub fn documents<T: DeserializeOwned>(text: &str, repeats: DuplicateKeyPolicy) -
         },
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_ALIAS_EVENTS },
     };
-    serde_saphyr::from_multiple_with_options(text, options).map_err(|error| error.to_string())
+    // Files that were joined keep their byte-order marks.
+    let text = text.replace("\n\u{feff}", "\n");
+    serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| error.to_string())
+}
+
+/// JSON objects one after another, as jq prints them, which are not YAML. None for any other text.
+pub fn json_stream<T: DeserializeOwned>(text: &str) -> Result<Option<Vec<T>>, String> {
+    if !text.trim_start().starts_with('{') {
+        return Ok(None);
+    }
+    if json_nodes(text) > MAX_NODES {
+        return Err(format!("it has more than the limit of {MAX_NODES} nodes"));
+    }
+    Ok(serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<T>, _>>().ok())
+}
+
+/// Each key and value either follows a separator or is the first in its brackets.
+fn json_nodes(text: &str) -> usize {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let starts_node = |byte: &u8| {
+        is_quoted ^= *byte == b'"' && !is_escaped;
+        is_escaped = *byte == b'\\' && !is_escaped;
+        !is_quoted && b"{[,:".contains(byte)
+    };
+    text.bytes().filter(starts_node).count()
 }

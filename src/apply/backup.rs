@@ -12,8 +12,8 @@ use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
-use crate::model::{Json, Object, ObjectRef, Step, short_hash};
-use crate::ui::render::step_json;
+use crate::model::{Json, Object, ObjectRef, short_hash};
+use crate::plan::{Step, StepJson};
 
 const RECEIPT: &str = "receipt.json";
 /// Copies are flushed to the disk one by one, which goes much faster side by side.
@@ -94,8 +94,9 @@ impl Backup {
     /// Replaces the receipt. A step that is still `planned` in it may or may not have been carried out.
     pub fn record<'a>(&mut self, steps: impl IntoIterator<Item = &'a Step>) -> Result<()> {
         let folder = self.open()?;
+        let mut json = StepJson::default();
         let entry = |step: &Step| {
-            let mut entry = step_json(step);
+            let mut entry = json.of(step);
             entry["copy"] = self.copies.get(step.object().uid()).map(|copy| copy.file.as_str()).into();
             entry
         };

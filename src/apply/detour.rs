@@ -2,17 +2,18 @@
 //!
 //! No write in here is cut short by Ctrl-C, which would leave its outcome unknown.
 
+use std::fs::File;
 use std::time::{Duration, Instant};
 
 use tokio::time::sleep;
 
 use super::executed::{Batch, Executed};
-use super::session::Session;
-use super::write::{self, Effect, MAX_TRIES, pin};
-use crate::diagnose::Refusal;
+use super::write::{self, Channel, Effect, MAX_TRIES, pin};
+use crate::cluster::Refusal;
 use crate::error::Error;
-use crate::model::{Action, Detour, Object, Status, Step};
-use crate::plan::{Pin, is_achieved};
+use crate::in_use;
+use crate::model::{Action, Detour, Object, Status};
+use crate::plan::{Pin, Step, is_achieved};
 
 /// How long the API server gets to notice a changed webhook configuration or a new namespace.
 const DELAY: Duration = Duration::from_secs(6);
@@ -20,18 +21,21 @@ const DELAY: Duration = Duration::from_secs(6);
 const CLOSING_PAUSES: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(2)];
 
 /// Stops at the first that does not open, and then skips the steps that needed any of them.
-pub async fn open(session: &Session<'_>, batch: &mut Batch) {
+/// Returns the marks that tell other runs to leave them alone.
+pub async fn open(channel: Channel<'_>, batch: &mut Batch) -> Vec<File> {
     const UNPREPARED: &str = "the step that prepares for it did not go through";
-    let mut setback = None;
+    let (mut setback, mut marks) = (None, Vec::new());
     for (opening, closing) in batch.opening.iter_mut().zip(&mut batch.closing) {
-        if session.terminal.is_interrupted() {
+        if channel.interrupt.is_raised() {
             opening.interrupt();
         } else if setback.is_some() {
             opening.end(Status::Skipped, setback, "an earlier step did not go through");
         } else {
-            let effect = change(session, opening.step.action(), opening.step.object()).await;
-            if let (Some(created), Action::Delete) = (opening.settle(effect, session.server), closing.step.action()) {
-                closing.step.remedy.object = created;
+            marks.extend(mark(&closing.step));
+            let effect = change(channel, opening.step.action(), opening.step.object()).await;
+            if let (Some(created), Action::Delete) = (opening.settle(effect, channel.server), closing.step.action()) {
+                closing.step.pin_to(created);
+                marks.extend(mark(&closing.step));
             }
         }
         if opening.step.status == Status::Skipped && opening.setback.is_some() {
@@ -41,22 +45,33 @@ pub async fn open(session: &Session<'_>, batch: &mut Batch) {
     }
     let unprepared = |it: &&mut Executed| setback.is_some() && it.is_pending() && !it.step.remedy.detours.is_empty();
     batch.main.iter_mut().filter(unprepared).for_each(|it| it.end(Status::Skipped, setback, UNPREPARED));
+    marks
 }
 
-pub async fn close(session: &Session<'_>, batch: &mut Batch) {
+/// A namespace has no UID to go by until it has been created.
+fn mark(closing: &Step) -> Option<File> {
+    let uid = Some(closing.object().uid()).filter(|uid| !uid.is_empty())?;
+    in_use::mark(uid, closing.action().undoes())
+}
+
+pub async fn close(channel: Channel<'_>, batch: &mut Batch) {
     for closing in batch.closing.iter_mut().filter(|it| it.is_pending()) {
-        let mut effect = change(session, closing.step.action(), closing.step.object()).await;
+        let mut effect = change(channel, closing.step.action(), closing.step.object()).await;
         for pause in CLOSING_PAUSES {
             if matches!(effect, Effect::Failed { .. } | Effect::Contested(_)) {
                 sleep(pause).await;
-                effect = change(session, closing.step.action(), closing.step.object()).await;
+                effect = change(channel, closing.step.action(), closing.step.object()).await;
             }
         }
-        closing.settle(effect, session.server);
+        closing.settle(effect, channel.server);
     }
     let tidying = batch.main.iter_mut().chain(&mut batch.closing).filter(|it| it.is_tidying());
-    for failed in tidying.filter(|it| it.step.status == Status::Failed) {
-        failed.error = Some(left_open(&failed.step, session.server));
+    for it in tidying {
+        if it.step.status == Status::Failed {
+            it.error = Some(left_open(&it.step, channel.server));
+        } else if it.setback.is_none() {
+            in_use::unmark(it.step.object().uid(), it.step.action().undoes());
+        }
     }
 }
 
@@ -70,8 +85,8 @@ fn left_open(step: &Step, server: &str) -> Error {
 }
 
 /// The write is derived anew from the object's current state, since others write to webhook configurations too.
-async fn change(session: &Session<'_>, action: &Action, planned: &Object) -> Effect {
-    let Session { reader, writer, .. } = session;
+async fn change(channel: Channel<'_>, action: &Action, planned: &Object) -> Effect {
+    let Channel { reader, writer, .. } = channel;
     let mut object = planned.clone();
     if *action != Action::CreateNamespace {
         // A namespace whose creation got no answer has no known UID, but bears the mark.
@@ -99,7 +114,7 @@ async fn change(session: &Session<'_>, action: &Action, planned: &Object) -> Eff
 }
 
 /// Dry-runs the write until its detours have taken effect, so that the real one is not mangled meanwhile.
-pub async fn await_effect(session: &Session<'_>, step: &Step, object: &Object, opened: Instant) -> Option<Refusal> {
+pub async fn await_effect(channel: Channel<'_>, step: &Step, object: &Object, opened: Instant) -> Option<Refusal> {
     let detours = &step.remedy.detours;
     let is_exempted = |name: &str| {
         detours.iter().any(|detour| matches!(detour, Detour::Exemption { webhook, .. } if webhook == name))
@@ -107,8 +122,8 @@ pub async fn await_effect(session: &Session<'_>, step: &Step, object: &Object, o
     while !detours.is_empty() {
         // Judged before the try, since a mute webhook takes longer than the delay to fail.
         let is_last = opened.elapsed() > DELAY;
-        let refusal = write::rehearse(session.writer, step.action(), object).await.ok()??;
-        if write::is_harmless(&refusal, step.action(), object) {
+        let refusal = write::rehearse(channel.writer, step.action(), object).await.ok()??;
+        if refusal.is_harmless(step.action(), object) {
             break;
         }
         if is_last || refusal.denier().is_some() || refusal.dead_webhook().is_some_and(|name| !is_exempted(name)) {

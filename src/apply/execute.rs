@@ -1,6 +1,7 @@
 //! Carries out accepted steps: copies first, leaves before roots, and every detour undone whatever happens.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::Instant;
 
 use futures::StreamExt;
@@ -9,31 +10,43 @@ use futures::stream;
 use super::backup::Backup;
 use super::detour;
 use super::executed::{Batch, Executed, levels, skip_dependents};
-use super::reconsider::reconsider;
-use super::session::Session;
-use super::write::{self, Effect, MAX_TRIES, pin};
+use super::write::{self, Channel, Effect, MAX_TRIES, pin};
 use crate::cluster::FAN_OUT;
 use crate::error::{Error, Result};
-use crate::model::{Object, ObjectRef, Outcome, Status, Step, group_by};
-use crate::plan::Pin;
-use crate::ui::render;
+use crate::model::{Object, Outcome, Status, group_by};
+use crate::plan::{Pin, Step};
 
-pub struct Execution<'a> {
-    pub session: &'a Session<'a>,
+pub enum Progress<'a> {
+    Saved(&'a Path),
+    /// With the number of steps.
+    Began(usize),
+    Settled(usize),
+    NoReceipt(&'a Error),
+}
+
+/// Does for an execution what takes a diagnosis or a screen.
+pub trait Supervisor {
+    /// Ends each step that has become needless or different, and pins the others to what is there now.
+    async fn reconsider(&self, steps: Vec<&mut Executed>);
+
+    fn note(&self, progress: Progress<'_>);
+}
+
+pub struct Execution<'a, S> {
+    pub channel: Channel<'a>,
+    pub supervisor: S,
     pub backup: &'a mut Backup,
-    /// The targets that the steps belong to.
-    pub targets: Vec<ObjectRef>,
     /// Steps of earlier rounds, for the receipt.
     pub history: &'a [Step],
 }
 
-impl Execution<'_> {
+impl<S: Supervisor> Execution<'_, S> {
     /// `is_stale`: time has passed since the steps were planned.
     pub async fn run(mut self, steps: Vec<Step>, is_stale: bool) -> Vec<Executed> {
         let mut main: Vec<Executed> = steps.into_iter().map(Executed::pending).collect();
         // A scan reads only metadata, which would make a useless copy.
         if is_stale || main.iter().any(|it| !it.step.object().is_whole()) {
-            reconsider(self.session, &self.targets, &mut main).await;
+            self.supervisor.reconsider(main.iter_mut().collect()).await;
             skip_dependents(&mut main);
         }
         if !main.iter().any(Executed::is_pending) {
@@ -46,14 +59,14 @@ impl Execution<'_> {
             return batch.main;
         }
         if let (true, Some(folder)) = (self.history.is_empty(), self.backup.folder()) {
-            self.session.terminal.tell(&render::saved(self.session.style, folder));
+            self.supervisor.note(Progress::Saved(folder));
         }
         batch.opening.iter().for_each(|it| self.backup.freeze(it.step.object()));
-        detour::open(self.session, &mut batch).await;
+        let _marks = detour::open(self.channel, &mut batch).await;
         self.main_steps(&mut batch.main).await;
-        detour::close(self.session, &mut batch).await;
+        detour::close(self.channel, &mut batch).await;
         if let Err(error) = self.record(&batch) {
-            self.session.terminal.warn(&error.message);
+            self.supervisor.note(Progress::NoReceipt(&error));
         }
         batch.into_vec()
     }
@@ -63,8 +76,8 @@ impl Execution<'_> {
     }
 
     async fn main_steps(&mut self, all: &mut [Executed]) {
-        let (session, opened) = (self.session, Instant::now());
-        let progress = session.terminal.progress("Releasing", all.len());
+        let (channel, opened) = (self.channel, Instant::now());
+        self.supervisor.note(Progress::Began(all.len()));
         let levels = levels(all);
         for level in BTreeSet::from_iter(levels.iter().copied()) {
             for tries in 0..=MAX_TRIES {
@@ -79,8 +92,10 @@ impl Execution<'_> {
                     self.refresh(&mut due).await;
                 }
                 let units = group_by(due, |it| it.step.object().uid().to_owned());
-                let runs = stream::iter(units).map(|unit| run_unit(session, unit, pin(tries), opened));
-                runs.buffer_unordered(FAN_OUT).for_each(async |settled| progress.inc(settled)).await;
+                let runs = stream::iter(units).map(|unit| run_unit(channel, unit, pin(tries), opened));
+                runs.buffer_unordered(FAN_OUT)
+                    .for_each(async |settled| self.supervisor.note(Progress::Settled(settled)))
+                    .await;
                 let written = all.iter().filter(|it| it.step.status == Status::Done);
                 written.for_each(|it| self.backup.freeze(it.step.object()));
             }
@@ -89,7 +104,7 @@ impl Execution<'_> {
 
     /// After a conflict, both the steps and the copies must be brought up to date.
     async fn refresh(&mut self, due: &mut [&mut Executed]) {
-        reconsider(self.session, &self.targets, due.iter_mut().map(|it| &mut **it)).await;
+        self.supervisor.reconsider(due.iter_mut().map(|it| &mut **it).collect()).await;
         if let Err(error) = self.backup.save(due.iter().filter(|it| it.is_pending()).map(|it| it.step.object())) {
             skip_without_copy(due.iter_mut().map(|it| &mut **it), &error);
         }
@@ -104,24 +119,24 @@ fn skip_without_copy<'e>(steps: impl IntoIterator<Item = &'e mut Executed>, erro
 }
 
 /// Runs one object's steps in order, up to the first that does not go through. Returns how many it settled.
-async fn run_unit(session: &Session<'_>, unit: Vec<&mut Executed>, pin: Pin, opened: Instant) -> u64 {
-    let Session { reader, writer, terminal, .. } = session;
+async fn run_unit(channel: Channel<'_>, unit: Vec<&mut Executed>, pin: Pin, opened: Instant) -> usize {
+    let Channel { reader, writer, interrupt, server } = channel;
     let mut latest: Option<Object> = None;
     let mut settled = 0;
     for executed in unit.into_iter().filter(|it| it.is_pending()) {
         let object = latest.take().unwrap_or_else(|| executed.step.object().clone());
         let action = executed.step.action().clone();
-        let effect =
-            match terminal.unless_interrupted(detour::await_effect(session, &executed.step, &object, opened)).await {
-                None => {
-                    executed.interrupt();
-                    continue;
-                }
-                Some(Some(refusal)) => Some(Effect::Refused(refusal)),
-                Some(None) => terminal.with_grace(write::send(reader, writer, &action, &object, pin)).await,
-            };
+        let effect = match interrupt.unless_raised(detour::await_effect(channel, &executed.step, &object, opened)).await
+        {
+            None => {
+                executed.interrupt();
+                continue;
+            }
+            Some(Some(refusal)) => Some(Effect::Refused(refusal)),
+            Some(None) => interrupt.with_grace(write::send(reader, writer, &action, &object, pin)).await,
+        };
         match effect {
-            Some(effect) => latest = executed.settle(effect, session.server),
+            Some(effect) => latest = executed.settle(effect, server),
             None => executed.end(
                 Status::Failed,
                 Some(Outcome::Interrupted),

@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 
 use super::write::Effect;
-use crate::diagnose::Refusal;
+use crate::cluster::Refusal;
 use crate::error::Error;
-use crate::model::{Action, Object, Outcome, Status, Step, StepKey};
-use crate::plan::brackets;
+use crate::model::{Action, Object, Outcome, Status};
+use crate::plan::{Step, StepKey, priced_brackets};
 
 pub struct Executed {
     pub step: Step,
     /// What its target comes to because of this step, if that did not go through.
     pub setback: Option<Outcome>,
+    /// It was dropped because its price changed, and is to be offered again.
+    pub is_asked_anew: bool,
     pub refusal: Option<Refusal>,
     pub error: Option<Error>,
     /// For a step that opens or closes a detour, the UIDs of the objects that take it.
@@ -20,7 +22,7 @@ pub struct Executed {
 
 impl Executed {
     pub fn pending(step: Step) -> Self {
-        Self { step, setback: None, refusal: None, error: None, serves: Vec::new() }
+        Self { step, setback: None, is_asked_anew: false, refusal: None, error: None, serves: Vec::new() }
     }
 
     pub fn is_pending(&self) -> bool {
@@ -76,7 +78,8 @@ pub struct Batch {
 
 impl Batch {
     pub fn of(main: Vec<Executed>) -> Self {
-        let brackets = brackets(main.iter().filter(|it| it.is_pending()).map(|it| &it.step));
+        let pending: Vec<&Step> = main.iter().filter(|it| it.is_pending()).map(|it| &it.step).collect();
+        let brackets = priced_brackets(&pending);
         let pairs = brackets.into_iter().map(|bracket| {
             let serving = |step| Executed { serves: bracket.uids.clone(), ..Executed::pending(step) };
             (serving(bracket.opening), serving(bracket.closing))

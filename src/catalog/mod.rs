@@ -1,14 +1,15 @@
 //! What is known about finalizers, as data: the built-in files, and the user's own.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::rc::Rc;
 
 use serde::Deserialize;
 use wildmatch::WildMatch;
 
 use crate::error::{Error, Result};
-use crate::model::Risk;
+use crate::model::ResourceType;
 use crate::yaml;
 
 const BUILT_IN: [&str; 4] = [
@@ -35,7 +36,7 @@ pub struct Entry {
     pub controller: Option<Whereabouts>,
     pub purpose: String,
     pub loss: String,
-    risk: Danger,
+    pub risk: Danger,
     pub fix: Option<String>,
     pub leaks: Option<String>,
     #[serde(default)]
@@ -45,6 +46,8 @@ pub struct Entry {
     #[serde(default)]
     pub shared: bool,
     pub protects: Option<String>,
+    #[serde(default)]
+    pub disowns: Vec<String>,
     #[serde(default)]
     pub used_by: Vec<UsedBy>,
     #[serde(default)]
@@ -58,6 +61,7 @@ pub struct Entry {
 #[serde(default, deny_unknown_fields)]
 pub struct Whereabouts {
     pub workloads: Vec<String>,
+    pub kinds: Vec<String>,
     pub labels: BTreeMap<String, String>,
     pub leases: Vec<String>,
     pub namespace: String,
@@ -66,7 +70,7 @@ pub struct Whereabouts {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Danger {
+pub enum Danger {
     None,
     Leak,
     DataLoss,
@@ -100,14 +104,6 @@ pub fn fits(pattern: &str, text: &str) -> bool {
 }
 
 impl Entry {
-    pub fn risk(&self) -> Option<Risk> {
-        match self.risk {
-            Danger::None => None,
-            Danger::Leak => Some(Risk::Leak),
-            Danger::DataLoss => Some(Risk::DataLoss),
-        }
-    }
-
     fn problem(&self) -> Option<String> {
         let required = [("name", &self.name), ("owner", &self.owner), ("purpose", &self.purpose), ("loss", &self.loss)];
         if let Some((field, _)) = required.iter().find(|(_, text)| text.trim().is_empty()) {
@@ -122,47 +118,60 @@ impl Entry {
 
 #[derive(Debug, Default)]
 pub struct Catalog {
-    own: Vec<Entry>,
+    own: Vec<Rc<Entry>>,
     /// Each file is parsed on first need, since parsing them all would be a good part of a run.
-    built_in: [OnceLock<Vec<Entry>>; BUILT_IN.len()],
+    built_in: [OnceCell<Vec<Rc<Entry>>>; BUILT_IN.len()],
 }
 
 impl Catalog {
-    /// The built-in entries, and those in the user's file, which win.
-    pub fn with_file(path: &Path) -> Result<Self> {
-        let own = yaml::read_file(path).and_then(|text| parse(&text)).map_err(|why| {
+    /// The built-in entries, and those in the user's file, which win. A file that `is_stated` on the command line
+    /// must not be blank: a download or a pipe that failed would silently lower the risks.
+    pub fn with_file(path: &Path, is_stated: bool) -> Result<Self> {
+        let own = yaml::read_file(path).and_then(|text| match parse(&text)? {
+            None if is_stated => Err("it is empty".into()),
+            entries => Ok(entries.unwrap_or_default()),
+        });
+        let own = own.map_err(|why| {
             Error::new(format!("cannot use the finalizer catalogue {}: {why}", path.display()))
                 .hint("It needs a list `finalizers:` whose entries have name, owner, purpose, loss and risk (none, leak or data-loss).")
         })?;
         Ok(Self { own, ..Self::default() })
     }
 
-    pub fn find(&self, finalizer: &str, kind: &str) -> Option<&Entry> {
+    pub fn find(&self, finalizer: &str, ty: &ResourceType) -> Option<&Rc<Entry>> {
         let files = || (0..BUILT_IN.len()).map(|position| self.file(position));
         let exact =
-            || files().find_map(|file| best(file.iter().filter(|entry| entry.name == finalizer), finalizer, kind));
-        best(&self.own, finalizer, kind).or_else(exact).or_else(|| best(files().flatten(), finalizer, kind))
+            || files().find_map(|file| best(file.iter().filter(|entry| entry.name == finalizer), finalizer, ty));
+        best(&self.own, finalizer, ty).or_else(exact).or_else(|| best(files().flatten(), finalizer, ty))
     }
 
-    fn file(&self, position: usize) -> &[Entry] {
-        self.built_in[position].get_or_init(|| parse(BUILT_IN[position]).expect("a test parses the built-in catalogue"))
+    /// The user's entries for this finalizer, whatever kinds they are for.
+    pub fn own_for(&self, finalizer: &str) -> impl Iterator<Item = &Rc<Entry>> {
+        self.own.iter().filter(move |entry| fits(&entry.name, finalizer))
+    }
+
+    fn file(&self, position: usize) -> &[Rc<Entry>] {
+        let parsed = || parse(BUILT_IN[position]).ok().flatten().expect("a test parses the built-in catalogue");
+        self.built_in[position].get_or_init(parsed)
     }
 }
 
 /// An exact name beats a pattern, a longer pattern a shorter one, and an entry for the kind a general one.
-fn best<'a>(entries: impl IntoIterator<Item = &'a Entry>, finalizer: &str, kind: &str) -> Option<&'a Entry> {
-    let for_kind =
-        |entry: &Entry| entry.kinds.is_empty() || entry.kinds.iter().any(|known| known.eq_ignore_ascii_case(kind));
-    let matching = entries.into_iter().filter(|entry| fits(&entry.name, finalizer) && for_kind(entry));
+fn best<'a>(
+    entries: impl IntoIterator<Item = &'a Rc<Entry>>,
+    finalizer: &str,
+    ty: &ResourceType,
+) -> Option<&'a Rc<Entry>> {
+    let for_type = |entry: &Entry| entry.kinds.is_empty() || entry.kinds.iter().any(|word| ty.is_called(word));
+    let matching = entries.into_iter().filter(|entry| fits(&entry.name, finalizer) && for_type(entry));
     matching.max_by_key(|entry| (entry.name == finalizer, entry.name.len(), !entry.kinds.is_empty()))
 }
 
-fn parse(text: &str) -> Result<Vec<Entry>, String> {
-    let entries: Vec<Entry> = yaml::documents::<File>(text, yaml::DuplicateKeyPolicy::Error)?
-        .into_iter()
-        .filter_map(|file| file.finalizers)
-        .flatten()
-        .collect();
+/// None for a file without a document.
+fn parse(text: &str) -> Result<Option<Vec<Rc<Entry>>>, String> {
+    let files = yaml::documents::<File>(text, yaml::DuplicateKeyPolicy::Error)?;
+    let is_blank = files.is_empty();
+    let entries: Vec<Rc<Entry>> = files.into_iter().filter_map(|file| file.finalizers).flatten().map(Rc::new).collect();
     for (position, entry) in entries.iter().enumerate() {
         let is_repeat =
             entries[..position].iter().any(|earlier| earlier.name == entry.name && earlier.kinds == entry.kinds);
@@ -170,7 +179,7 @@ fn parse(text: &str) -> Result<Vec<Entry>, String> {
             return Err(format!("entry {} ({}): {problem}", position + 1, entry.name));
         }
     }
-    Ok(entries)
+    Ok(Some(entries).filter(|_| !is_blank))
 }
 
 #[cfg(test)]

@@ -1,7 +1,11 @@
 use super::*;
 
-fn all() -> Vec<Entry> {
-    BUILT_IN.iter().flat_map(|text| parse(text).unwrap()).collect()
+fn all() -> Vec<Rc<Entry>> {
+    BUILT_IN.iter().flat_map(|text| parse(text).unwrap().unwrap()).collect()
+}
+
+fn kind(name: &str) -> ResourceType {
+    ResourceType { kind: name.into(), ..ResourceType::default() }
 }
 
 #[test]
@@ -35,8 +39,9 @@ fn every_entry_is_well_formed() {
 fn every_entry_can_be_found() {
     let catalog = Catalog::default();
     for entry in all() {
-        let found =
-            catalog.find(&entry.name.replace('*', "x"), entry.kinds.first().map_or("Other", String::as_str)).unwrap();
+        let found = catalog
+            .find(&entry.name.replace('*', "x"), &kind(entry.kinds.first().map_or("Other", String::as_str)))
+            .unwrap();
         assert_eq!((&found.name, &found.kinds), (&entry.name, &entry.kinds));
     }
 }
@@ -57,7 +62,7 @@ fn finalizers_that_guard_data_are_data_loss_on_any_kind() {
         "tigera.io/operator-cleanup",
         "tigera.io/cni-protector",
     ] {
-        assert_eq!(catalog.find(name, "ConfigMap").and_then(Entry::risk), Some(Risk::DataLoss), "{name}");
+        assert_eq!(catalog.find(name, &kind("ConfigMap")).unwrap().risk, Danger::DataLoss, "{name}");
     }
 }
 
@@ -65,8 +70,8 @@ const OWN: &str = "finalizers:\n- {name: longhorn.io, owner: us, purpose: p, los
 
 #[test]
 fn the_users_entry_wins() {
-    let catalog = Catalog { own: parse(OWN).unwrap(), ..Catalog::default() };
-    assert_eq!(catalog.find("longhorn.io", "Volume").unwrap().owner, "us");
+    let catalog = Catalog { own: parse(OWN).unwrap().unwrap(), ..Catalog::default() };
+    assert_eq!(catalog.find("longhorn.io", &kind("Volume")).unwrap().owner, "us");
 }
 
 #[test]

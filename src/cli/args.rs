@@ -4,10 +4,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::apply::DryRun;
+use super::cause::CauseFilter;
 use crate::connect::ConnectFlags;
 use crate::duration;
 use crate::model::Risk;
+use crate::session::DryRun;
 use crate::ui::render::Shell;
 
 const USAGE: &str = "kubectl unstick TYPE NAME... | TYPE/NAME...    Explain, ask, fix, verify
@@ -61,9 +62,9 @@ pub struct Args {
     /// With a listing, --all or -l: leave out deletions younger than this
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     pub older_than: Option<Duration>,
-    /// With a listing, --all or -l: only the objects with this root cause, as a listing prints it
+    /// With a listing, --all or -l: only the objects with this root cause, by its ID or its name
     #[arg(long, value_name = "ID")]
-    pub cause: Option<String>,
+    pub cause: Option<CauseFilter>,
 
     /// Explain, plan and print the commands; change nothing and never wait
     #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, default_value = "none", default_missing_value = "server", hide_default_value = true)]

@@ -10,7 +10,7 @@ use super::args::Args;
 use crate::cluster::{self, Observer, Query, Reader, Source};
 use crate::connect::connect;
 use crate::model::ResourceType;
-use crate::ui::render::printable;
+use crate::printable::printable;
 
 const PATIENCE: Duration = Duration::from_secs(4);
 /// The directives that end an answer.

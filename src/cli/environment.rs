@@ -33,7 +33,8 @@ pub fn catalog(args: &Args) -> Result<Catalog> {
             .filter(|path| path.exists())
     };
     let stated = args.catalog.clone().filter(|path| !path.is_empty()).map(PathBuf::from);
-    stated.or_else(standard).map_or_else(|| Ok(Catalog::default()), |path| Catalog::with_file(&path))
+    let is_stated = stated.is_some();
+    stated.or_else(standard).map_or_else(|| Ok(Catalog::default()), |path| Catalog::with_file(&path, is_stated))
 }
 
 /// Lets tests and demonstrations age a deletion, whose timestamp only the server can set.

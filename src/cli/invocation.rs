@@ -5,14 +5,17 @@ use std::rc::Rc;
 use console::Term;
 
 use super::args::{Args, Output};
+use super::environment;
+use super::exit::{Exit, report_error};
 use super::place::{self, Place};
 use super::targets::{Request, Resolver};
-use super::{Exit, environment, report_error};
-use crate::apply::{Conclusion, DryRun, Options, Session};
 use crate::cluster::Query;
-use crate::diagnose::{Absence, Sweep, examine_all, sweep};
+use crate::diagnose::{Absence, Trials, examine_all};
 use crate::error::{Error, Result};
-use crate::model::{Diagnosis, Item, Object, ObjectRef, Outcome, ResourceType, Unchecked, Verdict};
+use crate::facts::{Purpose, Sweep, sweep};
+use crate::model::{Diagnosis, Object, ObjectRef, Outcome, ResourceType, Unchecked, Verdict};
+use crate::session::{Conclusion, DryRun, Item, Options, Session};
+use crate::ui::Console;
 use crate::ui::render::{self, Report, Style};
 use crate::ui::terminal::{self, Screen, Terminal};
 
@@ -30,6 +33,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
         yes: args.yes,
         allow: args.allow.iter().copied().collect(),
         finalizers: args.finalizer.clone(),
+        are_named: matches!(request, Request::Names(_) | Request::Manifest(_)),
         timeout: args.timeout,
         backup_dir: args.backup_dir.clone().or_else(environment::default_backup_dir),
         clock_offset: environment::clock_offset()?,
@@ -41,25 +45,25 @@ pub async fn run(args: &Args) -> Result<Exit> {
     };
     let terminal = Rc::new(Terminal::new(screen, args.verbose > Some(0)));
 
-    let exit = match terminal.unless_interrupted(place::open(args, &request, &terminal)).await.transpose()? {
+    let exit = match terminal.interrupt.unless_raised(place::open(args, &request, &terminal)).await.transpose()? {
         Some(place) => {
             let style = Style { connection: place.kubectl_flags.clone(), ..environment::style(args, &term) };
             let session = Session {
                 reader: &place.reader,
                 writer: &place.writer,
                 catalog: &catalog,
-                terminal: &terminal,
-                style: &style,
+                ui: &Console { terminal: &terminal, style: &style },
+                interrupt: &terminal.interrupt,
                 options: &options,
                 context: if place.context.is_empty() { &place.server } else { &place.context },
                 server: &place.server,
                 namespace: &place.namespace,
             };
-            Invocation { args, place: &place, session }.serve(request).await?
+            Invocation { args, place: &place, session, terminal: &terminal, style: &style }.serve(request).await?
         }
         None => Exit::Interrupted,
     };
-    if terminal.is_interrupted() {
+    if terminal.interrupt.is_raised() {
         terminal::eprint(if exit == Exit::Interrupted {
             "\nInterrupted. Nothing was changed.\n"
         } else {
@@ -74,26 +78,30 @@ struct Invocation<'a> {
     args: &'a Args,
     place: &'a Place,
     session: Session<'a>,
+    terminal: &'a Terminal,
+    style: &'a Style,
 }
 
 impl Invocation<'_> {
     /// Gives `Exit::Interrupted` only where nothing had begun.
     async fn serve(&self, request: Request) -> Result<Exit> {
-        let Session { reader, terminal, .. } = self.session;
+        let Self { terminal, session: Session { reader, .. }, .. } = *self;
         let resolver = Resolver { discovery: &reader.discovery, terminal };
         let namespace = &self.place.namespace;
         match request {
-            Request::List(words) => {
-                terminal.unless_interrupted(self.list(&resolver.types(&words)?)).await.unwrap_or(Ok(Exit::Interrupted))
-            }
+            Request::List(words) => terminal
+                .interrupt
+                .unless_raised(self.list(&resolver.types(&words)?))
+                .await
+                .unwrap_or(Ok(Exit::Interrupted)),
             Request::Select(words) => {
-                let Some(found) = terminal.unless_interrupted(self.find(&resolver.types(&words)?)).await else {
+                let Some(found) = terminal.interrupt.unless_raised(self.find(&resolver.types(&words)?)).await else {
                     return Ok(Exit::Interrupted);
                 };
                 let Sweep { objects, unchecked } = found?;
                 let ids: Vec<ObjectRef> =
                     objects.iter().filter(|object| object.is_deleting()).map(Object::id).collect();
-                let Some(ids) = terminal.unless_interrupted(self.with_cause(ids)).await else {
+                let Some(ids) = terminal.interrupt.unless_raised(self.with_cause(ids)).await else {
                     return Ok(Exit::Interrupted);
                 };
                 self.release(&ids, Absence::Expected, &unchecked).await
@@ -106,7 +114,18 @@ impl Invocation<'_> {
             }
             Request::Manifest(objects) => {
                 let is_stated = self.args.connection.namespace.as_deref().is_some_and(|name| !name.is_empty());
-                let ids = resolver.manifest(&objects, namespace, is_stated)?;
+                let unlisted = if objects.iter().all(|object| resolver.knows_kind_of(object)) {
+                    Vec::new()
+                } else {
+                    match terminal.interrupt.unless_raised(reader.undiscovered_definitions()).await {
+                        None => return Ok(Exit::Interrupted),
+                        Some(Err(failure)) if failure.is_forbidden() => Vec::new(),
+                        Some(read) => {
+                            read.map_err(|failure| failure.into_error("list the CRDs", &self.place.server))?
+                        }
+                    }
+                };
+                let ids = resolver.manifest(&objects, namespace, is_stated, &unlisted)?;
                 self.show_heading(&scope_of(&ids));
                 self.release(&ids, Absence::Expected, &[]).await
             }
@@ -114,13 +133,13 @@ impl Invocation<'_> {
     }
 
     fn show_heading(&self, scope: &str) {
-        let Session { terminal, style, .. } = self.session;
+        let Self { terminal, style, .. } = *self;
         terminal.tell(&render::heading(style, &self.place.context, &self.place.server, scope));
     }
 
     /// What is being deleted among these types, by the flags that narrow it.
     async fn find(&self, types: &[Rc<ResourceType>]) -> Result<Sweep> {
-        let Session { reader, terminal, server, .. } = self.session;
+        let Self { terminal, session: Session { reader, server, .. }, .. } = *self;
         let is_cluster_scoped = !types.is_empty() && types.iter().all(|ty| !ty.namespaced);
         let namespace = if self.args.all_namespaces || is_cluster_scoped { "" } else { &self.place.namespace };
         self.show_heading(&match namespace {
@@ -132,7 +151,10 @@ impl Invocation<'_> {
         let query = Query::within(namespace).labels(self.args.selector.clone().unwrap_or_default());
         let mut found =
             sweep(reader, types, &query).await.map_err(|failure| failure.into_error("list objects", server))?;
-        let survey = self.session.survey(reader);
+        let survey = self.session.survey(reader, Purpose::Listing);
+        if found.objects.is_empty() && !namespace.is_empty() && matches!(survey.namespace(namespace).await, Ok(None)) {
+            terminal.warn(&format!("there is no namespace {namespace}. Check -n and --context."));
+        }
         let age = |object: &Object| object.deletion_began().map(|began| survey.since(began));
         found.objects.retain(|object| age(object).is_none_or(|age| Some(age) >= self.args.older_than));
         Ok(found)
@@ -141,29 +163,31 @@ impl Invocation<'_> {
     /// Those that a listing would show under `--cause`.
     async fn with_cause(&self, ids: Vec<ObjectRef>) -> Vec<ObjectRef> {
         let Some(cause) = &self.args.cause else { return ids };
-        let survey = self.session.survey(self.session.reader).for_listing();
-        let diagnoses = examine_all(&survey, &ids, Absence::Expected).await;
+        let survey = self.session.survey(self.session.reader, Purpose::Listing);
+        let diagnoses = examine_all(&survey, &ids, Absence::Expected, &Trials::default()).await;
         // One that could not be read stays, so that its error is reported.
         let pairs = ids.into_iter().zip(diagnoses);
-        pairs.filter(|(_, found)| found.as_ref().map_or(true, |it| it.cause_id() == *cause)).map(|(id, _)| id).collect()
+        pairs.filter(|(_, found)| found.as_ref().map_or(true, |it| cause.fits(it))).map(|(id, _)| id).collect()
     }
 
     async fn list(&self, types: &[Rc<ResourceType>]) -> Result<Exit> {
-        let Session { reader, terminal, style, .. } = self.session;
+        let Self { terminal, style, session: Session { reader, .. }, .. } = *self;
         let Sweep { objects, unchecked } = self.find(types).await?;
         let spinner = terminal.spinner("Looking at the cluster");
         let ids: Vec<ObjectRef> = objects.iter().map(Object::id).collect();
-        let survey = self.session.survey(reader).for_listing();
+        let survey = self.session.survey(reader, Purpose::Listing);
         let mut items: Vec<Item> = Vec::new();
-        for (object, diagnosis) in objects.iter().zip(examine_all(&survey, &ids, Absence::Expected).await) {
+        for (object, diagnosis) in
+            objects.iter().zip(examine_all(&survey, &ids, Absence::Expected, &Trials::default()).await)
+        {
             let diagnosis = diagnosis.unwrap_or_else(|failure| Diagnosis {
                 age: object.deletion_began().map(|began| survey.since(began)),
                 ..crate::diagnose::unreadable(&object.id(), &failure)
             });
             // Since the scan, an object can have gone, or turn out to be in a namespace that is merely new.
             let is_listed = diagnosis.is_deleting() || !diagnosis.reason.is_empty();
-            if is_listed && self.args.cause.as_ref().is_none_or(|cause| *cause == diagnosis.cause_id()) {
-                items.push(Item { diagnosis, steps: Vec::new(), outcome: Outcome::Explained });
+            if is_listed && self.args.cause.as_ref().is_none_or(|cause| cause.fits(&diagnosis)) {
+                items.push(Item { diagnosis, steps: Vec::new(), sequel: Vec::new(), outcome: Outcome::Explained });
             }
         }
         drop(spinner);
@@ -187,9 +211,9 @@ impl Invocation<'_> {
     }
 
     async fn release(&self, ids: &[ObjectRef], absence: Absence, unchecked: &[Unchecked]) -> Result<Exit> {
-        let Session { terminal, style, .. } = self.session;
+        let Self { terminal, style, .. } = *self;
         let Conclusion { mut items, errors, backup } = self.session.release(ids, absence).await?;
-        if items.is_empty() && terminal.is_interrupted() {
+        if items.is_empty() && terminal.interrupt.is_raised() {
             return Ok(Exit::Interrupted);
         }
         if items.is_empty() {
@@ -235,7 +259,7 @@ impl Invocation<'_> {
     }
 
     fn print_report(&self, items: &[Item], unchecked: &[Unchecked], backup: Option<&std::path::Path>) {
-        let report = || Report::new(self.session.style, &self.place.context, items, unchecked, backup);
+        let report = || Report::new(self.style, &self.place.context, items, unchecked, backup);
         match self.args.output {
             Some(Output::Json) => terminal::print(&report().json()),
             Some(Output::Yaml) => terminal::print(&report().yaml()),

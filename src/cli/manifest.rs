@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::yaml;
@@ -25,15 +26,8 @@ struct Document {
     api_version: Option<String>,
     kind: Option<String>,
     metadata: Option<Metadata>,
-    items: Option<Items>,
-}
-
-/// A custom resource may have a field `items` of any shape.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Items {
-    Objects(Vec<Document>),
-    Other(serde::de::IgnoredAny),
+    /// A custom resource may have such a field, of any shape.
+    items: Option<Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -87,9 +81,7 @@ fn read_path(path: &Path, depth: usize, named: &mut Vec<Named>) -> Result<()> {
 }
 
 fn parse(text: &str) -> Result<Vec<Named>, String> {
-    // JSON objects one after another, as jq prints them, are not YAML.
-    let stream = || serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<Document>, _>>().ok();
-    let documents = match text.trim_start().starts_with('{').then(stream).flatten() {
+    let documents = match yaml::json_stream(text)? {
         Some(documents) => documents,
         None => yaml::documents(text, yaml::DuplicateKeyPolicy::LastWins)?,
     };
@@ -114,8 +106,11 @@ fn flatten(document: Document, implied: Option<(&str, &str)>, named: &mut Vec<Na
     let kind = given(kind, implied.map(|(_, kind)| kind)).ok_or("kind")?;
     let Metadata { name, namespace } = metadata.unwrap_or_default();
     match (kind.strip_suffix("List"), items, given(name, None)) {
-        (Some(item_kind), Some(Items::Objects(items)), _) => {
-            items.into_iter().try_for_each(|item| flatten(item, Some((&api_version, item_kind)), named))
+        (Some(item_kind), Some(Value::Array(items)), _) if items.iter().all(Value::is_object) => {
+            items.into_iter().try_for_each(|item| {
+                let item = Document::deserialize(item).map_err(|_| "text for its apiVersion, kind or name")?;
+                flatten(item, Some((&api_version, item_kind)), named)
+            })
         }
         (Some(_), None, None) => Ok(()),
         (None, Some(_), None) => Err("metadata.name, or a list without a kind that ends in List"),
@@ -153,6 +148,31 @@ mod tests {
             names("apiVersion: a.test/v1\nkind: AllowList\nmetadata: {name: c}\nitems: [1, 2]\n"),
             ["AllowList//c"]
         );
+    }
+
+    #[test]
+    fn reads_odd_values_as_kubectl_does() {
+        let map = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n";
+        for value in
+            ["!!binary /w==", "1234e999", ".inf", "-.inf", ".nan", "123456789012345678901234567890123456789012"]
+        {
+            assert_eq!(names(&format!("{map}data: {{key: {value}}}")), ["ConfigMap//a"], "{value}");
+            let list = format!("apiVersion: v1\nkind: PodList\nitems:\n- metadata: {{name: b}}\n  spec: [{value}]\n");
+            assert_eq!(names(&list), ["Pod//b"], "{value}");
+        }
+        for joint in ["---\n\u{feff}", "\u{feff}---\n", "---\r\n\u{feff}# note\r\n"] {
+            assert_eq!(names(&format!("{map}{joint}{map}")), ["ConfigMap//a"; 2]);
+        }
+    }
+
+    #[test]
+    fn json_is_held_to_the_node_limit_but_text_in_it_is_not() {
+        let many = "{},".repeat(2_000_000);
+        let list = format!(r#"{{"apiVersion": "v1", "kind": "List", "items": [{many}{{}}]}}"#);
+        assert!(parse(&list).unwrap_err().contains("limit of 2000000 nodes"));
+        let quoted =
+            format!(r#"{{"apiVersion": "v1", "kind": "Pod", "metadata": {{"name": "a"}}, "note": "\"{many}"}}"#);
+        assert_eq!(names(&quoted), ["Pod//a"]);
     }
 
     #[test]

@@ -1,8 +1,10 @@
 //! Reads the command line, runs what it asks for, and turns the result into an exit code.
 
 mod args;
+mod cause;
 mod complete;
 mod environment;
+mod exit;
 mod invocation;
 mod manifest;
 mod place;
@@ -12,37 +14,15 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
-use console::Term;
 
-use crate::apply::DryRun;
-use crate::error::{Error, ErrorKind};
-use crate::ui::{render, terminal};
+use crate::error::ErrorKind;
+use crate::session::DryRun;
+use crate::ui::terminal;
 use args::Args;
+use exit::{Exit, report_error};
 
 /// Deep chains recurse, and Windows gives the main thread only 1 MiB.
 const STACK_BYTES: usize = 64 << 20;
-
-/// In order of precedence, for a run over several objects.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Exit {
-    Success,
-    StillThere,
-    Error,
-    Usage,
-    Interrupted,
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(match exit {
-            Exit::Success => 0,
-            Exit::Error => 1,
-            Exit::Usage => 2,
-            Exit::StillThere => 3,
-            Exit::Interrupted => 130,
-        })
-    }
-}
 
 /// Runs the plugin on the process's arguments.
 pub fn run() -> ExitCode {
@@ -61,7 +41,9 @@ pub fn run() -> ExitCode {
         terminal::eprint(&format!("error: cannot start: {error}\n"));
         Exit::Error
     });
-    exit.into()
+    let Some(failure) = terminal::output_failure() else { return exit.into() };
+    terminal::eprint(&format!("error: cannot write the output: {failure}\n  Free some space, or send it elsewhere.\n"));
+    exit.max(Exit::Error).into()
 }
 
 async fn dispatch(arguments: Vec<OsString>) -> Exit {
@@ -86,8 +68,4 @@ async fn dispatch(arguments: Vec<OsString>) -> Exit {
         report_error(&args, &error);
         if error.kind == ErrorKind::Usage { Exit::Usage } else { Exit::Error }
     })
-}
-
-fn report_error(args: &Args, error: &Error) {
-    terminal::eprint(&render::error(&environment::style(args, &Term::stderr()), error));
 }

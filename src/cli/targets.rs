@@ -7,9 +7,9 @@ use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod, Service}
 
 use super::args::Args;
 use super::manifest::{self, Named};
-use crate::cluster::Discovery;
+use crate::cluster::{Discovery, defined_type};
 use crate::error::{Error, Result};
-use crate::model::{ObjectRef, ResourceType};
+use crate::model::{Json, Object, ObjectRef, ResourceType, group_of};
 use crate::ui::terminal::Terminal;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -137,10 +137,21 @@ impl Resolver<'_> {
         Ok(unique(pairs.iter().map(|(word, name)| ObjectRef::new(&types[word], namespace, name))))
     }
 
+    pub fn knows_kind_of(&self, object: &Named) -> bool {
+        self.discovery.of_kind(group_of(&object.api_version), &object.kind).is_some()
+    }
+
     /// `is_stated`: the namespace was given with `-n`, so, as in kubectl, a manifest may not contradict it.
-    pub fn manifest(&self, objects: &[Named], namespace: &str, is_stated: bool) -> Result<Vec<ObjectRef>> {
+    /// `unlisted` are the CRDs that discovery lacks.
+    pub fn manifest(
+        &self,
+        objects: &[Named],
+        namespace: &str,
+        is_stated: bool,
+        unlisted: &[Object],
+    ) -> Result<Vec<ObjectRef>> {
         let resolve = |object: &Named| {
-            let ty = self.type_in_manifest(object)?;
+            let ty = self.type_in_manifest(object, unlisted)?;
             if ty.namespaced && is_stated && !["", namespace].contains(&object.namespace.as_str()) {
                 let message = format!(
                     "the manifest puts {} {} in namespace {}, but -n says {namespace}",
@@ -157,10 +168,17 @@ impl Resolver<'_> {
         Ok(unique(objects.iter().map(resolve).collect::<Result<Vec<_>>>()?))
     }
 
-    fn type_in_manifest(&self, object: &Named) -> Result<Rc<ResourceType>> {
+    fn type_in_manifest(&self, object: &Named, unlisted: &[Object]) -> Result<Rc<ResourceType>> {
         let (group, version) = object.api_version.rsplit_once('/').unwrap_or(("", &object.api_version));
         if let Some(ty) = self.discovery.of_kind(group, &object.kind) {
             return Ok(ty.clone());
+        }
+        let defines_it = |crd: &&Object| crd.text("spec.group") == group && crd.text("spec.names.kind") == object.kind;
+        if let Some(crd) = unlisted.iter().find(defines_it) {
+            return defined_type(crd).ok_or_else(|| {
+                Error::new(format!("cannot read {} {}: {crd} serves no version", object.kind, object.name))
+                    .hint("Its objects may still be stored. Set served: true for one of its versions, and run again.")
+            });
         }
         // The same `kubectl delete -f` may have removed the CRD. The read that follows then finds nothing, or fails.
         let lower = object.kind.to_lowercase();
@@ -175,9 +193,15 @@ impl Resolver<'_> {
         let is_near =
             |ty: &&Rc<ResourceType>| ty.group == group && strsim::osa_distance(&ty.kind.to_lowercase(), &lower) <= 1;
         let near = self.discovery.types.iter().find(is_near);
-        if near.is_some() || group.is_empty() {
-            let hint = near
-                .map_or("Check it against `kubectl api-resources`.".into(), |ty| format!("Did you mean {}?", ty.kind));
+        if near.is_some() || (assumed.is_built_in() && self.discovery.failure_of(group).is_none()) {
+            let moved = self.discovery.types.iter().find(|ty| ty.is_built_in() && ty.kind == object.kind);
+            let hint = match (near, moved) {
+                (Some(ty), _) => format!("Did you mean {}?", ty.kind),
+                (_, Some(ty)) => {
+                    format!("That API has been removed, or is mistyped. Use apiVersion {}.", ty.api_version())
+                }
+                _ => "That API may have been removed. Check it against `kubectl api-resources`.".into(),
+            };
             return Err(
                 Error::new(format!("the server has no kind {} in {}", object.kind, object.api_version)).hint(hint)
             );

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::model::ResourceType;
+use crate::model::{Json, Object, ResourceType};
 
 #[derive(Debug, Clone, Default)]
 pub struct Discovery {
@@ -44,4 +44,18 @@ impl Discovery {
             |other: &ResourceType| other.group == ty.group && other.plural == ty.plural && other.version != ty.version;
         self.types.iter().filter(|other| is_other(other)).cloned().collect()
     }
+}
+
+/// The instances' type by the CRD's own spec, for when discovery lacks it. None if it serves no version.
+pub fn defined_type(crd: &Object) -> Option<Rc<ResourceType>> {
+    let served = crd.items("spec.versions").iter().filter(|version| version.is_true("served"));
+    Some(Rc::new(ResourceType {
+        group: crd.text("spec.group").into(),
+        version: served.max_by_key(|version| version.is_true("storage"))?.text("name").into(),
+        kind: crd.text("spec.names.kind").into(),
+        plural: crd.text("spec.names.plural").into(),
+        namespaced: crd.text("spec.scope") == "Namespaced",
+        secondary: true,
+        ..ResourceType::default()
+    }))
 }

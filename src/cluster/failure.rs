@@ -79,6 +79,11 @@ impl Failure {
             && (message == "404 page not found" || message.contains("could not find the requested resource"))
     }
 
+    /// No server answered, or only a proxy in front of it.
+    pub fn is_silence(&self) -> bool {
+        matches!(self, Self::Connection { .. } | Self::Timeout(_) | Self::Status { code: 502..=504, .. })
+    }
+
     pub fn is_conversion(&self) -> bool {
         self.message().contains("conversion webhook")
     }
@@ -90,6 +95,9 @@ impl Failure {
             Self::Timeout(_) => "Check your network or VPN. For a slow server, raise --request-timeout.",
             Self::Status { code: 401, .. } => "The server rejected your credentials. Log in again, or check --context.",
             Self::Status { code: 403, .. } => "Ask an admin for that permission, or use another --context.",
+            _ if self.is_unserved() => {
+                "The server does not serve this type right now. Check its CRD or APIService, and any proxy, then try again."
+            }
             Self::Status { code: 400, .. } => "Check the name and the selector that you gave.",
             Self::Status { code: 410, .. } => "The list expired while it was being read. Try again, with -n or -l.",
             Self::Status { code: 429, .. } => "The server is overloaded. Try again in a minute.",

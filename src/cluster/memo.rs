@@ -25,6 +25,10 @@ impl<T: Clone> Memo<T> {
         self.0.borrow().contains_key(key)
     }
 
+    pub fn len(&self) -> usize {
+        self.0.borrow().len()
+    }
+
     pub fn put(&self, key: String, value: T) {
         self.0.borrow_mut().insert(key, Rc::new(OnceCell::new_with(Some(value))));
     }

@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+use std::time::Duration;
 
 use futures::future::join_all;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{Event, Namespace};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 use super::query::{Detail, Listed};
 use super::{Discovery, Failure, Memo, Query, Read, Scan, Source};
@@ -16,13 +18,16 @@ use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, group_by};
 pub const FAN_OUT: usize = 64;
 /// Above this many objects in one place, one list is cheaper than a request for each.
 pub(super) const CROWD: usize = 8;
+/// Discovery drops a type a moment after its CRD has gone. These are the pauses before each look.
+const DISCOVERY_LAG: [Duration; 3] = [Duration::ZERO, Duration::from_millis(100), Duration::from_millis(400)];
 
 type EventsByUid = HashMap<String, Rc<[Object]>>;
 
 pub struct Reader {
     pub(super) source: Rc<Source>,
     pub discovery: Rc<Discovery>,
-    rediscovery: Memo<Read<Rc<Discovery>>>,
+    gone_types: Memo<bool>,
+    unreadiness: Memo<bool>,
     objects: Memo<Read<Option<Object>>>,
     lists: Memo<Read<Rc<[Object]>>>,
     events: Memo<Read<Rc<EventsByUid>>>,
@@ -38,7 +43,8 @@ impl Reader {
         Self {
             source,
             discovery,
-            rediscovery: Memo::default(),
+            gone_types: Memo::default(),
+            unreadiness: Memo::default(),
             objects: Memo::default(),
             lists: Memo::default(),
             events: Memo::default(),
@@ -94,7 +100,7 @@ impl Reader {
         self.objects.get(id.path(), || self.fetch(id, Detail::Whole)).await
     }
 
-    pub fn has_read(&self, id: &ObjectRef) -> bool {
+    fn has_read(&self, id: &ObjectRef) -> bool {
         self.objects.has(&id.path())
     }
 
@@ -123,15 +129,43 @@ impl Reader {
         .await
     }
 
-    /// Whether the failure means that the type was removed, and its objects with it. That takes a server which
-    /// still answers, and has not merely moved the type to another version.
+    /// Whether the failure means that the type was removed, and its objects with it. That takes a server which still
+    /// answers, no longer lists the type, and has no CRD for it: one that is starting lists too few.
     pub(super) async fn is_type_gone(&self, ty: &ResourceType, failure: &Failure) -> bool {
-        // Only add-ons, whose groups have a dot, come and go.
-        if !(failure.is_unserved() && ty.group.contains('.')) {
+        if !failure.is_unserved() || ty.is_built_in() {
             return false;
         }
-        let now = self.rediscovery.get(String::new(), || async { self.source.discover().await.map(Rc::new) }).await;
-        now.is_ok_and(|now| now.failure_of(&ty.group).is_none() && now.other_versions(ty).is_empty())
+        let check = || async {
+            let id = ObjectRef::new(&ResourceType::of::<CustomResourceDefinition>(), "", &ty.qualified());
+            match self.source.get(&id.ty, &id, Detail::Metadata).await {
+                Err(failure) if failure.is_not_found() => {}
+                Err(failure) if failure.is_forbidden() && !self.is_unready().await => {}
+                _ => return false,
+            }
+            for pause in DISCOVERY_LAG {
+                tokio::time::sleep(pause).await;
+                let Ok(now) = self.source.discover().await else { return false };
+                if now.named(&ty.qualified()).is_none() {
+                    return now.failure_of(&ty.group).is_none();
+                }
+            }
+            false
+        };
+        self.gone_types.get(ty.qualified(), check).await
+    }
+
+    /// Whether the API server says that it is not ready, as it does while it starts.
+    pub async fn is_unready(&self) -> bool {
+        let check = || async { self.source.readiness().await.is_err_and(|it| !matches!(it.code(), Some(..500))) };
+        self.unreadiness.get(String::new(), check).await
+    }
+
+    /// The CRDs whose types discovery lacks.
+    pub async fn undiscovered_definitions(&self) -> Read<Vec<Object>> {
+        let all = self.list(&ResourceType::of::<CustomResourceDefinition>(), &Query::default().metadata()).await?;
+        let lacking = all.iter().filter(|crd| self.discovery.named(crd.name()).is_none());
+        let found = self.get_all(&lacking.map(Object::id).collect::<Vec<_>>()).await;
+        found.into_iter().filter_map(Result::transpose).collect()
     }
 
     pub async fn list(&self, ty: &Rc<ResourceType>, query: &Query) -> Read<Rc<[Object]>> {

@@ -12,17 +12,23 @@ pub struct Scan {
     pub failures: Vec<(Rc<ResourceType>, Failure)>,
     /// Positions in `objects`, by owner UID.
     dependents: HashMap<String, Vec<usize>>,
+    positions: HashMap<String, usize>,
 }
 
 impl Scan {
-    pub(super) fn new(objects: Vec<Object>, failures: Vec<(Rc<ResourceType>, Failure)>) -> Self {
+    pub fn new(objects: Vec<Object>, failures: Vec<(Rc<ResourceType>, Failure)>) -> Self {
         let mut dependents: HashMap<String, Vec<usize>> = HashMap::new();
         for (position, object) in objects.iter().enumerate() {
             for owner in &object.meta.owner_references {
                 dependents.entry(owner.uid.clone()).or_default().push(position);
             }
         }
-        Self { objects, failures, dependents }
+        let positions = objects.iter().map(|object| object.uid().to_owned()).zip(0..).collect();
+        Self { objects, failures, dependents, positions }
+    }
+
+    pub fn with_uid(&self, uid: &str) -> Option<&Object> {
+        self.positions.get(uid).map(|position| &self.objects[*position])
     }
 
     pub fn dependents_of(&self, uid: &str) -> impl Iterator<Item = &Object> {

@@ -53,6 +53,11 @@ impl Reader {
         self.scans.has(&contents_key(namespace))
     }
 
+    /// How many scans this view has started.
+    pub fn scans_started(&self) -> usize {
+        self.scans.len()
+    }
+
     /// Takes a namespace's contents from a wider scan that kept all of them.
     pub fn adopt_contents(&self, namespace: &str, wider: &Scan) {
         let objects = wider.objects.iter().filter(|object| object.namespace() == namespace).cloned().collect();
@@ -60,16 +65,11 @@ impl Reader {
         self.scans.put(contents_key(namespace), Rc::new(Scan::new(objects, failures)));
     }
 
-    /// Cluster-scoped objects that have an owner or, with `namespaced`, objects in namespaces that have a
-    /// cluster-scoped owner.
+    /// The objects that have an owner: those of the cluster-scoped types or, with `namespaced`, those of the others.
     pub async fn owned_across_cluster(&self, namespaced: bool) -> Rc<Scan> {
         let scan = || async {
-            let cluster_kinds: Vec<String> =
-                self.stored_types(|ty| !ty.namespaced).iter().map(|ty| ty.kind.clone()).collect();
-            let keep = |meta: &Meta| {
-                meta.owner_references.iter().any(|owner| !namespaced || cluster_kinds.contains(&owner.kind))
-            };
-            Rc::new(self.scan(&self.stored_types(|ty| ty.namespaced == namespaced), &Query::default(), &keep).await)
+            let types = self.stored_types(|ty| ty.namespaced == namespaced);
+            Rc::new(self.scan(&types, &Query::default(), &|meta| !meta.owner_references.is_empty()).await)
         };
         self.scans.get(format!("owned/{namespaced}"), scan).await
     }

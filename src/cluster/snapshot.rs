@@ -110,7 +110,7 @@ impl Snapshot {
         Ok(Self { time: file.time, discovery, objects, logs: file.logs, failures: file.failures })
     }
 
-    fn answer(&self, verb: &str, resource: &str, version: &str, name: &str) -> Read<()> {
+    pub(super) fn answer(&self, verb: &str, resource: &str, version: &str, name: &str) -> Read<()> {
         let has = |all: &[String], wanted: &str| all.is_empty() || all.iter().any(|it| it == wanted);
         let recorded = self.failures.iter().find(|it| {
             has(&it.verbs, verb)

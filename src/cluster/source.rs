@@ -37,6 +37,13 @@ impl Source {
         }
     }
 
+    pub(super) async fn readiness(&self) -> Read<()> {
+        match self {
+            Self::Live(transport) => request::readiness(transport).await,
+            Self::Snapshot(snapshot) => snapshot.answer("get", "readyz", "", ""),
+        }
+    }
+
     /// An absent object is a failure here, as it is on the wire.
     pub(super) async fn get(&self, ty: &Rc<ResourceType>, id: &ObjectRef, detail: Detail) -> Read<Object> {
         match self {

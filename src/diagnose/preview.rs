@@ -1,27 +1,41 @@
 //! What would hold an object that nobody has deleted.
 
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
-use super::case::Case;
-use super::causes::{claim, debris, finalizer, pod};
-use crate::model::{Blocker, Cause, Command, Json, Object, Source};
+use super::rules::finalizer;
+use crate::facts::host::Host;
+use crate::facts::{Case, pods, storage};
+use crate::model::{Blocker, Cause, Command, Hold, Json, Lock, Object, Source};
 use crate::words::{count, list};
 
-pub async fn of(case: &Case<'_>) -> Vec<Blocker> {
-    let object = &case.object;
-    let mut blockers: Vec<Blocker> = object.meta.finalizers.iter().map(|name| would_hold(case, name)).collect();
+#[derive(strum::IntoStaticStr)]
+enum Finding {
+    WouldHold,
+    Stranded,
+}
+
+fn would_hold(object: &Object, cause: Cause, label: impl Into<String>) -> Blocker {
+    Lock::new(object.id(), cause, Finding::WouldHold, label).stands(Hold::Blameless)
+}
+
+pub async fn of(case: Case<'_>) -> Vec<Blocker> {
+    let object = case.object;
+    let finalizers = object.meta.finalizers.iter().map(|name| {
+        let lock = Lock::finalizer(object, name, Cause::Finalizer, Finding::WouldHold).remedy(None);
+        lock.stands(Hold::Blameless).note(Source::Catalog, finalizer::purpose(case.entry(name).as_deref()))
+    });
+    let mut blockers: Vec<Blocker> = finalizers.collect();
     let node = object.text("spec.nodeName");
-    if object.ty.is::<Pod>() && !node.is_empty() && !pod::is_finished(object) {
+    if object.ty.is::<Pod>() && !node.is_empty() && !pods::is_finished(object) {
         let grace = object.number("spec.terminationGracePeriodSeconds").unwrap_or(30);
-        let state = if pod::is_on_dead_node(case).await { ", which is down" } else { "" };
-        blockers.push(Blocker::new(
-            Cause::Kubelet,
-            object.id(),
-            format!("a deletion would wait out a grace period of {grace}s, and for the kubelet on node {node}{state}"),
-        ));
+        let state = if Host::of(&case, object).await.is_dead() { ", which is down" } else { "" };
+        let label =
+            format!("a deletion would wait out a grace period of {grace}s, and for the kubelet on node {node}{state}");
+        blockers.push(would_hold(object, Cause::Kubelet, label));
     } else if object.ty.is::<PersistentVolumeClaim>() {
-        let users = claim::users(case).await.unwrap_or_default();
-        blockers.extend(users.iter().map(|user| Blocker::new(Cause::InUse, user.id(), "uses it")));
+        let users = storage::pods_using(&case, object).await.unwrap_or_default();
+        blockers.extend(users.iter().map(|user| would_hold(user, Cause::InUse, "uses it")));
     } else if object.ty.is::<Namespace>() {
         let scan = case.reader.contents(object.name()).await;
         case.is_complete(&scan, object.name());
@@ -29,38 +43,26 @@ pub async fn of(case: &Case<'_>) -> Vec<Blocker> {
             "default" | "kube-system" | "kube-public" => "Kubernetes refuses to delete this namespace at all".into(),
             _ => format!("a deletion would wait for the {} in it", count(scan.objects.len(), "object")),
         };
-        blockers.push(Blocker::new(Cause::NamespaceContent, object.id(), contents));
+        blockers.push(would_hold(object, Cause::NamespaceContent, contents));
         let held = scan.objects.iter().filter(|inner| !inner.meta.finalizers.is_empty());
-        blockers.extend(held.map(|inner| {
-            Blocker::new(Cause::Finalizer, inner.id(), format!("finalizer {}", list(&inner.meta.finalizers)))
-        }));
-    } else if object.ty.kind == "CustomResourceDefinition" {
-        blockers.push(Blocker::new(
-            Cause::CrdInstances,
-            object.id(),
-            "a deletion would wait for its instances, in every namespace",
-        ));
+        blockers.extend(
+            held.map(|it| would_hold(it, Cause::Finalizer, format!("finalizer {}", list(&it.meta.finalizers)))),
+        );
+    } else if object.ty.is::<CustomResourceDefinition>() {
+        let label = "a deletion would wait for its instances, in every namespace";
+        blockers.push(would_hold(object, Cause::CrdInstances, label));
     }
-    if object.ty.namespaced && matches!(debris::read_namespace(case, object.namespace()).await, Ok(None)) {
+    if object.ty.namespaced && matches!(case.namespace(object.namespace()).await, Ok(None)) {
         blockers.insert(0, stranded(object));
     }
     blockers
 }
 
-fn would_hold(case: &Case<'_>, name: &str) -> Blocker {
-    let mut blocker = Blocker { remedy: None, ..Blocker::for_finalizer(Cause::Finalizer, &case.object, name) };
-    blocker.note(Source::Catalog, finalizer::purpose(case.catalog.find(name, &case.object.ty.kind)));
-    blocker
-}
-
 fn stranded(object: &Object) -> Blocker {
-    let mut blocker = Blocker::new(
-        Cause::MissingNamespace,
-        object.id(),
-        format!("is stranded: namespace {} no longer exists", object.namespace()),
-    );
-    blocker.summary = format!("it {}", blocker.label);
+    let label = format!("is stranded: namespace {} no longer exists", object.namespace());
     let delete = Command::kubectl("delete", &object.id()).args(["--wait=false"]);
-    blocker.advise("It comes back if that namespace is created again. If it should go, delete it:", [delete]);
-    blocker
+    Lock::new(object.id(), Cause::MissingNamespace, Finding::Stranded, &label)
+        .culprit(object.namespace())
+        .is(Hold::Blameless, format!("it {label}"))
+        .advise("It comes back if that namespace is created again. If it should go, delete it:", [delete])
 }

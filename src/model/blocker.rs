@@ -1,48 +1,20 @@
 //! One thing that holds an object, and what holds that in turn.
 
+use std::ops::Deref;
 use std::time::Duration;
 
-use serde::Serialize;
+use indexmap::IndexSet;
 
-use super::{Command, Object, ObjectRef, Remedy, Risk};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Cause {
-    Finalizer,
-    HalfFinished,
-    GracePeriod,
-    NodeNotReady,
-    NodeGone,
-    Kubelet,
-    NamespaceContent,
-    ApiService,
-    ConversionWebhook,
-    CrdInstances,
-    NotYetDeleted,
-    Dependents,
-    RecreatedDependents,
-    OwnershipCycle,
-    Orphan,
-    InUse,
-    BoundVolume,
-    VolumeAttachment,
-    NodeDrain,
-    AdmissionWebhook,
-    AdmissionDenial,
-    InvalidObject,
-    Forbidden,
-    MissingNamespace,
-    Leftover,
-    JujuModel,
-    Unreadable,
-    Limit,
-}
+use super::key::error_digest;
+use super::{Advice, Cause, Command, Detour, Evidence, Key, Object, ObjectRef, Remedy, Source, short_hash};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Hold {
     Stuck,
     Protected,
+    /// Whether it is held on purpose, or being worked on, could not be read.
+    Undecided,
+    /// Something else that would decide it could not be read.
     Unknown,
     /// Nothing looks wrong. After `left` it has let go, or counts as stuck.
     Progressing {
@@ -59,157 +31,181 @@ impl Hold {
         match self {
             Self::Stuck => (4, Duration::ZERO),
             Self::Protected => (3, Duration::ZERO),
-            Self::Unknown => (2, Duration::ZERO),
+            Self::Undecided | Self::Unknown => (2, Duration::ZERO),
             Self::Progressing { left } => (1, left),
             Self::Chain | Self::Blameless => (0, Duration::ZERO),
         }
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Source {
-    Event,
-    Condition,
-    Status,
-    Spec,
-    Metadata,
-    Log,
-    Controller,
-    Lease,
-    Related,
-    Catalog,
-    DryRun,
+/// A blocker that has yet to be judged.
+#[must_use]
+pub struct Lock {
+    object: ObjectRef,
+    key: Key,
+    label: String,
+    in_general: Option<String>,
+    remedy: Option<Remedy>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Evidence {
-    pub source: Source,
-    pub message: String,
-    /// Introduces a message that is quoted from the cluster.
-    pub heading: Option<String>,
-    /// Stands in for a long message on the screen.
-    pub brief: Option<String>,
-}
-
-impl Evidence {
-    pub fn new(source: Source, message: impl Into<String>) -> Self {
-        Self { source, message: message.into(), heading: None, brief: None }
+impl Lock {
+    /// `finding` is the rule's typed finding, which gives the name of its variant.
+    pub fn new(object: ObjectRef, cause: Cause, finding: impl Into<&'static str>, label: impl Into<String>) -> Self {
+        let key = Key { cause, finding: finding.into(), finalizer: None, culprit: String::new(), error: String::new() };
+        Self { object, key, label: label.into(), in_general: None, remedy: None }
     }
-}
 
-/// A proper fix, which is for a person to carry out.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Advice {
-    pub summary: String,
-    pub commands: Vec<Command>,
-}
+    /// A finalizer, with its removal as the remedy.
+    pub fn finalizer(object: &Object, name: &str, cause: Cause, finding: impl Into<&'static str>) -> Self {
+        let mut lock = Self::new(object.id(), cause, finding, format!("finalizer {name}"));
+        lock.key.finalizer = Some(name.to_owned());
+        lock.remedy(Remedy::remove_finalizer(object, name))
+    }
 
-impl Advice {
-    pub fn new(summary: impl Into<String>, commands: impl IntoIterator<Item = Command>) -> Self {
-        Self { summary: summary.into(), commands: commands.into_iter().collect() }
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: label.into(), ..self }
+    }
+
+    pub fn remedy(self, remedy: impl Into<Option<Remedy>>) -> Self {
+        Self { remedy: remedy.into(), ..self }
+    }
+
+    /// Names what has to be repaired, where that is not the object itself. Another culprit is another cause.
+    pub fn culprit(mut self, culprit: &str) -> Self {
+        self.key.culprit = short_hash(culprit);
+        self
+    }
+
+    pub fn error(mut self, message: &str) -> Self {
+        self.key.error = error_digest(message, &self.object.name);
+        self
+    }
+
+    /// Stands in for a summary that has names in it, where a group's members differ in those.
+    pub fn in_general(self, summary: &str) -> Self {
+        Self { in_general: Some(summary.into()), ..self }
+    }
+
+    pub fn is(self, hold: Hold, summary: impl Into<String>) -> Blocker {
+        let Self { object, key, label, in_general, remedy } = self;
+        let (summary, evidence, advice, below) = (summary.into(), Vec::new(), Vec::new(), Vec::new());
+        Blocker(Judgement { object, key, hold, label, summary, in_general, evidence, advice, remedy, below })
+    }
+
+    /// For a lock whose label says it all.
+    pub fn stands(self, hold: Hold) -> Blocker {
+        let summary = self.label.clone();
+        self.is(hold, summary)
     }
 }
 
 #[derive(Debug, Clone)]
-pub struct Blocker {
-    pub cause: Cause,
+pub struct Judgement {
     pub object: ObjectRef,
+    pub key: Key,
     pub hold: Hold,
     /// Its line in the tree.
     pub label: String,
-    /// Completes "… is stuck: ". It holds no age and does not name the object, so that like cases group.
+    /// Completes "… is stuck: ".
     pub summary: String,
-    pub finalizer: Option<String>,
+    pub in_general: Option<String>,
     pub evidence: Vec<Evidence>,
     pub advice: Vec<Advice>,
-    pub blockers: Vec<Blocker>,
     /// The way past it. A chain uses it only for `--finalizer`.
     pub remedy: Option<Remedy>,
+    pub below: Vec<Blocker>,
+}
+
+/// A judged lock. It can be added to, but its hold, key and words are final.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Blocker(Judgement);
+
+impl Deref for Blocker {
+    type Target = Judgement;
+
+    fn deref(&self) -> &Judgement {
+        &self.0
+    }
 }
 
 impl Blocker {
-    pub fn new(cause: Cause, object: ObjectRef, label: impl Into<String>) -> Self {
-        let label: String = label.into();
-        Self {
-            cause,
-            object,
-            hold: Hold::Blameless,
-            summary: label.clone(),
-            label,
-            finalizer: None,
-            evidence: Vec::new(),
-            advice: Vec::new(),
-            blockers: Vec::new(),
-            remedy: None,
+    pub fn evidence(mut self, more: impl IntoIterator<Item = Evidence>) -> Self {
+        self.0.evidence.extend(more);
+        self
+    }
+
+    pub fn note(self, source: Source, message: impl Into<String>) -> Self {
+        self.evidence([Evidence::new(source, message)])
+    }
+
+    pub fn advice(mut self, more: impl IntoIterator<Item = Advice>) -> Self {
+        self.0.advice.extend(more);
+        self
+    }
+
+    pub fn advise(self, summary: impl Into<String>, commands: impl IntoIterator<Item = Command>) -> Self {
+        self.advice([Advice::new(summary, commands)])
+    }
+
+    pub fn above(mut self, below: impl IntoIterator<Item = Self>) -> Self {
+        self.0.below.extend(below);
+        self
+    }
+
+    /// Adds what its remedy has to get round, or cannot.
+    pub fn obstructed(mut self, detours: &[Detour], refusal: Option<&String>) -> Self {
+        if let Some(remedy) = &mut self.0.remedy {
+            remedy.detours.extend_from_slice(detours);
+            remedy.refusal = remedy.refusal.take().or(refusal.cloned());
         }
+        self
     }
 
-    /// A finalizer, with its removal as the remedy.
-    pub fn for_finalizer(cause: Cause, object: &Object, name: &str) -> Self {
-        Self {
-            finalizer: Some(name.to_owned()),
-            remedy: Some(Remedy::remove_finalizer(object, name)),
-            ..Self::new(cause, object.id(), format!("finalizer {name}"))
-        }
+    pub fn map_below(mut self, change: impl FnOnce(Vec<Self>) -> Vec<Self>) -> Self {
+        self.0.below = change(self.0.below);
+        self
     }
 
-    pub fn judge(&mut self, hold: Hold, summary: impl Into<String>) {
-        self.hold = hold;
-        self.summary = summary.into();
+    pub fn cause(&self) -> Cause {
+        self.key.cause
     }
 
-    pub fn note(&mut self, source: Source, message: impl Into<String>) {
-        self.evidence.push(Evidence::new(source, message));
+    pub fn finalizer(&self) -> Option<&String> {
+        self.key.finalizer.as_ref()
     }
 
-    pub fn advise(&mut self, summary: impl Into<String>, commands: impl IntoIterator<Item = Command>) {
-        self.advice.push(Advice::new(summary, commands));
+    pub fn is_at_fault(&self) -> bool {
+        self.hold != Hold::Blameless
     }
 
-    /// Adds a risk, and the sentence that explains it, to the remedy.
-    pub fn costs(&mut self, risk: Risk, price: impl Into<String>) {
-        if let Some(remedy) = &mut self.remedy {
-            remedy.costs(risk, price);
-        }
-    }
-
-    /// Adopts `below`, and becomes a chain if any of them is at fault. Returns whether it did.
-    pub fn waits_for(&mut self, below: Vec<Self>, summary: impl Into<String>) -> bool {
-        let is_chain = below.iter().any(|blocker| blocker.hold != Hold::Blameless);
-        self.blockers.extend(below);
-        if is_chain {
-            self.judge(Hold::Chain, summary);
-        }
-        is_chain
+    /// Its hold, unless a policy denies its release: then that policy is what keeps the object there.
+    pub fn standing(&self) -> Hold {
+        let is_denial = |it: &Self| it.cause() == Cause::AdmissionDenial && it.object.uid == self.object.uid;
+        if self.hold == Hold::Stuck && self.below.iter().any(is_denial) { Hold::Protected } else { self.hold }
     }
 
     /// This blocker and all below it, parents first.
     pub fn walk(&self) -> Vec<&Self> {
         let mut all = vec![self];
-        all.extend(self.blockers.iter().flat_map(Self::walk));
+        all.extend(self.below.iter().flat_map(Self::walk));
         all
-    }
-
-    /// Equal for blockers with one cause, whichever object they are on.
-    pub fn fingerprint(&self) -> String {
-        let quoted = self.evidence.iter().find(|evidence| evidence.heading.is_some());
-        let error = quoted.map(|evidence| evidence.brief.as_ref().unwrap_or(&evidence.message).as_str());
-        // Names, and words with digits in them, are what differs between two reports of one error.
-        let words = error.unwrap_or_default().split_whitespace();
-        let error: String = words
-            .filter(|word| !word.contains(|c: char| c.is_ascii_digit()))
-            .filter(|word| !word.split(['/', '"', '\'', ':', ',', '=']).any(|part| part == self.object.name))
-            .collect();
-        format!("{:?}|{}|{}|{}|{error}", self.cause, self.hold.weight().0, self.label, self.summary)
     }
 }
 
 /// The blocker that decides the verdict: the gravest, and among equals the deepest of the first branch.
 pub fn lead(blockers: &[Blocker]) -> Option<&Blocker> {
-    let candidates = blockers.iter().filter(|blocker| blocker.hold != Hold::Blameless).filter_map(|blocker| {
+    let candidates = blockers.iter().filter(|blocker| blocker.is_at_fault()).filter_map(|blocker| {
         let own = Some(blocker).filter(|blocker| blocker.hold != Hold::Chain);
-        own.into_iter().chain(lead(&blocker.blockers)).max_by_key(|blocker| blocker.hold.weight())
+        own.into_iter().chain(lead(&blocker.below)).max_by_key(|blocker| blocker.standing().weight())
     });
-    candidates.rev().max_by_key(|blocker| blocker.hold.weight())
+    candidates.rev().max_by_key(|blocker| blocker.standing().weight())
+}
+
+/// Equal for sets of blockers that have the same causes in the same places.
+pub fn shape<'a>(blockers: impl IntoIterator<Item = &'a Blocker>) -> String {
+    let shape_of = |it: &Blocker| {
+        format!("{}|{}|{}|{}", it.object.ty.qualified(), it.key.id(), it.hold.weight().0, shape(&it.below))
+    };
+    short_hash(&Vec::from_iter(IndexSet::<String>::from_iter(blockers.into_iter().map(shape_of))).concat())
 }

@@ -1,37 +1,29 @@
-//! The values that flow from diagnosis through the plan to the report.
+//! The values that flow from the facts through the plan to the report.
 
+mod action;
 mod blocker;
 mod command;
+mod diagnosis;
+mod evidence;
 #[cfg(test)]
 pub mod fixtures;
+mod grouping;
+mod harm;
+mod key;
 mod object;
-mod report;
+mod outcome;
 mod resource;
-mod step;
+mod risk;
 
-pub use blocker::{Advice, Blocker, Cause, Evidence, Hold, Source, lead};
+pub use action::{Action, Detour, EXEMPTION_PREFIX, RECREATED_ANNOTATION, Remedy, Subject, Write};
+pub use blocker::{Blocker, Hold, Lock, lead, shape};
 pub use command::{Command, Word};
+pub use diagnosis::{Diagnosis, Unchecked, Verdict};
+pub use evidence::{Advice, Evidence, Source};
+pub use grouping::{group_by, short_hash};
+pub use harm::{Affected, Harm, HarmKind, Harms, Intent, Leftover, Stake};
+pub use key::{Cause, Key};
 pub use object::{Json, Meta, Object, ObjectRef};
-pub use report::{Diagnosis, Item, Outcome, Unchecked, Verdict};
-pub use resource::{ResourceType, escape};
-pub use step::{Action, Detour, Leftover, Remedy, Risk, Risks, Status, Step, StepKey, Write};
-
-/// Starts the name of every match condition that this tool adds to a webhook.
-pub const EXEMPTION_PREFIX: &str = "kubectl-unstick/";
-/// Marks a namespace that exists only so that its stranded objects can be released.
-pub const RECREATED_ANNOTATION: &str = "kubectl-unstick/recreated";
-
-/// A short hash that stays the same across runs, platforms and releases (FNV-1a).
-pub fn short_hash(text: &str) -> String {
-    let hash = text.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    format!("{hash:08x}")
-}
-
-/// Groups items by key, in order of first appearance.
-pub fn group_by<T, K: std::hash::Hash + Eq>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
-    let mut groups: indexmap::IndexMap<K, Vec<T>> = indexmap::IndexMap::new();
-    for item in items {
-        groups.entry(key(&item)).or_default().push(item);
-    }
-    groups.into_values().collect()
-}
+pub use outcome::{Outcome, Status};
+pub use resource::{ResourceType, escape, group_of};
+pub use risk::{Risk, Risks};

@@ -10,7 +10,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::ResourceType;
+use super::{ResourceType, group_of};
 
 /// Lenient reads of JSON, by dotted path.
 pub trait Json {
@@ -156,6 +156,16 @@ impl Object {
 
     pub fn controlling_owner(&self) -> Option<&OwnerReference> {
         self.meta.owner_references.iter().find(|owner| owner.controller == Some(true))
+    }
+
+    /// Its owner of that group and kind.
+    pub fn owner_of_kind(&self, group: &str, kind: &str) -> Option<&OwnerReference> {
+        self.meta.owner_references.iter().find(|owner| owner.kind == kind && group_of(&owner.api_version) == group)
+    }
+
+    /// Whether a foreground deletion of `owner` waits for this object.
+    pub fn blocks(&self, owner: &Self) -> bool {
+        self.meta.owner_references.iter().any(|it| it.uid == owner.uid() && it.block_owner_deletion == Some(true))
     }
 
     pub fn is_owned_by(&self, owner: &Self) -> bool {

@@ -51,13 +51,28 @@ impl ResourceType {
     }
 
     pub fn is<K: k8s_openapi::Resource>(&self) -> bool {
-        self.group == K::GROUP && self.kind == K::KIND
+        self.is_kind(K::GROUP, K::KIND)
+    }
+
+    pub fn is_kind(&self, group: &str, kind: &str) -> bool {
+        self.group == group && self.kind == kind
+    }
+
+    /// Whether `word` is its kind, plural or short name, alone or with its group.
+    pub fn is_called(&self, word: &str) -> bool {
+        let (name, group) = word.trim().split_once('.').unwrap_or((word.trim(), &self.group));
+        let mut names = [&self.kind, &self.plural, &self.singular].into_iter().chain(&self.short_names);
+        group.eq_ignore_ascii_case(&self.group) && names.any(|known| known.eq_ignore_ascii_case(name))
     }
 
     /// Part of Kubernetes itself, as opposed to a custom resource.
     pub fn is_built_in(&self) -> bool {
-        const ADD_ONS: [&str; 2] = ["gateway.networking.k8s.io", "snapshot.storage.k8s.io"];
-        !self.group.contains('.') || (self.group.ends_with(".k8s.io") && !ADD_ONS.contains(&self.group.as_str()))
+        // Add-ons use groups under k8s.io too.
+        const UNDER_K8S_IO: &str = "admissionregistration apiextensions apiregistration authentication authorization \
+            certificates coordination discovery events flowcontrol.apiserver internal.apiserver networking node \
+            rbac.authorization resource scheduling storage storagemigration";
+        let is_listed = |name: &str| UNDER_K8S_IO.split(' ').any(|known| known == name);
+        !self.group.contains('.') || self.group.strip_suffix(".k8s.io").is_some_and(is_listed)
     }
 
     pub fn api_version(&self) -> String {
@@ -91,6 +106,10 @@ impl ResourceType {
     pub fn object_path(&self, namespace: &str, name: &str) -> String {
         format!("{}/{}", self.path(namespace), escape(name))
     }
+}
+
+pub fn group_of(api_version: &str) -> &str {
+    api_version.rsplit_once('/').map_or("", |(group, _)| group)
 }
 
 /// For a path segment or a query value.

@@ -1,10 +1,11 @@
-//! Brackets steps with the temporary changes that they need.
+//! The temporary changes that writes need.
 
 use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::model::{Action, Cause, Detour, EXEMPTION_PREFIX, Object, Remedy, Risk, Step, short_hash};
+use super::moves::Move;
+use crate::model::{Action, Cause, Detour, EXEMPTION_PREFIX, Object, Remedy, short_hash};
 
 /// Keeps a match condition well below the size that the server accepts.
 const UIDS_PER_CONDITION: usize = 1000;
@@ -12,40 +13,28 @@ const UIDS_PER_CONDITION: usize = 1000;
 /// A configuration's UID, and some of its webhooks.
 type Gate<'a> = (&'a str, BTreeSet<&'a str>);
 
-/// A temporary change, and the step that undoes it.
-pub struct Bracket {
-    pub opening: Step,
-    pub closing: Step,
+/// A temporary change, and the write that undoes it.
+pub struct Bracket<T> {
+    pub opening: T,
+    pub closing: T,
     /// The objects that need it.
     pub uids: Vec<String>,
 }
 
-/// The steps in the order in which they run, with those that open and close their detours.
-pub fn with_detours(steps: Vec<Step>) -> Vec<Step> {
-    let (opening, closing): (Vec<Step>, Vec<Step>) =
-        brackets(&steps).into_iter().map(|it| (it.opening, it.closing)).unzip();
-    opening.into_iter().chain(steps).chain(closing).collect()
-}
-
-/// An exemption covers exactly the objects of these steps, each for just the webhooks that are in its own way.
-pub fn brackets<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<Bracket> {
+/// An exemption covers exactly the objects of these moves, each for just the webhooks that are in its own way.
+pub fn brackets<'a>(moves: impl IntoIterator<Item = &'a Move>) -> Vec<Bracket<Move>> {
     let mut exemptions: IndexMap<Gate<'_>, (&Object, IndexSet<&str>)> = IndexMap::new();
-    let mut namespaces: IndexMap<&str, (Remedy, IndexSet<&str>)> = IndexMap::new();
-    for step in steps {
-        let uid = step.object().uid();
+    let mut namespaces: IndexMap<&str, (&Object, IndexSet<&str>)> = IndexMap::new();
+    for it in moves {
+        let uid = it.object().uid();
         let mut in_its_way: IndexMap<&str, (&Object, BTreeSet<&str>)> = IndexMap::new();
-        for detour in &step.remedy.detours {
+        for detour in &it.remedy.detours {
             match detour {
                 Detour::Exemption { configuration, webhook } => {
                     in_its_way.entry(configuration.uid()).or_insert((configuration, BTreeSet::new())).1.insert(webhook);
                 }
-                Detour::Namespace { namespace, risks, price } => {
-                    let delete = || Remedy {
-                        risks: risks.clone(),
-                        price: price.clone(),
-                        ..Remedy::new(Action::Delete, namespace)
-                    };
-                    namespaces.entry(namespace.name()).or_insert_with(|| (delete(), IndexSet::new())).1.insert(uid);
+                Detour::Namespace(namespace) => {
+                    namespaces.entry(namespace.name()).or_insert((namespace, IndexSet::new())).1.insert(uid);
                 }
             }
         }
@@ -60,26 +49,21 @@ pub fn brackets<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<Bracket> {
             chunks.chunks(UIDS_PER_CONDITION).map(|uids| exemption(configuration, owned(webhooks.clone()), uids)),
         );
     }
-    brackets.extend(namespaces.into_values().map(|(delete, uids)| Bracket {
-        opening: Step::new(Remedy::new(Action::CreateNamespace, &delete.object), Cause::MissingNamespace),
-        closing: Step::new(delete, Cause::MissingNamespace),
+    brackets.extend(namespaces.into_values().map(|(namespace, uids)| Bracket {
+        opening: Move::new(Remedy::new(Action::CreateNamespace, namespace), Cause::MissingNamespace),
+        closing: Move::new(Remedy::new(Action::Delete, namespace), Cause::MissingNamespace),
         uids: owned(uids),
     }));
     brackets
 }
 
-fn exemption(configuration: &Object, webhooks: Vec<String>, uids: &[String]) -> Bracket {
+fn exemption(configuration: &Object, webhooks: Vec<String>, uids: &[String]) -> Bracket<Move> {
     // One that a killed run left has this name only if it does this very job.
     let condition = format!("{EXEMPTION_PREFIX}exempt-{}", short_hash(&(webhooks.concat() + &uids.concat())));
-    let mut exempt =
-        Remedy::new(Action::Exempt { condition: condition.clone(), webhooks, uids: uids.to_vec() }, configuration);
-    exempt.costs(
-        Risk::Admission,
-        "For a moment, the webhook does not see what is being released. It sees everything else as before.",
-    );
+    let exempt = Action::Exempt { condition: condition.clone(), webhooks, uids: uids.to_vec() };
     Bracket {
-        opening: Step::new(exempt, Cause::AdmissionWebhook),
-        closing: Step::new(Remedy::new(Action::Restore { condition }, configuration), Cause::AdmissionWebhook),
+        opening: Move::new(Remedy::new(exempt, configuration), Cause::AdmissionWebhook),
+        closing: Move::new(Remedy::new(Action::Restore { condition }, configuration), Cause::AdmissionWebhook),
         uids: uids.to_vec(),
     }
 }

@@ -7,7 +7,8 @@ use k8s_openapi::api::batch::v1::Job;
 use k8s_openapi::api::core::v1::ReplicationController;
 use serde_json::{Value, json};
 
-use crate::model::{Action, Command, Json, Object, RECREATED_ANNOTATION, Step, Word, Write};
+use super::step::Step;
+use crate::model::{Action, Command, Json, Object, RECREATED_ANNOTATION, Word, Write};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pin {

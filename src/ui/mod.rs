@@ -1,4 +1,7 @@
 //! What the user sees and answers.
 
+mod console;
 pub mod render;
 pub mod terminal;
+
+pub use console::Console;

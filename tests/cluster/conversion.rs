@@ -111,5 +111,7 @@ fn where_every_write_needs_the_webhook_it_says_so_and_its_advice_works() {
     let target = format!("ns {ns}");
     explain(&lab, &target).is("stuck", &[&format!("finalize-namespace {ns} [data-loss]")]).says("cannot be listed");
     needs_allow(&lab, &target, "data-loss");
-    releases(&lab, &scene.target("newer"), &["patch orders newer"]);
+    // It may own one of those.
+    needs_allow(&lab, &scene.target("newer"), "data-loss");
+    releases(&lab, &format!("{} --allow data-loss", scene.target("newer")), &["patch orders newer"]);
 }

@@ -115,3 +115,31 @@ fn at_a_terminal_it_takes_the_name_and_is_not_made_before_the_answer() {
         lab.assert_unchanged(&configuration);
     });
 }
+
+#[test]
+fn one_that_another_run_is_using_is_left_alone() {
+    in_turn(|lab| {
+        let (object, configuration) = lab.held_behind_dead_webhook();
+        let (admin, bystander) = (lab.clone(), lab.held().1);
+        let (sender, other_runs) = std::sync::mpsc::channel();
+        let meanwhile = move |request: &ProxiedRequest| {
+            if is_release(request) {
+                // The second stands for a run on another machine, which can go only by the exemption's age.
+                let elsewhere = admin.unstick("cm --all -n default --yes");
+                let folder = elsewhere.home().path().to_owned();
+                sender.send(admin.unstick_old(&bystander, "--yes").run()).unwrap();
+                sender.send(elsewhere.env("TMPDIR", folder).run()).unwrap();
+            }
+            Fault::Pass
+        };
+        if let Some(run) = disturbed(lab, &object, meanwhile) {
+            run.assert_code(0);
+            for words in ["Another run is using it", "A run elsewhere may be using it"] {
+                let other = other_runs.try_recv().unwrap();
+                other.assert_code(0).assert_stdout(words);
+                assert!(other.writes().iter().all(|write| write.resource == "configmaps"), "{other}");
+            }
+        }
+        lab.assert_unchanged(&configuration);
+    });
+}

@@ -39,7 +39,7 @@ fn a_draining_node_names_its_pods_and_what_keeps_them() {
         .says("PodDisruptionBudget keep-one allows no disruption")
         .says("karpenter.sh/do-not-disrupt forbids eviction")
         .never_says("pod/finished")
-        .never_says("static-proxy");
+        .never_says(&format!("static-proxy in {ns}: still runs"));
     needs_allow(&lab, &target, "interrupt");
 
     running(&lab, pod_using(&ns, "database", &node, "data"));

@@ -175,7 +175,7 @@ fn without_a_garbage_collector() {
     explain(&lab, &target).is("stuck", &["remove-finalizer childless []"]).says("none is left");
     let rights = json!([{"apiGroups": [""], "resources": ["configmaps"], "verbs": ["*"]}]);
     explain_with(&lab, &target, |run| run.later(OLD).with_rights(rights.clone()))
-        .is("unknown", &["remove-finalizer childless [leak,interrupt]"]);
+        .is("unknown", &["remove-finalizer childless [leak,interrupt,data-loss]"]);
     releases(&lab, &target, &["patch configmaps childless"]);
 
     let (target, child) = owner_of("parent", Some("child"), "Foreground");

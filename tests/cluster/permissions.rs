@@ -29,12 +29,14 @@ fn a_forbidden_fix_names_the_right_and_prints_commands_that_work_for_an_admin() 
 }
 
 #[test]
-fn rights_to_the_object_alone_are_enough_and_the_gaps_are_named() {
+fn with_rights_to_the_object_alone_the_gaps_are_named_and_priced_at_their_worst() {
     let lab = Lab::shared();
     let (namespace, object) = lab.held();
     let user = lab.limited_user();
     lab.grant(&user, Some(&namespace), json!([may(&["get", "patch"], "configmaps")]));
     let run = lab.unstick_old(&object, "--yes").as_user(&user).run();
+    run.assert_code(3).assert_no_writes().assert_stdout("What it owns goes too, and may hold data");
+    let run = lab.unstick_old(&object, "--yes --allow data-loss").as_user(&user).run();
     run.assert_code(0).assert_stdout("Could not check").assert_stdout(&format!("list events in namespace {namespace}"));
     assert!(!lab.exists(&object));
 }
@@ -112,10 +114,7 @@ fn assert_no_403_lowers(lab: &Lab, object: &Value, gravest: &str, only: &[&str])
 fn a_403_on_any_read_never_lowers_a_risk() {
     let lab = bare_lab();
     let namespace = lab.namespace("db");
-    let spec = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
-    let metadata = json!({"namespace": namespace, "name": "data"});
-    let claim =
-        lab.create(json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": metadata, "spec": spec}));
+    let claim = lab.disk(json!({"namespace": namespace, "name": "data"}), "Delete").claim;
     let mount = json!({"spec": {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]}});
     let writer = lab.stuck(with(pod(&namespace, "writer", &lab.node(false)), mount.clone()));
     assert_no_403_lowers(&lab, &writer, "data-loss", &[]);

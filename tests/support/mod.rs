@@ -8,6 +8,7 @@
 mod admin;
 mod audit;
 mod delay_proxy;
+mod disks;
 mod fault_proxy;
 mod fixtures;
 mod invocation;
@@ -23,6 +24,7 @@ mod webhook;
 pub use admin::{ApiError, Target};
 pub use audit::AuditedRequest;
 pub use delay_proxy::DelayProxy;
+pub use disks::Disk;
 pub use fault_proxy::{Fault, FaultProxy, ProxiedRequest};
 pub use fixtures::{Crd, unique};
 pub use invocation::{Home, Invocation, PLUGIN, PwshArguments, Running};

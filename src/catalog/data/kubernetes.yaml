@@ -80,6 +80,7 @@ finalizers:
     owner: the cloud controller
     controller:
       workloads: [cloud-controller-manager, "*-cloud-controller-manager"]
+      kinds: [Deployment, DaemonSet]
       leases: [cloud-controller-manager, "cloud-controller-manager-*", "*-cloud-controller-manager"]
       namespace: kube-system
       hidden: true

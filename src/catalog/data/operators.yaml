@@ -26,6 +26,19 @@ finalizers:
       - {resource: applications.argoproj.io, field: spec.project}
     source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
 
+  - name: resources-finalizer.argocd.argoproj.io*
+    kinds: [ApplicationSet]
+    owner: the Argo CD ApplicationSet controller
+    controller:
+      workloads: [argocd-applicationset-controller, "*-applicationset-controller"]
+      hidden: true
+    purpose: detaches the set's Applications where its sync policy forbids deleting them
+    loss: Its Applications are not detached from it.
+    risk: leak
+    fix: To keep its Applications, first take it out of their ownerReferences.
+    disowns: [Application]
+    source: argoproj/argo-cd applicationset/controllers/applicationset_controller.go
+
   - name: pre-delete-finalizer.argocd.argoproj.io*
     owner: the Argo CD application controller
     controller: *argo-cd
@@ -416,10 +429,11 @@ finalizers:
     controller:
       workloads: [victoria-metrics-operator, "*-victoria-metrics-operator", vm-operator]
       leases: [57410f0d.victoriametrics.com]
-    purpose: lets the operator release the objects that it made
+    purpose: lets the operator release the objects that it made, and detach a claim that is to be kept
     loss: Objects that the operator made for this one may keep the same finalizer and hang next.
     risk: leak
     fix: Check whether this object was deleted without the VictoriaMetrics object that owns it. Older operators never release it in that case.
+    disowns: [PersistentVolumeClaim]
     source: VictoriaMetrics/operator api/operator/v1beta1/vmextra_types.go
 
   # Kopf

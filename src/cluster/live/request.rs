@@ -23,6 +23,10 @@ pub async fn get(transport: &Transport, ty: &Rc<ResourceType>, id: &ObjectRef, d
     Ok(Object::parse(ty, serde_json::from_slice::<Value>(&transport.send(&call).await?)?)?)
 }
 
+pub async fn readiness(transport: &Transport) -> Read<()> {
+    transport.send(&Call { accept: "*/*", ..Call::get("/readyz") }).await.map(drop)
+}
+
 pub async fn log(transport: &Transport, pod: &Object, container: &str, previous: bool) -> Read<String> {
     let container = escape(container);
     let path = format!("{}/log?container={container}&previous={previous}&{LOG_TAIL}", pod.id().path());

@@ -3,9 +3,12 @@
 use std::path::Path;
 
 use super::page::{Page, Tone};
-use super::{Style, steps, tree};
+use super::style::Style;
+use super::{steps, tree};
 use crate::error::Error;
-use crate::model::{Item, ObjectRef, Outcome, Status, Step, Verdict, group_by};
+use crate::model::{ObjectRef, Outcome, Status, Verdict, group_by};
+use crate::plan::Step;
+use crate::session::Item;
 
 pub fn saved(style: &Style, folder: &Path) -> String {
     let mut page = Page::new(style);
@@ -19,10 +22,8 @@ pub fn progress<'a>(style: &Style, executed: impl IntoIterator<Item = &'a Step>)
     for alike in group_by(executed, |step| (step.likeness(), step.status as u8, step.reason.clone())) {
         let step = alike[0];
         let ids: Vec<ObjectRef> = alike.iter().map(|step| step.object().id()).collect();
-        let what = steps::describe(
-            step.action(),
-            &tree::named(&page, &ids.iter().collect::<Vec<_>>(), step.object().namespace()),
-        );
+        let subject = tree::named(&page, &ids.iter().collect::<Vec<_>>(), step.object().namespace());
+        let what = step.action().describe(&subject);
         let reason = step.reason.as_deref().unwrap_or_default();
         match step.status {
             Status::Done => page.marked(true, &format!("Done: {what}.")),
@@ -70,7 +71,7 @@ pub fn closing(style: &Style, items: &[Item], is_dry_run: bool) -> String {
         page.line("", if is_dry_run { "This was a dry run. Nothing was changed." } else { "Nothing was changed." });
     }
     let done = all_steps().filter(|step| step.status == Status::Done);
-    let left = steps::leftovers(&page, done.flat_map(|step| &step.remedy.leftovers));
+    let left = steps::leftovers(&page, done.flat_map(Step::leftovers));
     if !left.is_empty() {
         page.write("", "  ", Tone::Caution, &format!("Left to check: {left}"));
     }

@@ -5,9 +5,11 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 
 use super::page::{Page, Tone};
+use super::steps;
+use super::style::Style;
 use super::tree::{self, Tree};
-use super::{Style, steps};
-use crate::model::{Advice, Blocker, Diagnosis, Hold, ObjectRef, Step, Unchecked, Verdict, group_by, lead};
+use crate::model::{Advice, Blocker, Diagnosis, Hold, ObjectRef, Unchecked, Verdict, group_by, lead};
+use crate::plan::Step;
 use crate::words::span;
 
 const ADVICE_SHOWN: usize = 6;
@@ -23,17 +25,6 @@ pub fn heading(style: &Style, context: &str, server: &str, scope: &str) -> Strin
     parts.extend((is_redirected && !context.is_empty()).then(|| format!("server {server}")));
     page.line("", &parts.join(", "));
     page.finish()
-}
-
-/// Equal for targets that can share one explanation and one question.
-pub fn likeness(diagnosis: &Diagnosis, steps: &[Step]) -> String {
-    let steps: IndexSet<String> = steps.iter().map(Step::likeness).collect();
-    format!(
-        "{}|{}|{}|{steps:?}",
-        diagnosis.object.ty.qualified(),
-        diagnosis.cause_id(),
-        tree::shape(&diagnosis.blockers)
-    )
 }
 
 pub(super) fn verdict_words(verdict: Verdict, is_plural: bool) -> &'static str {
@@ -66,8 +57,7 @@ pub fn explanation(style: &Style, alike: &[&Diagnosis], steps: &[Step]) -> Strin
     let mut page = Page::new(style);
     let Some(first) = alike.first() else { return String::new() };
     let objects: Vec<&ObjectRef> = alike.iter().map(|diagnosis| &diagnosis.object).collect();
-    let home = if first.object.ty.kind == "Namespace" { &first.object.name } else { &first.object.namespace };
-    let home = if objects.iter().all(|object| object.namespace == first.object.namespace) { home } else { "" };
+    let home = if objects.iter().all(|object| object.namespace == first.object.namespace) { first.home() } else { "" };
     page.blank();
     page.write("", "", first.verdict.into(), &headline(&page, alike, &objects, home));
 
@@ -92,7 +82,7 @@ pub fn explanation(style: &Style, alike: &[&Diagnosis], steps: &[Step]) -> Strin
 
     if !steps.is_empty() {
         let title = match (first.verdict, has_advice) {
-            _ if steps.iter().all(Step::is_housekeeping) => "To tidy up after an earlier run:",
+            _ if steps.iter().all(|step| step.is_housekeeping()) => "To tidy up after an earlier run:",
             _ if steps.iter().all(|step| step.remedy.refusal.is_some()) => {
                 "You cannot release it now. Once that changes, or for an admin, these are the steps:"
             }
@@ -103,9 +93,6 @@ pub fn explanation(style: &Style, alike: &[&Diagnosis], steps: &[Step]) -> Strin
         page.blank();
         page.write("", "", Tone::Strong, title);
         steps::list(&mut page, steps, if let [only] = objects[..] { Some(only) } else { None }, home);
-        let next: IndexSet<&str> =
-            alike.iter().flat_map(|diagnosis| &diagnosis.deleted_next).map(String::as_str).collect();
-        section(&mut page, "Kubernetes then deletes:", next);
         page.blank();
     }
     page.finish()
@@ -114,10 +101,10 @@ pub fn explanation(style: &Style, alike: &[&Diagnosis], steps: &[Step]) -> Strin
 fn headline(page: &Page<'_>, alike: &[&Diagnosis], objects: &[&ObjectRef], home: &str) -> String {
     let first = alike[0];
     let verdict = verdict_words(first.verdict, true);
-    let mut line = match (alike, lead(&first.blockers)) {
-        ([only], _) => summary(only),
-        (_, Some(leader)) => format!("{} {verdict}, each for this reason: {}.", tree::counted(objects), leader.summary),
-        (_, None) => format!("{} {verdict}.", tree::named(page, objects, home)),
+    let mut line = match alike {
+        [only] => summary(only),
+        _ if lead(&first.blockers).is_none() => format!("{} {verdict}.", tree::named(page, objects, home)),
+        _ => format!("{} {verdict}, each for this reason: {}.", tree::counted(objects), common_reason(alike)),
     };
     if let Some(age) = alike.iter().filter_map(|diagnosis| diagnosis.age).max() {
         line +=
@@ -128,6 +115,13 @@ fn headline(page: &Page<'_>, alike: &[&Diagnosis], objects: &[&ObjectRef], home:
             &format!(" It has {} left before it counts as stuck.", span(left + std::time::Duration::from_millis(999)));
     }
     line
+}
+
+/// Words that are true of each of the objects, which have one root cause.
+pub(super) fn common_reason<'a>(alike: &[&'a Diagnosis]) -> &'a str {
+    let Some(first) = alike[0].root_cause() else { return &alike[0].reason };
+    let is_same = alike.iter().filter_map(|it| it.root_cause()).all(|other| other.summary == first.summary);
+    first.in_general.as_ref().filter(|_| !is_same).unwrap_or(&first.summary)
 }
 
 fn section<S: AsRef<str>>(page: &mut Page<'_>, title: &str, lines: IndexSet<S>) {

@@ -1,9 +1,11 @@
 //! What is being deleted, grouped by root cause, with the command for each group.
 
-use super::explanation::{unchecked, verdict_words};
+use super::explanation::{common_reason, unchecked, verdict_words};
 use super::page::{Page, Tone};
-use super::{Style, printable, tree};
+use super::style::Style;
+use super::tree;
 use crate::model::{Command, Diagnosis, ObjectRef, Unchecked, group_by, lead};
+use crate::printable::printable;
 use crate::words::span;
 
 const ROWS_SHOWN: usize = 10;
@@ -33,7 +35,7 @@ pub fn listing(style: &Style, diagnoses: &[&Diagnosis], gaps: &[Unchecked], noth
 fn entry(page: &mut Page<'_>, group: &[&Diagnosis]) {
     let first = group[0];
     let objects: Vec<&ObjectRef> = group.iter().map(|diagnosis| &diagnosis.object).collect();
-    let reason = lead(&first.blockers).map_or(&first.reason, |leader| &leader.summary);
+    let reason = common_reason(group);
     let verdict = verdict_words(first.verdict, group.len() > 1);
     // The reason is about the object at the end of the chain, which need not be any of these.
     let ends = group_by(group.iter().filter_map(|it| lead(&it.blockers)), |leader| &leader.object.uid);

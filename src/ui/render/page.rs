@@ -2,8 +2,9 @@
 
 use colored::{Color, Colorize};
 
-use super::{Style, printable};
+use super::style::Style;
 use crate::model::{Command, Verdict};
+use crate::printable::printable;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tone {

@@ -3,9 +3,13 @@
 use serde_json::{Value, json};
 
 use super::explanation::summary;
-use super::{Style, printable, steps};
-use crate::model::{Blocker, Command, Evidence, Item, Step, Unchecked};
-use crate::plan::commands;
+use super::style::Style;
+use crate::model::{Blocker, Command, Evidence, Unchecked};
+use crate::plan::{StepJson, commands};
+use crate::printable::printable;
+use crate::session::Item;
+
+const NAMES_IN_SENTENCE: usize = 10;
 
 pub struct Report(Value);
 
@@ -17,7 +21,8 @@ impl Report {
         gaps: &[Unchecked],
         backup: Option<&std::path::Path>,
     ) -> Self {
-        let items: Vec<Value> = items.iter().map(|item| item_json(style, item)).collect();
+        let mut steps = StepJson::default();
+        let items: Vec<Value> = items.iter().map(|item| item_json(style, item, &mut steps)).collect();
         let mut report =
             json!({"apiVersion": "unstick/v1", "kind": "Report", "context": context, "items": null, "unchecked": gaps});
         report["items"] = items.into();
@@ -69,10 +74,10 @@ fn spelled(style: &Style, commands: &[Command]) -> Value {
     commands.iter().map(|command| style.spell(command)).collect()
 }
 
-fn item_json(style: &Style, item: &Item) -> Value {
+fn item_json(style: &Style, item: &Item, json: &mut StepJson) -> Value {
     let diagnosis = &item.diagnosis;
     let steps = item.steps.iter().zip(commands(&item.steps)).map(|(step, commands)| {
-        let mut entry = step_json(step);
+        let mut entry = json.of(step);
         entry["commands"] = spelled(style, &commands);
         entry
     });
@@ -85,7 +90,7 @@ fn item_json(style: &Style, item: &Item) -> Value {
         "ageSeconds": diagnosis.age.map(|age| age.as_secs()),
         "causeId": diagnosis.cause_id(),
         "notes": diagnosis.notes.iter().map(|note| &note.message).collect::<Vec<_>>(),
-        "deletedNext": diagnosis.deleted_next,
+        "deletedNext": item.deleted_next().iter().map(|harm| harm.sentence("", NAMES_IN_SENTENCE)).collect::<Vec<_>>(),
         "leftovers": item.leftovers(),
         "unchecked": diagnosis.unchecked,
     });
@@ -104,30 +109,13 @@ fn blocker_json(style: &Style, blocker: &Blocker) -> Value {
     } else {
         format!("{} ({})", crate::words::capitalize(&blocker.summary), blocker.label)
     };
-    let mut entry =
-        json!({"cause": blocker.cause, "object": blocker.object, "summary": summary, "finalizer": blocker.finalizer});
+    let mut entry = json!({"cause": blocker.cause(), "object": blocker.object, "summary": summary, "finalizer": blocker.finalizer()});
     entry["evidence"] = blocker.evidence.iter().map(evidence).collect();
     entry["advice"] = blocker
         .advice
         .iter()
         .map(|it| json!({"summary": it.summary, "commands": spelled(style, &it.commands)}))
         .collect();
-    entry["blockers"] = blocker.blockers.iter().map(|below| blocker_json(style, below)).collect();
+    entry["blockers"] = blocker.below.iter().map(|below| blocker_json(style, below)).collect();
     entry
-}
-
-/// A step as both the report and the receipt have it.
-pub fn step_json(step: &Step) -> Value {
-    let object = step.object().id();
-    json!({
-        "action": step.action().name(),
-        "object": object,
-        "summary": steps::describe(step.action(), &object.to_string()),
-        "finalizers": step.action().finalizers(),
-        "risks": step.risks(),
-        "price": step.remedy.price,
-        "leftovers": step.remedy.leftovers,
-        "status": step.status,
-        "reason": step.reason.as_ref().or(step.remedy.refusal.as_ref()),
-    })
 }

@@ -2,18 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Style, escape_unprintable, is_unprintable};
+use super::style::{Shell, Style};
 use crate::model::{Command, Word};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Shell {
-    /// bash, zsh and Git Bash
-    Posix,
-    /// Windows PowerShell 5.1 and PowerShell 7
-    Powershell,
-    /// cmd.exe
-    Cmd,
-}
+use crate::printable::{escape_unprintable, is_unprintable};
 
 impl Style {
     pub fn spell(&self, command: &Command) -> String {
@@ -53,7 +44,7 @@ impl Style {
 /// The spaces stay: they keep Git Bash from taking the patch for a path.
 fn flow_yaml(value: &Value) -> String {
     match value {
-        Value::String(text) if text.contains(is_unprintable) => super::printable(&value.to_string()),
+        Value::String(text) if text.contains(is_unprintable) => crate::printable::printable(&value.to_string()),
         Value::String(text) => format!("'{}'", text.replace('\'', "''")),
         Value::Array(items) => format!("[{}]", items.iter().map(flow_yaml).collect::<Vec<_>>().join(", ")),
         Value::Object(fields) => {

@@ -6,10 +6,12 @@ use serde_json::Value;
 use super::*;
 use crate::model::fixtures::{config_map, hostile, seeded};
 use crate::model::{
-    Blocker, Cause, Command, Diagnosis, Evidence, Hold, Item, Leftover, Outcome, Risk, Source, Status, Unchecked,
-    Verdict,
+    Blocker, Cause, Command, Diagnosis, Evidence, Harm, HarmKind, Hold, Leftover, Lock, Outcome, Source, Status,
+    Unchecked,
 };
-use crate::plan::plan;
+use crate::plan::Step;
+use crate::printable::is_unprintable;
+use crate::session::Item;
 
 pub fn style() -> Style {
     let connection = vec!["--context".into(), "prod".into()];
@@ -17,23 +19,29 @@ pub fn style() -> Style {
 }
 
 fn held(name: &str, finalizer: &str, error: &str) -> Blocker {
-    let mut blocker = Blocker::for_finalizer(Cause::Finalizer, &config_map(name, &[finalizer]), finalizer);
-    blocker.judge(Hold::Stuck, "its controller fails to clean up after it");
-    blocker
-        .evidence
-        .push(Evidence { heading: Some("Its cleanup failed 2m ago:".into()), ..Evidence::new(Source::Event, error) });
-    blocker.advise("Correct that error.", [Command::new(["fix", error])]);
-    blocker.costs(Risk::Leak, "Its bucket stays behind.");
-    blocker.remedy.as_mut().unwrap().leftovers.push(Leftover { what: "bucket".into(), id: name.into() });
-    blocker
+    Lock::finalizer(&config_map(name, &[finalizer]), finalizer, Cause::Finalizer, "Failing")
+        .error(error)
+        .is(Hold::Stuck, "its controller fails to clean up after it")
+        .evidence([Evidence {
+            heading: Some("Its cleanup failed 2m ago:".into()),
+            ..Evidence::new(Source::Event, error)
+        }])
+        .advise("Correct that error.", [Command::new(["fix", error])])
 }
 
 fn diagnosis(blocker: Blocker) -> Diagnosis {
-    let mut diagnosis = Diagnosis::new(blocker.object.clone(), Verdict::Unknown, "");
-    diagnosis.age = Some(Duration::from_secs(18 * 3600));
-    diagnosis.blockers = vec![blocker];
-    diagnosis.conclude();
-    diagnosis
+    Diagnosis::of_deletion(blocker.object.clone(), Duration::from_secs(18 * 3600), vec![blocker])
+}
+
+fn plan(diagnosis: &Diagnosis) -> Vec<Step> {
+    crate::plan::tests::plan(diagnosis, &[], |name| {
+        let bucket = Leftover { what: "bucket".into(), id: name.into() };
+        let kind = HarmKind::Deletes { stake: crate::model::Stake::Nothing, is_named: false };
+        vec![
+            Harm::new(HarmKind::SkipsCleanup, "Its bucket stays behind.").leaving(vec![bucket]),
+            Harm::to(kind, "Kubernetes then deletes ", [&config_map(&format!("{name}-keys"), &[])], "."),
+        ]
+    })
 }
 
 fn crowd() -> Vec<Blocker> {
@@ -44,16 +52,11 @@ fn crowd() -> Vec<Blocker> {
 
 #[test]
 fn a_thousand_objects_with_one_cause_are_one_entry() {
-    let mut owner =
-        Blocker::for_finalizer(Cause::Dependents, &config_map("app", &["foregroundDeletion"]), "foregroundDeletion");
-    owner.waits_for(
-        crowd().into_iter().chain([held("odd", "acme.test/bucket", "the vault is sealed")]).collect(),
-        "it waits",
-    );
-    let mut diagnosis = diagnosis(owner);
-    diagnosis.deleted_next.push("what configmap/app owns: secret/keys".into());
+    let app = config_map("app", &["foregroundDeletion"]);
+    let owner = Lock::finalizer(&app, "foregroundDeletion", Cause::Dependents, "Waiting").is(Hold::Chain, "it waits");
+    let mut diagnosis = diagnosis(owner.above(crowd()).above([held("odd", "acme.test/bucket", "the vault is sealed")]));
     diagnosis.unchecked.push(Unchecked { what: "list pods in namespace shop".into(), why: "forbidden".into() });
-    insta::assert_snapshot!(explanation(&style(), &[&diagnosis], &plan(&diagnosis, &[])));
+    insta::assert_snapshot!(explanation(&style(), &[&diagnosis], &plan(&diagnosis)));
 }
 
 #[test]
@@ -74,10 +77,11 @@ proptest! {
     #[test]
     fn text_from_the_cluster_stays_text(name in hostile(), finalizer in hostile(), message in hostile()) {
         let diagnosis = diagnosis(held(&name, &finalizer, &message));
-        let steps: Vec<_> = plan(&diagnosis, &[]).into_iter().map(|step| step.ended(Status::Failed, &message)).collect();
+        let mut steps = plan(&diagnosis);
+        (steps[0].status, steps[0].reason) = (Status::Failed, Some(message.clone()));
         let style = Style { connection: vec![message.clone()], ..style() };
         let explained = explanation(&style, &[&diagnosis], &steps) + &listing(&style, &[&diagnosis], &[], "") + &progress(&style, &steps);
-        let items = [Item { diagnosis, steps, outcome: Outcome::Failed }];
+        let items = [Item { diagnosis, steps, sequel: Vec::new(), outcome: Outcome::Failed }];
         let report = Report::new(&style, &name, &items, &[], None);
         let error = error(&style, &crate::error::Error::new(&message).hint(&name));
         let all = explained + &closing(&style, &items, false) + &heading(&style, &name, "", "") + &error + &report.json() + &report.yaml();

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::page::{Page, Tone};
-use crate::model::{Blocker, Evidence, ObjectRef, group_by, short_hash};
+use crate::model::{Blocker, Evidence, ObjectRef, group_by, shape};
 use crate::words::list_up_to;
 
 const NAMES_SHOWN: usize = 5;
@@ -39,14 +39,6 @@ pub fn names(page: &Page<'_>, objects: &[&ObjectRef], home: &str) -> String {
     list_up_to(page.style.at_most(NAMES_SHOWN), objects.iter().map(name))
 }
 
-/// Equal for sets of blockers that would be drawn alike but for their objects' names.
-pub fn shape<'a>(blockers: impl IntoIterator<Item = &'a Blocker>) -> String {
-    let shapes = blockers
-        .into_iter()
-        .map(|it| format!("{}|{}|{}", it.object.ty.qualified(), it.fingerprint(), shape(&it.blockers)));
-    short_hash(&Vec::from_iter(indexmap::IndexSet::<String>::from_iter(shapes)).concat())
-}
-
 pub struct Tree<'a, 'p> {
     pub page: &'a mut Page<'p>,
     /// The namespace that goes without saying.
@@ -59,7 +51,7 @@ impl Tree<'_, '_> {
     pub fn draw(&mut self, indent: &str, blockers: &[&Blocker], parents: &HashSet<&str>) {
         let (own, others): (Vec<&Blocker>, Vec<&Blocker>) =
             blockers.iter().partition(|it| parents.contains(it.object.uid.as_str()));
-        let own = group_by(own, |lock| lock.fingerprint());
+        let own = group_by(own, |lock| (&lock.key, std::mem::discriminant(&lock.hold), &lock.label));
         let objects = group_by(others, |lock| &lock.object.uid);
         let alike = group_by(objects, |locks| shape(locks.iter().copied()));
         let shown = alike.len().min(self.page.style.at_most(BRANCHES_SHOWN));
@@ -94,7 +86,7 @@ impl Tree<'_, '_> {
 
     /// The evidence of the first of `alike`, and what lies below them all.
     fn details(&mut self, indent: &str, alike: &[&Blocker], uids: &HashSet<&str>) {
-        let below: Vec<&Blocker> = alike.iter().flat_map(|lock| &lock.blockers).collect();
+        let below: Vec<&Blocker> = alike.iter().flat_map(|lock| &lock.below).collect();
         let unsaid = alike[0]
             .evidence
             .iter()

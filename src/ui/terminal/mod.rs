@@ -1,23 +1,24 @@
 //! Everything that reaches the user's screen or comes from their keyboard.
 
-mod interrupt;
 mod prompt;
 
 use std::cell::RefCell;
-use std::io::{IsTerminal, Write};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle, WeakProgressBar};
 
 use crate::cluster::Observer;
-use crate::ui::render::printable;
-use interrupt::Interrupt;
-pub use prompt::{Answer, reattach_keyboard};
+use crate::interrupt::Interrupt;
+use crate::printable::printable;
+pub use prompt::reattach_keyboard;
 
 /// Anything quicker than this shows no spinner.
 const SPINNER_DELAY: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(120);
+
+static OUTPUT_FAILURE: OnceLock<std::io::Error> = OnceLock::new();
 
 /// Where the text for people goes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +32,7 @@ pub enum Screen {
 pub struct Terminal {
     screen: Screen,
     is_verbose: bool,
-    interrupt: Interrupt,
+    pub interrupt: Interrupt,
     bar: RefCell<Option<WeakProgressBar>>,
     last_wait: Arc<Mutex<String>>,
 }
@@ -39,7 +40,16 @@ pub struct Terminal {
 /// A reader that has gone away, such as `head`, is no reason to stop half-way through a fix.
 pub fn print(text: &str) {
     let mut stdout = std::io::stdout().lock();
-    let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+        && error.kind() != ErrorKind::BrokenPipe
+    {
+        OUTPUT_FAILURE.get_or_init(|| error);
+    }
+}
+
+/// Why some of the output was lost.
+pub fn output_failure() -> Option<&'static std::io::Error> {
+    OUTPUT_FAILURE.get()
 }
 
 pub fn eprint(text: &str) {
@@ -76,36 +86,14 @@ impl Terminal {
         self.between_frames(|| eprint(&format!("Warning: {}\n", printable(text))));
     }
 
-    pub async fn ask(&self, question: &str) -> Answer {
-        let answer = self.unless_interrupted(prompt::ask(printable(question))).await.unwrap_or(Answer::Interrupted);
-        if let Answer::Interrupted = answer {
+    pub async fn ask(&self, question: &str) -> Option<String> {
+        let answer = self.interrupt.unless_raised(prompt::ask(printable(question))).await.flatten();
+        if answer.is_none() {
             // In raw mode Ctrl-C arrives as a key, ahead of any signal.
             self.interrupt.raise();
             eprint("\n");
         }
         answer
-    }
-
-    pub fn is_interrupted(&self) -> bool {
-        self.interrupt.has_come()
-    }
-
-    /// Abandons the work on Ctrl-C.
-    pub async fn unless_interrupted<T>(&self, work: impl Future<Output = T>) -> Option<T> {
-        tokio::select! {
-            biased;
-            () = self.interrupt.comes() => None,
-            result = work => Some(result),
-        }
-    }
-
-    /// Lets the work go on for a moment after Ctrl-C, so that the outcome of a write is known.
-    pub async fn with_grace<T>(&self, work: impl Future<Output = T>) -> Option<T> {
-        tokio::select! {
-            biased;
-            result = work => Some(result),
-            () = async { self.interrupt.comes().await; tokio::time::sleep(Duration::from_secs(2)).await } => None,
-        }
     }
 
     /// Shown until it is dropped.

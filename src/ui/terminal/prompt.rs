@@ -8,12 +8,6 @@ use dialoguer::theme::Theme;
 #[cfg(unix)]
 use rustix::termios;
 
-pub enum Answer {
-    /// Trimmed. Empty also where the input has ended.
-    Line(String),
-    Interrupted,
-}
-
 struct Plain;
 
 impl Theme for Plain {
@@ -22,11 +16,12 @@ impl Theme for Plain {
     }
 
     fn format_input_prompt_selection(&self, out: &mut dyn fmt::Write, prompt: &str, answer: &str) -> fmt::Result {
-        write!(out, "? {prompt} {}", crate::ui::render::printable(answer))
+        write!(out, "? {prompt} {}", crate::printable::printable(answer))
     }
 }
 
-pub async fn ask(question: String) -> Answer {
+/// The trimmed answer, which is empty also where the input has ended. None on Ctrl-C.
+pub async fn ask(question: String) -> Option<String> {
     #[cfg(unix)]
     let _modes = SavedModes::before_question();
     let (sender, receiver) = tokio::sync::oneshot::channel();
@@ -36,9 +31,9 @@ pub async fn ask(question: String) -> Answer {
         sender.send(Input::<String>::with_theme(&Plain).with_prompt(question).allow_empty(true).interact())
     });
     match receiver.await {
-        Ok(Ok(line)) => Answer::Line(line.trim().to_owned()),
-        Ok(Err(dialoguer::Error::IO(error))) if error.kind() == ErrorKind::Interrupted => Answer::Interrupted,
-        _ => Answer::Line(String::new()),
+        Ok(Ok(line)) => Some(line.trim().to_owned()),
+        Ok(Err(dialoguer::Error::IO(error))) if error.kind() == ErrorKind::Interrupted => None,
+        _ => Some(String::new()),
     }
 }
 

@@ -1,0 +1,89 @@
+//! A volume waits to be detached, and detaching needs the volume.
+
+use super::finalizer::Cleanup;
+use crate::diagnose::rule::{Around, Rule};
+use crate::facts::Case;
+use crate::facts::storage::{self, ATTACHER_PREFIX};
+use crate::model::{Blocker, Cause, Hold, Json, Lock, Object};
+use crate::words::list;
+
+/// Those of a volume. None if they could not be listed.
+pub struct Attachments(Option<Vec<Object>>);
+
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+pub enum Finding {
+    Unreadable,
+    Detaching,
+    Attached,
+    VolumeGone,
+}
+
+impl Rule for Attachments {
+    type Finding = Finding;
+
+    async fn gather(case: Case<'_>, _: &str) -> Self {
+        Self(storage::attachments_of(&case, case.object).await.ok())
+    }
+
+    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+        self.0.iter().flatten().collect()
+    }
+
+    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
+        let is_attachers = around.name.starts_with(ATTACHER_PREFIX);
+        match self.0.as_deref() {
+            None => is_attachers.then_some(Finding::Unreadable),
+            Some([]) => None,
+            Some(all) if around.is_held_below() && all.iter().all(Object::is_deleting) => Some(Finding::Detaching),
+            Some(_) => is_attachers.then_some(Finding::Attached),
+        }
+    }
+
+    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
+        let lock = around.lock(Cause::VolumeAttachment, finding);
+        let all = self.0.iter().flatten();
+        let attaching = |attachment: &Object| {
+            let label = format!("attaches it to node {}", attachment.text("spec.nodeName"));
+            Lock::new(attachment.id(), Cause::VolumeAttachment, finding, label).stands(Hold::Blameless)
+        };
+        match finding {
+            Finding::Unreadable => lock.is(Hold::Undecided, "its VolumeAttachments could not be listed"),
+            Finding::Detaching => lock.is(Hold::Chain, "it waits to be detached"),
+            _ => lock
+                .in_general("it is still attached to a node")
+                .is(
+                    Hold::Protected,
+                    format!("it is still attached to node {}", list(all.clone().map(|it| it.text("spec.nodeName")))),
+                )
+                .above(all.filter(|attachment| !attachment.is_deleting()).map(attaching))
+                .advise("Stop the pods that use it on that node. Kubernetes then detaches it.", []),
+        }
+    }
+}
+
+/// For a finalizer on a VolumeAttachment. It has the cleanup's facts only if the volume is gone.
+pub struct Detachment(Option<Cleanup>);
+
+impl Rule for Detachment {
+    type Finding = Finding;
+
+    async fn gather(case: Case<'_>, name: &str) -> Self {
+        let volume = case.object.text("spec.source.persistentVolumeName");
+        let is_gone = !volume.is_empty() && matches!(case.get(&storage::volume_id(volume)).await, Ok(None));
+        Self(if is_gone { Some(Cleanup::gather(case, name).await) } else { None })
+    }
+
+    fn judge(&self, _: &Around<'_>) -> Option<Finding> {
+        self.0.as_ref().map(|_| Finding::VolumeGone)
+    }
+
+    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
+        let volume = around.object.text("spec.source.persistentVolumeName");
+        around
+            .lock(Cause::Finalizer, finding)
+            .in_general("detaching needs its volume, which is already gone")
+            .is(Hold::Stuck, format!("detaching needs persistentvolume/{volume}, which is already gone"))
+            .evidence(self.0.iter().flat_map(|cleanup| cleanup.evidence(around)))
+            .advise("Detach the disk in the storage system by hand, then release this object.", [])
+    }
+}

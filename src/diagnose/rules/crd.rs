@@ -1,0 +1,83 @@
+//! A CRD waits for its instances, in every namespace.
+
+use std::rc::Rc;
+
+use super::contents::{self, Idle, RETRY, Sweeper};
+use super::conversion::Conversion;
+use crate::diagnose::rule::{Around, Rule, YOUNG};
+use crate::facts::Case;
+use crate::facts::contents::{instance_type, instances};
+use crate::facts::evidence::quote;
+use crate::model::{Blocker, Cause, Hold, Json, Object, Remedy, Source};
+
+pub struct Instances {
+    /// None if they could not be listed.
+    all: Option<Rc<[Object]>>,
+    idle: Vec<Idle>,
+    /// What keeps them from being listed.
+    conversion: Option<Conversion>,
+}
+
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+pub enum Finding {
+    Unreadable,
+    NoneLeft,
+    Waits,
+    LastAreGoing,
+}
+
+impl Rule for Instances {
+    type Finding = Finding;
+
+    async fn gather(case: Case<'_>, _: &str) -> Self {
+        let all = instances(&case, case.object).await;
+        let conversion = match instance_type(&case, case.object).filter(|_| all.is_none()) {
+            Some(ty) => Conversion::of_type(&case, &ty).await,
+            None => None,
+        };
+        Self { idle: Idle::among(&case, all.as_deref().unwrap_or_default(), false).await, all, conversion }
+    }
+
+    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+        self.all.iter().flat_map(|all| all.iter()).collect()
+    }
+
+    fn below(&self, followed: Vec<Blocker>, around: &Around<'_>) -> Vec<Blocker> {
+        let mut below = contents::blockers(followed, &self.idle, Sweeper::Retrying, around);
+        below.extend(self.conversion.as_ref().map(Conversion::unlistable));
+        below
+    }
+
+    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
+        Some(match self.all.as_deref() {
+            None => Finding::Unreadable,
+            Some([]) => Finding::NoneLeft,
+            Some(_) if around.is_held_below() => Finding::Waits,
+            Some(_) => Finding::LastAreGoing,
+        })
+    }
+
+    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
+        let remedy = Remedy::remove_finalizer(around.object, around.name).after(RETRY);
+        let lock = around.lock(Cause::CrdInstances, finding).remedy(remedy);
+        let blocker = match finding {
+            Finding::Unreadable => lock.is(Hold::Unknown, "its instances could not be listed"),
+            Finding::NoneLeft => {
+                around.stuck_unless_young(lock, "it has no instances left, but the API server has not let go")
+            }
+            Finding::Waits => lock.is(Hold::Chain, "it waits for its instances"),
+            Finding::LastAreGoing => lock.is(Hold::Progressing { left: YOUNG }, "its last instances are going"),
+        };
+        let blocker =
+            blocker.note(Source::Catalog, "This finalizer keeps the CRD until every object of its type is gone.");
+        let terminating = around.object.condition("Terminating");
+        let is_explained = around.below.iter().any(|below| below.cause() == Cause::ConversionWebhook);
+        let complaint = (terminating.text("reason") == "InstanceDeletionFailed" && !is_explained)
+            .then(|| quote(Source::Condition, "The API server reports:", terminating.text("message")));
+        match finding {
+            Finding::NoneLeft => blocker.note(Source::Related, "No instance is left in any namespace."),
+            _ => blocker,
+        }
+        .evidence(complaint)
+    }
+}

@@ -1,0 +1,45 @@
+//! A pod that its Job has not counted yet.
+
+use crate::diagnose::rule::{Around, Rule};
+use crate::facts::Case;
+use crate::facts::job::Count;
+use crate::model::{Blocker, Cause, Hold, Source};
+
+pub struct Tracking(Count);
+
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+pub enum Finding {
+    /// A Job may count a pod only once it has stopped.
+    StillStopping(Hold),
+    Uncounted,
+}
+
+impl Rule for Tracking {
+    type Finding = Finding;
+
+    async fn gather(case: Case<'_>, _: &str) -> Self {
+        Self(Count::of(case).await)
+    }
+
+    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
+        let undecided = around.ahead.hold.filter(|hold| *hold == Hold::Undecided);
+        Some(around.ahead.in_good_order().or(undecided).map_or(Finding::Uncounted, Finding::StillStopping))
+    }
+
+    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
+        let lock = around.lock(Cause::Finalizer, finding);
+        let blocker = match finding {
+            Finding::StillStopping(hold) => lock.is(hold, "its Job may be waiting for it to stop"),
+            Finding::Uncounted => around.stuck_unless_young(lock, "the Job controller has not removed its finalizer"),
+        };
+        let blocker = blocker.note(Source::Catalog, "This finalizer keeps the pod until its Job has counted it.");
+        let state = match &self.0 {
+            Count::Ownerless => "No Job owns it any more, so there is nothing left to count.".into(),
+            Count::JobGone(job) => format!("Job {job} is gone, so there is nothing left to count."),
+            Count::Final(job) => format!("Job {job} has finished, so its count is final."),
+            Count::Open { manager, .. } if manager.is_empty() => return blocker,
+            Count::Open { job, manager } => format!("Job {job} is managed by {manager}, which must do the counting."),
+        };
+        blocker.note(Source::Related, state)
+    }
+}

@@ -1,0 +1,162 @@
+//! A namespace waits until it is empty. Its conditions can be wrong about that, so the contents are listed.
+
+use std::rc::Rc;
+
+use futures::future::join_all;
+use k8s_openapi::api::core::v1::Pod;
+
+use super::api_service::SilentApi;
+use super::contents::{self, Idle, RETRY, Sweeper};
+use super::conversion::Conversion;
+use crate::diagnose::rule::{Around, JUST_BEGUN, Rule, YOUNG};
+use crate::facts::Case;
+use crate::facts::contents::{Contents, Doubt, NAMESPACE_FINALIZER, complaint};
+use crate::facts::evidence::quote;
+use crate::model::{Action, Advice, Blocker, Cause, Evidence, Hold, Json, Lock, Object, Remedy, Source};
+use crate::words::list;
+
+const CONTENT_FAILURE: &str = "NamespaceDeletionContentFailure";
+
+pub struct Emptying {
+    contents: Rc<Contents>,
+    sweeper: Sweeper,
+    idle: Vec<Idle>,
+    apis: Vec<SilentApi>,
+    /// Of the types that could not be listed.
+    conversions: Vec<Conversion>,
+}
+
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+pub enum Finding {
+    /// Someone has forced it, but what is inside should still go before the namespace does.
+    ForcedButNotEmpty,
+    NotEmpty,
+    ApiSilent,
+    Unlistable,
+    Unproven,
+    Empty,
+}
+
+fn is_forced(namespace: &Object) -> bool {
+    !namespace.texts("spec.finalizers").contains(&NAMESPACE_FINALIZER)
+}
+
+impl Rule for Emptying {
+    type Finding = Finding;
+
+    async fn gather(case: Case<'_>, _: &str) -> Self {
+        let namespace = case.object;
+        let contents = Contents::of(&case, namespace).await;
+        let sweeper = if complaint(namespace, CONTENT_FAILURE).contains("denied") {
+            Sweeper::Denied
+        } else if namespace.items("status.conditions").is_empty() && case.age() >= RETRY {
+            Sweeper::Absent
+        } else {
+            Sweeper::Retrying
+        };
+        let scan = &contents.scan;
+        let (idle, apis, conversions) = tokio::join!(
+            Idle::among(&case, &scan.objects, scan.failures.iter().any(|(ty, _)| ty.is::<Pod>())),
+            join_all(contents.silent_apis.iter().map(|api| SilentApi::gather(&case, api))),
+            join_all(scan.failures.iter().map(|(ty, _)| Conversion::of_type(&case, ty))),
+        );
+        Self { sweeper, idle, apis, conversions: conversions.into_iter().flatten().collect(), contents }
+    }
+
+    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+        self.contents.scan.objects.iter().collect()
+    }
+
+    fn below(&self, followed: Vec<Blocker>, around: &Around<'_>) -> Vec<Blocker> {
+        let mut below = contents::blockers(followed, &self.idle, self.sweeper, around);
+        if !is_forced(around.object) {
+            below.extend(self.apis.iter().map(|api| api.blocker(around.object.name())));
+            below.extend(self.conversions.iter().map(Conversion::unlistable));
+        }
+        below
+    }
+
+    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
+        if is_forced(around.object) {
+            return around.is_held_below().then_some(Finding::ForcedButNotEmpty);
+        }
+        let unfixable =
+            self.apis.iter().filter(|api| api.may_come_back(around.object.name())).count() + self.conversions.len();
+        Some(if around.below.iter().filter(|below| below.is_at_fault()).count() > unfixable {
+            Finding::NotEmpty
+        } else if unfixable > 0 {
+            Finding::ApiSilent
+        } else if !self.contents.is_complete {
+            Finding::Unlistable
+        } else if self.contents.doubt.is_some() {
+            Finding::Unproven
+        } else {
+            Finding::Empty
+        })
+    }
+
+    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
+        let namespace = around.object;
+        let finalize =
+            Remedy::new(Action::Finalize(vec![around.name.into()]), namespace).after(self.sweeper.patience());
+        let lock = around
+            .lock(Cause::NamespaceContent, finding)
+            .label("waits until it is empty (spec.finalizers: kubernetes)")
+            .remedy(finalize);
+        let blocker = match (finding, around.until_age(YOUNG)) {
+            (Finding::ForcedButNotEmpty, _) => {
+                return Lock::new(namespace.id(), Cause::NamespaceContent, finding, "is not empty")
+                    .is(Hold::Chain, "it is not empty");
+            }
+            (Finding::NotEmpty, _) => lock.is(Hold::Chain, "it is not empty"),
+            (Finding::ApiSilent, _) => {
+                lock.is(Hold::Stuck, "an API does not answer, so Kubernetes cannot tell whether it is empty")
+            }
+            (Finding::Unlistable, _) => {
+                lock.is(Hold::Unknown, "some types could not be listed, so it may not be empty")
+            }
+            (Finding::Unproven | Finding::Empty, Some(left)) => lock.is(Hold::Progressing { left }, JUST_BEGUN),
+            (Finding::Unproven, None) => lock.is(Hold::Unknown, "nothing was found inside, but it may not be empty"),
+            (Finding::Empty, None) => {
+                lock.is(Hold::Stuck, "it is empty, but the namespace controller has not finished with it")
+            }
+        };
+        let complaint = Some(complaint(namespace, CONTENT_FAILURE));
+        let complaint = complaint.filter(|text| !text.is_empty() && !text.contains("conversion webhook"));
+        let proof = match finding {
+            Finding::Empty => {
+                Some(Evidence::new(Source::Related, "Every type was listed, and nothing is left inside."))
+            }
+            Finding::Unproven => self.contents.doubt.as_ref().map(doubt),
+            _ => None,
+        };
+        let advice = match (finding, blocker.hold) {
+            (Finding::Unproven, Hold::Unknown) => {
+                Some("Run this again in a minute, when the control plane has caught up.")
+            }
+            _ if self.sweeper == Sweeper::Absent => {
+                Some("Check kube-controller-manager: it has not reported on this namespace.")
+            }
+            (Finding::Empty, Hold::Stuck) => {
+                Some("Give it a minute if it was only just emptied. Otherwise check kube-controller-manager.")
+            }
+            _ => None,
+        };
+        blocker
+            .evidence(complaint.map(|text| quote(Source::Condition, "The namespace controller reports:", text)))
+            .evidence(proof)
+            .advice(advice.map(|summary| Advice::new(summary, [])))
+    }
+}
+
+fn doubt(doubt: &Doubt) -> Evidence {
+    match doubt {
+        Doubt::ServerUnready => {
+            Evidence::new(Source::Related, "The API server is not ready, and may not know all of its types yet.")
+        }
+        Doubt::Undiscovered(names) => {
+            Evidence::new(Source::Related, format!("The server does not serve {}, though it has the CRD.", list(names)))
+        }
+        Doubt::Contradicted(message) => quote(Source::Condition, "The namespace controller last reported:", message),
+    }
+}

@@ -1,0 +1,109 @@
+//! A Node, or its machine, whose finalizer waits for a drain: the pods still on it, and what keeps them there.
+
+use futures::future::join_all;
+use k8s_openapi::api::policy::v1::PodDisruptionBudget;
+
+use super::finalizer::Cleanup;
+use crate::cluster::Query;
+use crate::diagnose::rule::{Around, Rule};
+use crate::facts::machine::{self, Machine};
+use crate::facts::{Case, webhooks};
+use crate::model::{Advice, Blocker, Cause, Command, Hold, Json, Lock, Object, ResourceType};
+use crate::words::list;
+
+const DO_NOT_EVICT: [(&str, &str); 3] = [
+    ("karpenter.sh/do-not-disrupt", "true"),
+    ("karpenter.sh/do-not-evict", "true"),
+    ("cluster-autoscaler.kubernetes.io/safe-to-evict", "false"),
+];
+
+pub struct Drain {
+    /// None if they could not be listed.
+    pods: Option<Vec<Object>>,
+    /// Those that nobody has deleted, each with what forbids its eviction.
+    running: Vec<(Object, Vec<String>)>,
+    cleanup: Cleanup,
+}
+
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+pub enum Finding {
+    Unreadable,
+    Pinned,
+    Undrained,
+    Stopping,
+}
+
+impl Rule for Drain {
+    type Finding = Finding;
+
+    async fn gather(case: Case<'_>, name: &str) -> Self {
+        let (machine, cleanup) = tokio::join!(Machine::of(&case, case.object), Cleanup::gather(case, name));
+        let pods: Option<Vec<Object>> =
+            machine.ok().map(|machine| machine.iter().flat_map(Machine::to_drain).cloned().collect());
+        let running = pods.iter().flatten().filter(|pod| !pod.is_deleting());
+        let running = join_all(running.map(async |pod| (pod.clone(), pins(case, pod).await))).await;
+        Self { pods, running, cleanup }
+    }
+
+    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+        self.pods.iter().flatten().collect()
+    }
+
+    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
+        if self.pods.is_none() {
+            Some(Finding::Unreadable)
+        } else if self.running.iter().any(|(_, pins)| !pins.is_empty()) {
+            Some(Finding::Pinned)
+        } else if !self.running.is_empty() {
+            Some(Finding::Undrained)
+        } else {
+            around.is_held_below().then_some(Finding::Stopping)
+        }
+    }
+
+    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
+        let node = machine::node_name(around.object).unwrap_or_default();
+        let place = if around.object.ty.is_built_in() { "it" } else { "its node" };
+        let lock = around.lock(Cause::NodeDrain, finding);
+        let still_running = |(pod, pins): &(Object, Vec<String>)| {
+            let why = if pins.is_empty() { ", and has not been evicted".into() } else { format!(": {}", list(pins)) };
+            Lock::new(pod.id(), Cause::InUse, finding, format!("still runs{why}")).culprit(&why).stands(Hold::Blameless)
+        };
+        let advice = match finding {
+            Finding::Pinned => Some(Advice::new(
+                "Let those pods move: give each disruption budget room, or lift the annotation that pins the pod. The drain then goes on.",
+                [],
+            )),
+            Finding::Undrained => Some(Advice::new(
+                "No budget or annotation holds those pods. If nothing is draining the node, do that first:",
+                [Command::new(["kubectl", "drain", node, "--ignore-daemonsets"]).within("")],
+            )),
+            Finding::Unreadable | Finding::Stopping => None,
+        };
+        let blocker = match finding {
+            Finding::Unreadable => lock.is(Hold::Undecided, format!("the pods on {place} could not be listed")),
+            Finding::Stopping => lock.is(Hold::Chain, "it waits for its pods to stop"),
+            Finding::Pinned | Finding::Undrained => lock.is(Hold::Protected, format!("pods still run on {place}")),
+        };
+        blocker.evidence(self.cleanup.evidence(around)).above(self.running.iter().map(still_running)).advice(advice)
+    }
+}
+
+async fn pins(case: Case<'_>, pod: &Object) -> Vec<String> {
+    let budgets = case
+        .list(&ResourceType::of::<PodDisruptionBudget>(), &Query::within(pod.namespace()))
+        .await
+        .unwrap_or_default();
+    let budget = budgets.iter().find(|budget| {
+        let selector = budget.at("spec.selector");
+        !selector.is_null()
+            && webhooks::selects(selector, &pod.meta.labels)
+            && budget.number("status.disruptionsAllowed") < Some(1)
+    });
+    let pin = DO_NOT_EVICT.iter().find(|(key, value)| pod.annotation(key) == Some(value));
+    budget
+        .map(|budget| format!("PodDisruptionBudget {} allows no disruption", budget.name()))
+        .into_iter()
+        .chain(pin.map(|(key, _)| format!("its annotation {key} forbids eviction")))
+        .collect()
+}

@@ -1,0 +1,196 @@
+//! A pod's second lock: the API server keeps it until the kubelet confirms that its containers have stopped.
+
+use std::time::Duration;
+
+use futures::future::join_all;
+use k8s_openapi::api::core::v1::Secret;
+
+use crate::diagnose::rule::{Around, Rule, YOUNG};
+use crate::facts::evidence::{events, quote};
+use crate::facts::host::{Host, OUT_OF_SERVICE};
+use crate::facts::{Case, pods};
+use crate::model::{
+    Action, Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, ObjectRef, Remedy, ResourceType, Source,
+};
+use crate::words::{list, span};
+
+/// After the deadline, the kubelet still has to kill the containers, unmount and report back.
+const WIND_DOWN: Duration = Duration::from_secs(10);
+const WHY_IT_WAITS: &str = "\"Terminating\" only means that the pod has a deletion timestamp. Kubernetes keeps the pod until \
+    the kubelet on its node confirms that the containers have stopped.";
+const WARNINGS: [&str; 5] =
+    ["FailedPreStopHook", "FailedKillPod", "FailedMount", "FailedUnMount", "ExceededGracePeriod"];
+
+pub struct Kubelet {
+    host: Host,
+    warnings: Vec<Evidence>,
+    fails_to_stop_it: bool,
+    missing_secrets: Vec<String>,
+}
+
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+pub enum Finding {
+    Unscheduled,
+    NodeGone,
+    NodeDown,
+    NodeUnreadable,
+    InGracePeriod(Duration),
+    WindingDown(Duration),
+    Overdue,
+}
+
+impl Rule for Kubelet {
+    type Finding = Finding;
+
+    async fn gather(case: Case<'_>, _: &str) -> Self {
+        let (host, seen) = tokio::join!(Host::of(&case, case.object), case.events());
+        let warnings = events::newest(seen.as_deref().unwrap_or_default(), |it| WARNINGS.contains(&it.text("reason")));
+        let is_overdue = matches!(host, Host::Live) && case.age() >= case.object.grace_period();
+        Self {
+            host,
+            fails_to_stop_it: warnings.iter().any(|event| event.text("reason") == "FailedKillPod"),
+            warnings: warnings.iter().map(|event| events::evidence(case, event, "The kubelet warned")).collect(),
+            missing_secrets: if is_overdue { missing_secrets(case).await } else { Vec::new() },
+        }
+    }
+
+    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
+        let grace = around.object.grace_period();
+        Some(match (&self.host, around.until_age(YOUNG.max(grace.saturating_add(WIND_DOWN)))) {
+            (Host::Unscheduled, _) => Finding::Unscheduled,
+            (Host::Gone, _) => Finding::NodeGone,
+            (Host::Down(..), _) => Finding::NodeDown,
+            (Host::Unreadable, _) => Finding::NodeUnreadable,
+            (Host::Live, Some(left)) if around.age < grace => Finding::InGracePeriod(left),
+            (Host::Live, Some(left)) if !self.fails_to_stop_it => Finding::WindingDown(left),
+            (Host::Live, _) => Finding::Overdue,
+        })
+    }
+
+    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
+        let (pod, node) = (around.object, around.object.text("spec.nodeName"));
+        let cause = match finding {
+            Finding::NodeGone => Cause::NodeGone,
+            Finding::NodeDown => Cause::NodeNotReady,
+            Finding::InGracePeriod(_) => Cause::GracePeriod,
+            _ => Cause::Kubelet,
+        };
+        let lock = Lock::new(pod.id(), cause, finding, format!("waits for the kubelet on node {node}"))
+            .culprit(node)
+            .remedy(Remedy::new(Action::ForceDelete, pod));
+        let lock = self.warnings.first().into_iter().fold(lock, |lock, warning| match finding {
+            Finding::Overdue => lock.error(&warning.message),
+            _ => lock,
+        });
+        let (hold, summary) = match finding {
+            Finding::Unscheduled => {
+                let summary = "it never had a node, so no kubelet will confirm its deletion";
+                return around.stuck_unless_young(lock, summary).note(Source::Metadata, WHY_IT_WAITS);
+            }
+            Finding::NodeGone => (
+                Hold::Stuck,
+                format!("node {node} no longer exists, so no kubelet can confirm that the pod has stopped"),
+            ),
+            Finding::NodeDown => (
+                Hold::Stuck,
+                format!("node {node} is NotReady, so its kubelet cannot confirm that the pod has stopped"),
+            ),
+            Finding::NodeUnreadable => (
+                if around.age < pod.grace_period() { Hold::Undecided } else { Hold::Unknown },
+                format!("the state of node {node} could not be read"),
+            ),
+            Finding::InGracePeriod(left) => {
+                (Hold::Progressing { left }, format!("it is shutting down on node {node}, inside its grace period"))
+            }
+            Finding::WindingDown(left) => {
+                (Hold::Progressing { left }, format!("its grace period has just ended, and node {node} is stopping it"))
+            }
+            Finding::Overdue => (
+                Hold::Stuck,
+                format!("node {node} is Ready, but its kubelet has not confirmed that the pod has stopped"),
+            ),
+        };
+        let blocker = lock.is(hold, summary).note(Source::Metadata, WHY_IT_WAITS);
+        match (finding, &self.host) {
+            (Finding::NodeGone, _) => blocker.note(
+                Source::Related,
+                "Kubernetes normally clears such pods about a minute after their Node is deleted.",
+            ),
+            (_, Host::Down(node, sign)) => down(blocker, node, sign, self.host.is_fenced()),
+            (Finding::InGracePeriod(_), _) => in_grace_period(blocker, around).evidence(self.warnings.clone()),
+            (Finding::Overdue, _) => self.overdue(blocker.evidence(self.warnings.clone()), around),
+            _ => blocker.evidence(self.warnings.clone()),
+        }
+    }
+}
+
+impl Kubelet {
+    fn overdue(&self, blocker: Blocker, around: &Around<'_>) -> Blocker {
+        let (pod, node) = (around.object, around.object.text("spec.nodeName"));
+        let ended = "Its containers have ended, so what is left is probably a volume or its network.";
+        let missing = self.missing_secrets.iter().map(|secret| {
+            let message =
+                format!("It mounts Secret {secret}, which does not exist. Some kubelets never finish with such a pod.");
+            Evidence::new(Source::Related, message)
+        });
+        let logs = format!(
+            "Look at the kubelet's log on node {node} (journalctl -u kubelet), clear what it is stuck on, or restart the kubelet."
+        );
+        let overdue = span(around.age.saturating_sub(pod.grace_period()));
+        blocker
+            .note(Source::Metadata, format!("Its grace period ended {overdue} ago."))
+            .evidence(pods::has_stopped(pod).then(|| Evidence::new(Source::Status, ended)))
+            .evidence(missing)
+            .advise(logs, [])
+    }
+}
+
+fn down(blocker: Blocker, node: &Object, sign: &str, is_fenced: bool) -> Blocker {
+    let blocker = blocker.note(Source::Condition, quote(Source::Condition, "", sign).message);
+    if is_fenced {
+        let fenced = "The node is marked out of service, so Kubernetes normally clears its pods within a minute.";
+        return blocker.note(Source::Related, fenced);
+    }
+    let revive = format!("Bring node {} back, or restart its kubelet. The pod then goes by itself.", node.name());
+    blocker.advise(revive, [Command::kubectl("describe", &node.id())]).advise(
+        "If you are sure that the machine is switched off, mark it out of service. Kubernetes then clears all its pods and detaches their volumes:",
+        [Command::kubectl("taint", &node.id()).args([format!("{OUT_OF_SERVICE}=nodeshutdown:NoExecute")])],
+    )
+}
+
+fn in_grace_period(blocker: Blocker, around: &Around<'_>) -> Blocker {
+    let (pod, grace) = (around.object, around.object.grace_period());
+    let hooked = pod.items("spec.containers").iter().filter(|container| !container.at("lifecycle.preStop").is_null());
+    let hooked = Some(list(hooked.map(|container| container.text("name")))).filter(|names| !names.is_empty());
+    let hook = hooked
+        .map(|names| format!("Container {names} has a preStop hook, which runs first and can take all that time."));
+    let left = span(grace.saturating_sub(around.age));
+    blocker
+        .note(
+            Source::Metadata,
+            format!("{left} of its {} grace period are left. Then the kubelet kills it.", span(grace)),
+        )
+        .evidence(hook.map(|message| Evidence::new(Source::Spec, message)))
+}
+
+async fn missing_secrets(case: Case<'_>) -> Vec<String> {
+    let volumes = case.object.items("spec.volumes").iter().filter(|volume| !volume.is_true("secret.optional"));
+    let checks = volumes.filter_map(|volume| volume.at("secret.secretName").as_str()).map(async |name| {
+        let id = ObjectRef::new(&ResourceType::of::<Secret>(), case.object.namespace(), name);
+        let found = case.reader.get_metadata(&id).await;
+        let found = found.inspect_err(|failure| case.failed("get", &id.ty, &id.namespace, failure));
+        matches!(found, Ok(None)).then(|| name.to_owned())
+    });
+    join_all(checks).await.into_iter().flatten().collect()
+}
+
+/// For whoever has tried `--force` already.
+pub fn past_the_kubelet(pod: &Object, host: &Host) -> Option<Evidence> {
+    let node = pod.text("spec.nodeName");
+    (pods::is_past_the_kubelet(pod) && matches!(host, Host::Gone)).then(|| {
+        let message = format!(
+            "Its node {node} no longer exists, and the pod is already past the kubelet's lock: forcing it again does nothing."
+        );
+        Evidence::new(Source::Related, message)
+    })
+}

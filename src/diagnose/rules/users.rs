@@ -1,0 +1,88 @@
+//! A finalizer that does no cleanup, and is removed once the last object that uses this one has gone.
+
+use super::finalizer::purpose;
+use super::in_use::Use;
+use crate::cluster::Query;
+use crate::diagnose::rule::{Around, Rule};
+use crate::facts::Case;
+use crate::facts::evidence::quote;
+use crate::facts::storage::SNAPSHOT_GROUP;
+use crate::facts::users::Guard;
+use crate::model::{Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, Source};
+use crate::words::list;
+
+pub struct Users {
+    /// None if they could not be listed.
+    all: Option<Vec<Object>>,
+    /// The snapshots among them that may never be ready, and why.
+    failing: Vec<(Object, Evidence)>,
+}
+
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+pub enum Finding {
+    InUse(Use),
+    SnapshotsFail,
+    Unused,
+}
+
+impl Rule for Users {
+    type Finding = Finding;
+
+    async fn gather(case: Case<'_>, name: &str) -> Self {
+        let Some(guard) = Guard::named(name) else { return Self { all: None, failing: Vec::new() } };
+        let all = guard.users(case).await.ok();
+        let mut failing = Vec::new();
+        for snapshot in all.iter().flatten().filter(|it| guard == Guard::SnapshotSource && !it.is_deleting()) {
+            failing.extend(why_not_ready(case, snapshot).await.map(|evidence| (snapshot.clone(), evidence)));
+        }
+        Self { all, failing }
+    }
+
+    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+        self.all.iter().flatten().collect()
+    }
+
+    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
+        if !self.failing.is_empty() && self.all.as_ref().is_some_and(|all| all.len() == self.failing.len()) {
+            return Some(Finding::SnapshotsFail);
+        }
+        Some(Use::judge(self.all.as_deref(), around).map_or(Finding::Unused, Finding::InUse))
+    }
+
+    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
+        let lock = around.lock(Cause::InUse, finding);
+        let snapshots = || self.failing.iter().map(|(snapshot, _)| snapshot);
+        let unready = |(snapshot, evidence): &(Object, Evidence)| {
+            let lock = Lock::new(snapshot.id(), Cause::InUse, finding, "is not ready").error(&evidence.message);
+            lock.stands(Hold::Blameless).evidence([evidence.clone()])
+        };
+        let blocker = match finding {
+            Finding::InUse(usage) => usage.describe(self.all.as_deref(), around),
+            Finding::Unused => {
+                around.stuck_unless_young(lock, "nothing uses it any more, but its finalizer has not been removed")
+            }
+            Finding::SnapshotsFail => lock
+                .in_general("it waits for a snapshot that may never be ready")
+                .is(Hold::Stuck, format!("it waits for {}, which may never be ready", list(snapshots())))
+                .above(self.failing.iter().map(unready))
+                .advise(
+                    "Repair the snapshots, or delete them:",
+                    snapshots().map(|it| Command::kubectl("delete", &it.id())),
+                ),
+        };
+        blocker.note(Source::Catalog, purpose(around.entry.as_deref()))
+    }
+}
+
+async fn why_not_ready(case: Case<'_>, snapshot: &Object) -> Option<Evidence> {
+    let error = snapshot.text("status.error.message");
+    if !error.is_empty() {
+        return Some(quote(Source::Status, "Its status.error says:", error));
+    }
+    let class = snapshot.at("spec.volumeSnapshotClassName").as_str()?;
+    let classes =
+        case.list_named(&format!("volumesnapshotclasses.{SNAPSHOT_GROUP}"), &Query::default().metadata()).await.ok()?;
+    let is_missing = !classes.iter().any(|known| known.name() == class);
+    is_missing
+        .then(|| Evidence::new(Source::Related, format!("It names VolumeSnapshotClass {class}, which does not exist.")))
+}

@@ -1,0 +1,77 @@
+//! A controller, as far as it can be seen.
+
+use crate::model::{Advice, Command, Evidence, Object};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum State {
+    Running,
+    CrashLooping,
+    NotReady,
+    ScaledToZero,
+    BeingDeleted,
+    NotVisible,
+    Unreadable,
+}
+
+#[derive(Debug)]
+pub struct Controller {
+    /// Fits in a sentence: "the cloud controller".
+    pub name: String,
+    pub(super) state: State,
+    pub is_guess: bool,
+    /// It may run where no pod is visible.
+    pub is_hidden: bool,
+    pub(super) workload: Option<Object>,
+    /// The leader first.
+    pub pods: Vec<Object>,
+    pub evidence: Vec<Evidence>,
+    /// How to bring it back, if it is down.
+    pub repair: Option<Advice>,
+}
+
+impl Controller {
+    /// Tells it from another controller that serves the same finalizer.
+    pub fn identity(&self) -> String {
+        self.workload.as_ref().map(|workload| workload.id().path()).unwrap_or_default()
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.state == State::Running
+    }
+
+    pub fn is_unreadable(&self) -> bool {
+        self.state == State::Unreadable
+    }
+
+    pub fn is_crash_looping(&self) -> bool {
+        self.state == State::CrashLooping
+    }
+
+    /// Completes "the controller …", where it is seen to be down.
+    pub fn outage(&self) -> Option<&'static str> {
+        match self.state {
+            State::CrashLooping => Some("is crash-looping"),
+            State::NotReady => Some("has no ready pod"),
+            State::ScaledToZero => Some("is scaled to zero"),
+            State::BeingDeleted => Some("is being deleted"),
+            State::Running | State::NotVisible | State::Unreadable => None,
+        }
+    }
+
+    pub fn logs_command(&self) -> Option<Command> {
+        let (target, namespace) = match (self.pods.first(), &self.workload) {
+            (Some(pod), _) => (pod.name().to_owned(), pod.namespace()),
+            (None, Some(workload)) if self.is_running() => (workload.to_string(), workload.namespace()),
+            _ => return None,
+        };
+        let command =
+            Command::new(["kubectl", "logs", &target]).within(namespace).args(["--all-containers", "--tail=200"]);
+        Some(command.args(self.is_crash_looping().then_some("--previous")))
+    }
+
+    pub fn restart(&self) -> Advice {
+        let workload = self.workload.as_ref().filter(|_| !self.is_guess);
+        let summary = "If its log shows nothing, restart the controller, which makes it look at every object again.";
+        Advice::new(summary, workload.map(|workload| Command::kubectl("rollout restart", &workload.id())))
+    }
+}

@@ -1,0 +1,275 @@
+//! The errors that Azure, AWS and Google Cloud commonly give a controller that cleans up.
+
+use crate::mask::pattern;
+use crate::model::{Advice, Command};
+
+const RETRIES: &str = "The controller retries by itself, usually within 5 minutes.";
+
+const PROTECTION: [&str; 3] = ["deletion protection", "deletion_protection", "DeletionProtection"];
+
+/// Texts that identify the error, what it means, and the fix. `{thing}` is what is being deleted.
+const PLAIN: [(&[&str], &str, &str); 15] = [
+    (
+        &["ResourceGroupNotFound"],
+        "Azure cannot find the resource group of its {thing}",
+        "Recreate the empty resource group, or confirm in Azure that the {thing} went with it and release the object.",
+    ),
+    (
+        &["ScopeLocked"],
+        "an Azure delete lock covers its {thing}",
+        "Lift the lock that the error names, if it was not meant for this. `az lock list` shows it.",
+    ),
+    (
+        &["AADSTS"],
+        "the controller's Azure credentials are expired or wrong",
+        "Renew the cluster identity's credentials.",
+    ),
+    (
+        &[
+            "PublicIPAddressCannotBeDeleted",
+            "InUseByPrivateLinkService",
+            "LoadBalancerInUse",
+            "InUseSubnetCannotBeDeleted",
+        ],
+        "something else in Azure still uses its {thing}",
+        "Detach the resource that the error names.",
+    ),
+    (
+        &[
+            "NoCredentialProviders",
+            "WebIdentityErr",
+            "failed to refresh cached credentials",
+            "ExpiredToken",
+            "InvalidClientTokenId",
+            "AssumeRoleWithWebIdentity",
+        ],
+        "the controller has no working AWS credentials",
+        "Restore the IAM role of the controller's ServiceAccount, and check that role's trust policy.",
+    ),
+    (
+        &PROTECTION,
+        "deletion protection is on for its {thing}",
+        "Someone protected it on purpose. Only if it really should go, turn deletion protection off.",
+    ),
+    (
+        &["BucketNotEmpty"],
+        "AWS will not delete a bucket that still holds data",
+        "To keep the bucket, release the object. Emptying the bucket destroys its data for good, so do that only if you mean to.",
+    ),
+    (
+        &["TooManyTargetGroups", "TooManyLoadBalancers", "TooManyRules", "RulesPerSecurityGroupLimitExceeded"],
+        "an AWS quota stops the controller before it gets to the deletion",
+        "Raise that quota, or remove what exceeds it.",
+    ),
+    (
+        &["resourceInUseByAnotherResource", "is already being used by"],
+        "something else in Google Cloud still uses its {thing}",
+        "Take it out of the resource that the error names.",
+    ),
+    (
+        &["ResourceInUse", "DependencyViolation"],
+        "something else in AWS still uses its {thing}",
+        "Find what depends on the resource that the error names, and detach it.",
+    ),
+    (
+        &["oauth2.googleapis.com", "googleapi: Error 401"],
+        "the controller's Google Cloud credentials are not accepted",
+        "Restore or re-enable its service account.",
+    ),
+    (
+        &["googleapi: Error 404"],
+        "Google Cloud cannot find its {thing}, and the controller takes that for a failure",
+        "Confirm in Google Cloud that it is gone, then release the object.",
+    ),
+    (
+        &["Throttling", "RequestLimitExceeded", "rateLimitExceeded", "TooManyRequests"],
+        "the cloud is throttling the controller",
+        "Wait, or find what else is using up the account's API rate.",
+    ),
+    (
+        &["UnauthorizedOperation", "AccessDenied"],
+        "AWS refuses to delete its {thing}",
+        "Allow the call that the error names in the IAM policy of the controller's role.",
+    ),
+    (
+        &["googleapi: Error 403"],
+        "Google Cloud refuses to delete its {thing}",
+        "Check the controller's service account. Google Cloud can also answer 403 for something that is already gone.",
+    ),
+];
+
+pub struct Explanation {
+    /// Completes "… is stuck: ".
+    pub summary: String,
+    /// The gist of a long message.
+    pub brief: Option<String>,
+    pub advice: Advice,
+    /// The message that was recognised.
+    pub message: String,
+}
+
+impl Explanation {
+    /// The cloud refuses because someone told it to.
+    pub fn is_protection(&self) -> bool {
+        PROTECTION.iter().any(|sign| self.message.contains(sign))
+    }
+}
+
+pub fn explain(message: &str, thing: &str) -> Option<Explanation> {
+    let (summary, brief, advice) = [azure_permission, aws_permission, aws_security_group, google_permission]
+        .iter()
+        .find_map(|recognise| recognise(message))
+        .or_else(|| {
+            let (_, summary, fix) = PLAIN.iter().find(|(signs, ..)| signs.iter().any(|sign| message.contains(sign)))?;
+            Some((*summary, None, Advice::new(fix.replace("{thing}", thing), [])))
+        })?;
+    Some(Explanation { summary: summary.replace("{thing}", thing), brief, advice, message: message.into() })
+}
+
+type Recognised = Option<(&'static str, Option<String>, Advice)>;
+
+/// Group 1 of the pattern, which is compiled only for a message that is known to be of its kind.
+fn extract<'a>(message: &'a str, source: &str) -> Option<&'a str> {
+    Some(pattern(source).captures(message)?.get(1)?.as_str())
+}
+
+fn azure_permission(message: &str) -> Recognised {
+    let code = ["LinkedAuthorizationFailed", "AuthorizationFailed"].into_iter().find(|code| message.contains(code))?;
+    // Relayed through JSON, the quotes can be escaped.
+    let message = message.replace("\\u0027", "'").replace("\\'", "'");
+    let client = extract(&message, r"client '([\w.@-]+)'").or_else(|| extract(&message, r"object id '([\w-]+)'"))?;
+    let (_, denial) = message.split_once("does not have")?;
+    let action = extract(denial, r"action(?:\(s\))? '([\w./*, -]+)'")?;
+    let scopes = extract(denial, r"scope(?:\(s\))? '(/[\w./(), -]+)'")?;
+    let brief = format!("{code}: client {client} may not perform {action} on {scopes}");
+    let role = match action.split('/').next().map(str::to_lowercase).as_deref() {
+        Some("microsoft.network") => Some("Network Contributor"),
+        Some("microsoft.compute") => Some("Virtual Machine Contributor"),
+        Some("microsoft.managedidentity") => Some("Managed Identity Operator"),
+        _ => None,
+    };
+    let grants = role.into_iter().flat_map(|role| {
+        let create = ["az", "role", "assignment", "create", "--assignee", client, "--role", role, "--scope"];
+        scopes.split(',').map(move |scope| Command::new(create).args([scope.trim()]))
+    });
+    let advice = Advice::new(format!("Grant that permission, on that scope only. {RETRIES}"), grants);
+    Some(("Azure refuses to delete its {thing}", Some(brief), advice))
+}
+
+fn aws_permission(message: &str) -> Recognised {
+    let (before, after) = message.split_once("is not authorized to perform: ")?;
+    let action = extract(after, r"^([\w-]+:\w+)").filter(|action| !action.starts_with("sts:"))?;
+    let caller = extract(before, r"(arn:[\w:/+=,.@-]+)")?;
+    let resource = extract(after, r"on resource: (arn:[\w:/+=,.@*-]*[\w*])");
+    let brief = format!("AccessDenied: {caller} may not perform {action} on {}", resource.unwrap_or("it"));
+    let statement = serde_json::json!({"Effect": "Allow", "Action": action, "Resource": resource.unwrap_or("*")});
+    let policy = serde_json::json!({"Version": "2012-10-17", "Statement": [statement]}).to_string();
+    let name = format!("allow-{}", action.replace(':', "-"));
+    // An added policy cannot outweigh an explicit deny.
+    let role = extract(caller, r"assumed-role/([\w+=,.@-]+)").filter(|_| !message.contains("explicit deny"));
+    let grant = role.map(|role| {
+        Command::new([
+            "aws",
+            "iam",
+            "put-role-policy",
+            "--role-name",
+            role,
+            "--policy-name",
+            &name,
+            "--policy-document",
+            &policy,
+        ])
+    });
+    Some((
+        "AWS refuses to delete its {thing}",
+        Some(brief),
+        Advice::new(format!("Allow {action} for that role. {RETRIES}"), grant),
+    ))
+}
+
+fn aws_security_group(message: &str) -> Recognised {
+    let is_referred_to = message.contains("DependencyViolation") && message.contains("sg-");
+    if !(is_referred_to || message.contains("failed to delete securityGroup")) {
+        return None;
+    }
+    let searches = extract(message, r"\b(sg-[0-9a-f]+)").into_iter().flat_map(|group| {
+        [("describe-security-groups", "ip-permission.group-id"), ("describe-network-interfaces", "group-id")].map(
+            |(call, filter)| Command::new(["aws", "ec2", call, "--filters", &format!("Name={filter},Values={group}")]),
+        )
+    });
+    let advice = Advice::new(
+        format!("Remove the rule or network interface that still refers to the security group. {RETRIES}"),
+        searches,
+    );
+    Some(("something in AWS still refers to the security group of its {thing}", None, advice))
+}
+
+fn google_permission(message: &str) -> Recognised {
+    let (_, after) = message.split_once("Required '")?;
+    let permission = extract(after, r"^([\w.]+)' permission")?;
+    let resource = extract(after, r"permission for '([\w./-]+)'")?;
+    let role = if permission.starts_with("compute.firewalls.") {
+        "roles/compute.securityAdmin"
+    } else {
+        "roles/compute.loadBalancerAdmin"
+    };
+    let hint = if permission.starts_with("compute.") { format!(", for example through {role}") } else { String::new() };
+    let advice = Advice::new(
+        format!("Give the controller's service account {permission} in the project of {resource}{hint}. {RETRIES}"),
+        [],
+    );
+    Some((
+        "Google Cloud refuses to delete its {thing}",
+        Some(format!("403: it lacks {permission} on {resource}")),
+        advice,
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Word;
+
+    fn commands(message: &str) -> Vec<String> {
+        let text = |word: &Word| if let Word::Text(text) = word { text.clone() } else { String::new() };
+        let advice = explain(message, "load balancer").unwrap().advice;
+        advice.commands.iter().map(|command| command.0.iter().map(text).collect::<Vec<_>>().join(" ")).collect()
+    }
+
+    #[test]
+    fn azure_gets_the_linked_scope_and_not_the_permitted_one() {
+        let message = "Code=\"LinkedAuthorizationFailed\" The client 'c1' with object id 'o1' has permission to perform action \
+            'Microsoft.Network/loadBalancers/write' on scope '/s/lb'; however, it does not have permission to perform action(s) \
+            'Microsoft.Network/virtualNetworks/subnets/join/action' on the linked scope(s) '/s/a,/s/b' or they are invalid.";
+        let grant = "az role assignment create --assignee c1 --role Network Contributor --scope";
+        assert_eq!(commands(message), [format!("{grant} /s/a"), format!("{grant} /s/b")]);
+    }
+
+    #[test]
+    fn aws_gets_one_action_on_one_resource_unless_denied_outright() {
+        let message = "AccessDenied: User: arn:aws:sts::1:assumed-role/lbc/s is not authorized to perform: \
+            elasticloadbalancing:DeleteLoadBalancer on resource: arn:aws:elasticloadbalancing:r:1:loadbalancer/net/a/b";
+        let command = &commands(message)[0];
+        assert!(
+            command.contains("--role-name lbc")
+                && command.contains(r#""Resource":"arn:aws:elasticloadbalancing:r:1:loadbalancer/net/a/b""#)
+        );
+        assert!(commands(&format!("{message} with an explicit deny")).is_empty());
+    }
+
+    #[test]
+    fn names_the_cloud_and_the_cause() {
+        for (message, expected) in [
+            (
+                "googleapi: Error 403: Required 'compute.firewalls.delete' permission for 'projects/p/global/firewalls/f'",
+                "Google Cloud refuses",
+            ),
+            ("DependencyViolation: resource sg-0a1b has a dependent object", "security group"),
+            ("Code=\"ScopeLocked\"", "delete lock covers its load balancer"),
+            ("NoCredentialProviders: no valid providers", "AWS credentials"),
+        ] {
+            assert!(explain(message, "load balancer").unwrap().summary.contains(expected), "{message}");
+        }
+        assert!(explain("something else", "load balancer").is_none());
+    }
+}

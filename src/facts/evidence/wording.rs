@@ -1,0 +1,107 @@
+//! Reads and quotes what controllers write.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::mask::{mask, pattern};
+use crate::model::{Evidence, Source};
+
+const MAX_QUOTE_CHARS: usize = 2000;
+
+/// Text from the cluster as evidence: on one line, of bounded length, with credentials masked.
+pub fn quote(source: Source, heading: impl Into<String>, text: &str) -> Evidence {
+    // Cutting first bounds the work, and the margin keeps a cut credential from showing.
+    let bounded: String = text.chars().take(4 * MAX_QUOTE_CHARS).collect();
+    let mut message = mask(&bounded).split_whitespace().collect::<Vec<_>>().join(" ");
+    if let Some((end, _)) = message.char_indices().nth(MAX_QUOTE_CHARS) {
+        message.replace_range(end.., " [cut]");
+    }
+    Evidence { heading: Some(heading.into()), ..Evidence::new(source, message) }
+}
+
+/// `Reason: message`, or whichever of the two there is.
+pub fn with_reason(reason: &str, message: &str) -> String {
+    if reason.is_empty() || message.is_empty() { format!("{reason}{message}") } else { format!("{reason}: {message}") }
+}
+
+pub fn mentions(text: &str, stems: &[&str]) -> bool {
+    let text = text.to_lowercase();
+    stems.iter().any(|stem| text.contains(stem))
+}
+
+/// The first five leave no doubt; a running controller also removes and detaches things.
+pub const DELETION_STEMS: [&str; 13] = [
+    "delet",
+    "cleanup",
+    "clean up",
+    "finaliz",
+    "uninstall",
+    "cleaning",
+    "remov",
+    "teardown",
+    "tear down",
+    "destroy",
+    "detach",
+    "deprovision",
+    "terminat",
+];
+
+pub fn is_about_deletion(text: &str) -> bool {
+    mentions(text, &DELETION_STEMS)
+}
+
+pub fn is_error_like(text: &str) -> bool {
+    const STEMS: [&str; 20] = [
+        "error",
+        "fail",
+        "denied",
+        "forbidden",
+        "unauthori",
+        "not authori",
+        "cannot",
+        "can't",
+        "could not",
+        "couldn't",
+        "unable",
+        "not found",
+        "notfound",
+        "timed out",
+        "timeout",
+        "refused",
+        "invalid",
+        "exception",
+        "notempty",
+        "not empty",
+    ];
+    static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?i)\b(?:0|no|zero|without|without any) (?:errors?|failures?|failed)\b",
+            r"|\b(?:errors|failures|failed)\x22?[:=] ?(?:0|none|nil|null)(?:$|[\s,;)}])",
+            r"|\btimeout\x22?(?:[:=] ?\x22?| of | is | in | )\d+ ?[smh]\w*\x22?(?:$|[,;.)}]| [a-z]+=| left| remain)",
+            r"|fail-?over|fail-?safe|failure ?(?:domain|policy)",
+        ))
+    });
+    mentions(text, &STEMS) && mentions(&HARMLESS.replace_all(text, " "), &STEMS)
+}
+
+/// Two writers colliding, which controllers report and then simply retry.
+pub fn is_conflict(text: &str) -> bool {
+    text.contains("the object has been modified")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_error_like;
+
+    #[test]
+    fn a_count_of_none_or_a_limit_is_no_error() {
+        for text in ["412 deleted, 0 errors so far", "errors=0", "draining (timeout 10m)", "removing the failover pair"]
+        {
+            assert!(!is_error_like(text), "{text}");
+        }
+        for text in ["10 errors so far", "0 errors, but cannot go on", "timeout 30s exceeded", "error: 0 replicas"] {
+            assert!(is_error_like(text), "{text}");
+        }
+    }
+}

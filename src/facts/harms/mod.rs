@@ -1,0 +1,63 @@
+//! What follows from writes, to the end of the cascade. It is the same whatever led to them.
+
+mod cascade;
+mod direct;
+mod disk;
+mod links;
+mod scope;
+mod skipped;
+mod tally;
+
+use std::collections::HashSet;
+
+use futures::{StreamExt, stream};
+
+use super::dependents::Dependents;
+use super::{Case, Survey, View};
+use crate::cluster::FAN_OUT;
+use crate::model::{Affected, Harm, HarmKind, Harms, Intent, Object, Stake};
+use cascade::Cascade;
+pub use scope::Scope;
+
+/// The writes are considered together, since two of them can bring about what neither does alone.
+pub async fn of(survey: &Survey<'_>, intents: Vec<Intent>, scope: &Scope) -> Harms {
+    let ids: Vec<_> = intents.iter().filter(|it| !it.object.is_whole()).map(|it| it.object.id()).collect();
+    survey.reader.get_all(&ids).await;
+    let direct = stream::iter(&intents).map(|Intent { action, object }| async move {
+        let view = View::new(survey);
+        let whole = view.whole(object).await.ok().flatten();
+        let case = Case { view: &view, object: whole.as_ref().unwrap_or(object) };
+        let (skipped, direct) = tokio::join!(skipped::of(case, action), direct::of(case, action));
+        ([skipped, direct].concat(), view.into_unchecked())
+    });
+    let direct = direct.map(Box::pin).buffered(FAN_OUT).collect::<Vec<_>>();
+    let (direct, cascade) = tokio::join!(direct, Cascade::of(survey, &intents, scope));
+    let mut harms = Harms::default();
+    for (intent, (mut own, mut unchecked)) in intents.iter().zip(direct) {
+        let further = cascade.after(intent);
+        let news = unsaid(further.harms, &own);
+        own.extend(news);
+        unchecked.extend(further.unchecked);
+        harms.insert(intent, own, unchecked);
+    }
+    harms
+}
+
+/// Leaves out the plain deletions that a graver harm names already.
+fn unsaid(further: Vec<Harm>, said: &[Harm]) -> Vec<Harm> {
+    let deletions = said.iter().filter(|harm| harm.kind.is_deletion()).flat_map(|harm| harm.affected.iter());
+    let named: HashSet<&str> = deletions.flat_map(Affected::objects).map(|object| object.uid.as_str()).collect();
+    let narrowed = |harm: Harm| {
+        if named.is_empty() || !matches!(harm.kind, HarmKind::Deletes { stake: Stake::Nothing, .. }) {
+            return Some(harm);
+        }
+        let rest = harm.affected.iter().filter(|it| it.objects().any(|object| !named.contains(object.uid.as_str())));
+        Some(Harm { affected: rest.cloned().collect(), ..harm }).filter(|harm| !harm.affected.is_empty())
+    };
+    further.into_iter().filter_map(narrowed).collect()
+}
+
+/// Starts the search that every price needs, so that it runs beside the diagnosis.
+pub async fn look_ahead(survey: &Survey<'_>, object: &Object) {
+    Dependents::to_price(&View::new(survey), object).await;
+}

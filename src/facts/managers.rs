@@ -1,0 +1,21 @@
+//! Who wrote what, by an object's managedFields.
+
+use crate::model::{Json, Object};
+
+pub fn finalizer_manager<'a>(object: &'a Object, finalizer: &str) -> Option<&'a str> {
+    let key = format!("v:{}", serde_json::Value::from(finalizer));
+    let mut entries = object.items("metadata.managedFields").iter();
+    entries
+        .find(|entry| !entry["fieldsV1"]["f:metadata"]["f:finalizers"][&key].is_null())
+        .map(|entry| entry.text("manager"))
+}
+
+/// A client that applies manifests, or a name too common to identify anything.
+pub fn is_tool(manager: &str) -> bool {
+    const NAMES: &str = "helm manager controller operator main unknown before-first-apply go-http-client openapi-generator \
+        argocd-controller argocd-application-controller kustomize-controller helm-controller kube-apiserver curl kopf app";
+    let manager = manager.to_lowercase();
+    manager.is_empty()
+        || NAMES.split(' ').any(|name| name == manager)
+        || ["kubectl", "python", "terraform", "pulumi"].iter().any(|prefix| manager.starts_with(prefix))
+}

@@ -1,0 +1,26 @@
+//! Typed answers about any object, being deleted or not, and the harms of an action on it. Nothing here judges.
+
+pub mod backend;
+mod case;
+pub mod contents;
+pub mod controller;
+pub mod dependents;
+pub mod deployer;
+pub mod evidence;
+pub mod harms;
+pub mod holds;
+pub mod host;
+pub mod job;
+pub mod machine;
+mod managers;
+mod names;
+pub mod pods;
+pub mod storage;
+mod sweep;
+pub mod users;
+mod view;
+pub mod webhooks;
+
+pub use case::Case;
+pub use sweep::{Sweep, sweep};
+pub use view::{Purpose, Survey, View, why};

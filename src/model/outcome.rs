@@ -1,0 +1,31 @@
+//! How a step, and an object, came out of a run.
+
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Planned,
+    Done,
+    Skipped,
+    Failed,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Gone,
+    /// `--finalizer` did its work, and something else still holds the object.
+    FinalizerRemoved,
+    /// Nothing was asked of the tool but an explanation.
+    Explained,
+    Declined,
+    NotAllowed,
+    NotPermitted,
+    NoTerminal,
+    Changed,
+    NoFix,
+    TimedOut,
+    Interrupted,
+    Failed,
+}

@@ -1,0 +1,25 @@
+//! The risk policy: the only place where a harm becomes a risk.
+
+use crate::model::{Harm, HarmKind, Risk, Stake};
+
+pub fn risk(harm: &Harm) -> Option<Risk> {
+    use HarmKind::*;
+    match harm.kind {
+        DestroysDisk { is_named: true, is_in_use: false, skips_finalizer: false } => None,
+        DestroysDisk { .. } => Some(Risk::DataLoss),
+        Deletes { is_named: true, .. } | Deletes { stake: Stake::Nothing, .. } => None,
+        // The skipped finalizer may have been there to prevent that, or to order it.
+        Deletes { stake: Stake::Contents | Stake::Cleanup, .. } | DeletesKept => Some(Risk::DataLoss),
+        SecondWriter | LosesVolume | Strands | SkipsSafeguard | DeletesUnasked { are_claims: true } => {
+            Some(Risk::DataLoss)
+        }
+        Unread => Some(Risk::DataLoss),
+        SkipsAdmission => Some(Risk::Admission),
+        RemovesApi => Some(Risk::ClusterWide),
+        InterruptsWork | OverridesHold | SkipsDrain | StopsPod | DeletesUnasked { are_claims: false } => {
+            Some(Risk::Interrupt)
+        }
+        SkipsCleanup | LeavesProcesses | LeavesDependents => Some(Risk::Leak),
+        SkipsFormality | DropsLog | OmitsSecretValues | Finishes => None,
+    }
+}

@@ -1,0 +1,79 @@
+//! Makes steps of the targets' moves: rehearses them, and works out their harms.
+
+use std::collections::HashSet;
+
+use super::options::DryRun;
+use super::rehearse::{Refusals, rehearse, rehearse_detours};
+use super::setting::Session;
+use super::target::Target;
+use crate::diagnose::{Absence, Trials, examine_all};
+use crate::facts::harms::{self, Scope};
+use crate::facts::{Survey, View};
+use crate::model::{Action, Harms, Intent, ObjectRef};
+use crate::plan::{Move, intents, moves};
+
+impl Session<'_> {
+    /// All the targets are priced together. Only those whose UID is in `due` are rehearsed.
+    pub(super) async fn price(
+        &self,
+        survey: &Survey<'_>,
+        targets: &mut [&mut Target],
+        due: &HashSet<String>,
+        named: &[ObjectRef],
+        known: &mut Refusals,
+    ) {
+        let is_tried = |target: &Target| self.options.dry_run != DryRun::Client && due.contains(target.uid());
+        let tried = |targets: &[&mut Target]| -> Vec<Move> {
+            targets.iter().filter(|target| is_tried(target)).flat_map(|target| target.moves.clone()).collect()
+        };
+        let first = tried(targets);
+        let (mut trials, mut harms) =
+            tokio::join!(rehearse(survey, self.writer, &first, known), harms_of(survey, targets, named));
+        self.reexamine(survey, targets, &trials).await;
+        let is_closed = rehearse_detours(self.writer, &tried(targets), &mut trials).await;
+        if is_closed {
+            self.reexamine(survey, targets, &trials).await;
+        }
+        if !trials.0.is_empty() {
+            harms = harms_of(survey, targets, named).await;
+        }
+        targets.iter_mut().for_each(|target| target.price(&harms));
+    }
+
+    /// A refusal is an input to a second diagnosis, which reads nothing again that the first has read.
+    async fn reexamine(&self, survey: &Survey<'_>, targets: &mut [&mut Target], trials: &Trials) {
+        let has_met_something =
+            |target: &Target| target.moves.iter().any(|it| trials.0.contains_key(&it.remedy.subject()));
+        let mut targets: Vec<&mut &mut Target> = targets.iter_mut().filter(|it| has_met_something(it)).collect();
+        let deleting = targets.iter().filter(|target| target.latest.is_deleting());
+        let ids: Vec<ObjectRef> = deleting.map(|target| target.latest.object.clone()).collect();
+        let mut diagnoses = examine_all(survey, &ids, Absence::Expected, trials).await.into_iter();
+        for target in &mut targets {
+            let again = if target.latest.is_deleting() { diagnoses.next().and_then(Result::ok) } else { None };
+            let mut diagnosis = again.unwrap_or_else(|| target.latest.without_leftovers());
+            let view = View::new(survey);
+            diagnosis.blockers.extend(trials.heed(&view, target.leftovers.clone()).await);
+            diagnosis.add_unchecked(view.into_unchecked());
+            target.revise(moves(&diagnosis, &self.options.finalizers), diagnosis);
+        }
+    }
+}
+
+async fn harms_of(survey: &Survey<'_>, targets: &[&mut Target], named: &[ObjectRef]) -> Harms {
+    let scope = Scope::of(named, targets.iter().map(|target| &*target.latest));
+    harms::of(survey, intents(targets.iter().flat_map(|target| &target.moves)), &scope).await
+}
+
+/// Tells the targets that have no step what follows when they go. That has no part in the price of the others.
+pub async fn add_sequels(survey: &Survey<'_>, targets: &mut [Target], named: &[ObjectRef]) {
+    let scope = Scope::of(named, targets.iter().map(|target| &*target.latest));
+    let idle: Vec<&mut Target> = targets.iter_mut().filter(|it| it.latest.is_deleting() && it.has_no_fix()).collect();
+    let objects = survey.reader.get_all(&idle.iter().map(|it| it.latest.object.clone()).collect::<Vec<_>>()).await;
+    let pairs: Vec<_> =
+        idle.into_iter().zip(objects).filter_map(|(target, found)| Some((target, found.ok()??))).collect();
+    let intents = pairs.iter().map(|(_, object)| Intent { action: Action::Delete, object: object.clone() });
+    let harms = harms::of(survey, intents.collect(), &scope).await;
+    for (target, object) in pairs {
+        target.sequel = harms.of(&Action::Delete, &object);
+    }
+}

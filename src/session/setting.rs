@@ -1,0 +1,37 @@
+//! All that stays the same throughout a run.
+
+use super::options::{DryRun, Options};
+use super::ui::Ui;
+use crate::catalog::Catalog;
+use crate::cluster::{Reader, Writer};
+use crate::facts::{Purpose, Survey};
+use crate::interrupt::Interrupt;
+
+pub struct Session<'a> {
+    pub reader: &'a Reader,
+    pub writer: &'a Writer,
+    pub catalog: &'a Catalog,
+    pub ui: &'a dyn Ui,
+    pub interrupt: &'a Interrupt,
+    pub options: &'a Options,
+    /// The context's name, or failing that the server's.
+    pub context: &'a str,
+    pub server: &'a str,
+    /// The namespace that the command line implies.
+    pub namespace: &'a str,
+}
+
+impl Session<'_> {
+    pub fn survey<'r>(&'r self, reader: &'r Reader, purpose: Purpose) -> Survey<'r> {
+        let now = reader.server_time();
+        Survey::new(reader, self.catalog, now.checked_add(self.options.clock_offset).unwrap_or(now), purpose)
+    }
+
+    pub(super) fn purpose(&self) -> Purpose {
+        if self.options.dry_run == DryRun::None { Purpose::Release } else { Purpose::DryRun }
+    }
+
+    pub(super) fn will_ask(&self) -> bool {
+        !self.options.yes && self.ui.can_ask()
+    }
+}
