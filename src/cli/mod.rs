@@ -6,8 +6,11 @@ mod complete;
 mod environment;
 mod exit;
 mod invocation;
+mod listing;
 mod manifest;
 mod place;
+mod release;
+mod serve;
 mod targets;
 
 use std::ffi::OsString;
@@ -64,7 +67,7 @@ async fn dispatch(arguments: Vec<OsString>) -> Exit {
     };
     // Each style decides for its own stream.
     colored::control::set_override(true);
-    invocation::run(&args).await.unwrap_or_else(|error| {
+    serve::run(&args).await.unwrap_or_else(|error| {
         report_error(&args, &error);
         if error.kind == ErrorKind::Usage { Exit::Usage } else { Exit::Error }
     })

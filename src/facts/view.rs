@@ -22,13 +22,16 @@ pub enum Purpose {
     Release,
 }
 
+/// What was worked out, and what could not be read for it.
+type Answer = (Rc<dyn Any>, Rc<[Unchecked]>);
+
 /// One look at the cluster, shared by all the objects that are diagnosed together.
 pub struct Survey<'a> {
     pub reader: &'a Reader,
     pub catalog: &'a Catalog,
     pub now: Timestamp,
     pub purpose: Purpose,
-    answers: Memo<(Rc<dyn Any>, Rc<[Unchecked]>)>,
+    answers: Memo<Answer>,
 }
 
 impl<'a> Survey<'a> {

@@ -1,6 +1,7 @@
 //! What a write does beyond its own object. `plan/price.rs` says what each of these costs.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -155,6 +156,14 @@ impl Harm {
 
     /// One harm for all that differ only in whom they befall and what they leave behind.
     pub fn merged<'a>(harms: impl IntoIterator<Item = &'a Self>) -> Vec<Self> {
+        Self::merged_by(harms, |harm| harm.kind)
+    }
+
+    /// Like `merged`, for harms in the same words that `class` does not tell apart.
+    pub fn merged_by<'a, K: Hash + Eq>(
+        harms: impl IntoIterator<Item = &'a Self>,
+        class: impl Fn(&Self) -> K,
+    ) -> Vec<Self> {
         let merge = |alike: Vec<&Self>| {
             let lists: IndexMap<*const [Affected], &Rc<[Affected]>> =
                 alike.iter().map(|harm| (Rc::as_ptr(&harm.affected), &harm.affected)).collect();
@@ -165,7 +174,7 @@ impl Harm {
             let leftovers: IndexSet<&Leftover> = alike.iter().flat_map(|harm| &harm.leftovers).collect();
             Self { affected, leftovers: leftovers.into_iter().cloned().collect(), ..alike[0].clone() }
         };
-        group_by(harms, |harm| (harm.kind, &harm.opening, &harm.closing)).into_iter().map(merge).collect()
+        group_by(harms, |harm| (class(harm), &harm.opening, &harm.closing)).into_iter().map(merge).collect()
     }
 
     /// With at most `most` names.

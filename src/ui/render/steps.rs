@@ -37,7 +37,7 @@ pub fn list(page: &mut Page<'_>, steps: &[Step], target: Option<&ObjectRef>, hom
         let indent = " ".repeat(first.len());
         page.write(&first, &indent, Tone::Strong, &format!("{}  [{tag}]", step.action().describe(&subject)));
 
-        let all = Harm::merged(entry.iter().flat_map(|(step, _)| step.harms()));
+        let all = Harm::merged_by(entry.iter().flat_map(|(step, _)| step.harms()), risk);
         harms(page, &indent, &all, HARMS_SHOWN.max(step.harms().len()), home);
         let left = leftovers(page, all.iter().flat_map(|harm| &harm.leftovers));
         if !left.is_empty() {

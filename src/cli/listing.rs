@@ -1,0 +1,88 @@
+//! Finds what is being deleted, and lists it.
+
+use std::rc::Rc;
+
+use super::exit::Exit;
+use super::invocation::{Invocation, is_alarming};
+use crate::cluster::Query;
+use crate::diagnose::{Absence, Trials, examine_all};
+use crate::error::Result;
+use crate::facts::{Purpose, Sweep, sweep};
+use crate::model::{Diagnosis, Object, ObjectRef, Outcome, ResourceType};
+use crate::session::{Item, Session};
+use crate::ui::render;
+
+impl Invocation<'_> {
+    /// What is being deleted among these types, by the flags that narrow it.
+    pub async fn find(&self, types: &[Rc<ResourceType>]) -> Result<Sweep> {
+        let Self { terminal, session: Session { reader, server, .. }, .. } = *self;
+        let is_cluster_scoped = !types.is_empty() && types.iter().all(|ty| !ty.namespaced);
+        let namespace = if self.args.all_namespaces || is_cluster_scoped { "" } else { &self.place.namespace };
+        self.show_heading(&match namespace {
+            _ if is_cluster_scoped => String::new(),
+            "" => "all namespaces".into(),
+            namespace => format!("namespace {namespace}"),
+        });
+        let _spinner = terminal.spinner("Looking at the cluster");
+        let query = Query::within(namespace).labels(self.args.selector.clone().unwrap_or_default());
+        let mut found =
+            sweep(reader, types, &query).await.map_err(|failure| failure.into_error("list objects", server))?;
+        let survey = self.session.survey(reader, Purpose::Listing);
+        if found.objects.is_empty() && !namespace.is_empty() && matches!(survey.namespace(namespace).await, Ok(None)) {
+            terminal.warn(&format!("there is no namespace {namespace}. Check -n and --context."));
+        }
+        let age = |object: &Object| object.deletion_began().map(|began| survey.since(began));
+        found.objects.retain(|object| age(object).is_none_or(|age| Some(age) >= self.args.older_than));
+        Ok(found)
+    }
+
+    /// Those that a listing would show under `--cause`.
+    pub async fn with_cause(&self, ids: Vec<ObjectRef>) -> Vec<ObjectRef> {
+        let Some(cause) = &self.args.cause else { return ids };
+        let survey = self.session.survey(self.session.reader, Purpose::Listing);
+        let diagnoses = examine_all(&survey, &ids, Absence::Expected, &Trials::default()).await;
+        // One that could not be read stays, so that its error is reported.
+        let pairs = ids.into_iter().zip(diagnoses);
+        pairs.filter(|(_, found)| found.as_ref().map_or(true, |it| cause.fits(it))).map(|(id, _)| id).collect()
+    }
+
+    pub async fn list(&self, types: &[Rc<ResourceType>]) -> Result<Exit> {
+        let Self { terminal, style, session: Session { reader, .. }, .. } = *self;
+        let Sweep { objects, unchecked } = self.find(types).await?;
+        let spinner = terminal.spinner("Looking at the cluster");
+        let ids: Vec<ObjectRef> = objects.iter().map(Object::id).collect();
+        let survey = self.session.survey(reader, Purpose::Listing);
+        let mut items: Vec<Item> = Vec::new();
+        for (object, diagnosis) in
+            objects.iter().zip(examine_all(&survey, &ids, Absence::Expected, &Trials::default()).await)
+        {
+            let diagnosis = diagnosis.unwrap_or_else(|failure| Diagnosis {
+                age: object.deletion_began().map(|began| survey.since(began)),
+                ..crate::diagnose::unreadable(&object.id(), &failure)
+            });
+            // Since the scan, an object can have gone, or turn out to be in a namespace that is merely new.
+            let is_listed = diagnosis.is_deleting() || !diagnosis.reason.is_empty();
+            if is_listed && self.args.cause.as_ref().is_none_or(|cause| cause.fits(&diagnosis)) {
+                items.push(Item { diagnosis, steps: Vec::new(), sequel: Vec::new(), outcome: Outcome::Explained });
+            }
+        }
+        drop(spinner);
+        let nothing = match self.args.older_than {
+            Some(age) => format!("Nothing has been deleting for {} or longer", crate::words::span(age)),
+            None => "Nothing is being deleted".into(),
+        };
+        terminal.tell(&render::listing(
+            style,
+            &items.iter().map(|item| &item.diagnosis).collect::<Vec<_>>(),
+            &unchecked,
+            &nothing,
+        ));
+        if self.args.yes {
+            terminal.warn("a listing changes nothing, so --yes has no effect. Name the objects, or add TYPE --all.");
+        }
+        self.print_report(&items, &unchecked, None);
+        // A check that could not look everywhere must not report that all is well.
+        let is_alarming = !unchecked.is_empty() || items.iter().any(is_alarming);
+        Ok(if self.args.exit_code && is_alarming { Exit::StillThere } else { Exit::Success })
+    }
+}

@@ -1,0 +1,59 @@
+//! Has objects released, and says how that ended.
+
+use super::exit::{Exit, report_error};
+use super::invocation::{Invocation, is_alarming};
+use crate::diagnose::Absence;
+use crate::error::{Error, Result};
+use crate::model::{ObjectRef, Outcome, Unchecked, Verdict};
+use crate::session::{Conclusion, DryRun};
+use crate::ui::render;
+
+impl Invocation<'_> {
+    pub async fn release(&self, ids: &[ObjectRef], absence: Absence, unchecked: &[Unchecked]) -> Result<Exit> {
+        let Self { terminal, style, .. } = *self;
+        let Conclusion { mut items, errors, backup } = self.session.release(ids, absence).await?;
+        if items.is_empty() && terminal.interrupt.is_raised() {
+            return Ok(Exit::Interrupted);
+        }
+        if items.is_empty() {
+            terminal.tell(&render::listing(style, &[], unchecked, "Nothing that matches is being deleted"));
+        } else {
+            unchecked.iter().for_each(|gap| terminal.warn(&format!("could not {}: {}", gap.what, gap.why)));
+        }
+        terminal.tell(&render::closing(style, &items, self.args.dry_run != DryRun::None));
+        errors.iter().for_each(|error| report_error(self.args, error));
+
+        let must_exist = !self.args.ignore_not_found
+            && self.args.filename.is_empty()
+            && !self.args.all
+            && self.args.selector.is_none();
+        let mut missing: Vec<String> = Vec::new();
+        for item in items.iter_mut().filter(|item| item.diagnosis.verdict == Verdict::NotFound) {
+            // A typo must not look like success, in the report either.
+            if must_exist {
+                missing.push(item.diagnosis.object.seen_from(""));
+            } else if item.outcome == Outcome::Explained {
+                item.outcome = Outcome::Gone;
+            }
+        }
+        if !missing.is_empty() {
+            let error = Error::new(format!("not found: {}", crate::words::list(&missing)));
+            report_error(
+                self.args,
+                &error.hint("Check the name, -n and --context. If it may have gone already, add --ignore-not-found."),
+            );
+        }
+        self.print_report(&items, unchecked, backup.as_deref());
+
+        let is_incomplete = !(missing.is_empty() && unchecked.is_empty() && errors.is_empty());
+        let exits = items.iter().map(|item| match item.outcome {
+            Outcome::Explained if self.args.exit_code && self.args.dry_run != DryRun::None && is_alarming(item) => {
+                Exit::StillThere
+            }
+            Outcome::Gone | Outcome::FinalizerRemoved | Outcome::Explained => Exit::Success,
+            Outcome::Failed => Exit::Error,
+            _ => Exit::StillThere,
+        });
+        Ok(exits.chain(is_incomplete.then_some(Exit::Error)).max().unwrap_or(Exit::Success))
+    }
+}
