@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 pub use serde_saphyr::DuplicateKeyPolicy;
+use serde_saphyr::budget::{EnforcingPolicy, check_yaml_budget};
 
 use crate::text_file;
 
@@ -45,6 +46,13 @@ pub fn documents<T: DeserializeOwned>(text: &str, repeats: DuplicateKeyPolicy) -
     };
     // Files that were joined keep their byte-order marks.
     let text = text.replace("\n\u{feff}", "\n");
+    // Reading keeps every node until the limit is met, where counting keeps none.
+    if let Some(budget) = options.budget.clone().filter(|_| text.len() > 2 * MAX_NODES)
+        && let Ok(report) = check_yaml_budget(&text, budget, EnforcingPolicy::AllContent)
+        && report.nodes > MAX_NODES
+    {
+        return Err(too_many_nodes());
+    }
     serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| error.to_string())
 }
 
@@ -54,9 +62,13 @@ pub fn json_stream<T: DeserializeOwned>(text: &str) -> Result<Option<Vec<T>>, St
         return Ok(None);
     }
     if json_nodes(text) > MAX_NODES {
-        return Err(format!("it has more than the limit of {MAX_NODES} nodes"));
+        return Err(too_many_nodes());
     }
     Ok(serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<T>, _>>().ok())
+}
+
+fn too_many_nodes() -> String {
+    format!("it has more than the limit of {MAX_NODES} nodes")
 }
 
 /// Each key and value either follows a separator or is the first in its brackets.

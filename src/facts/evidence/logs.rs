@@ -15,7 +15,7 @@ use crate::model::{Json, Object, Source};
 
 const MAX_PODS: usize = 2;
 const MAX_CONTAINERS: usize = 6;
-const SIDECARS: [&str; 4] = ["kube-rbac-proxy", "istio-proxy", "linkerd-proxy", "liveness-view"];
+const SIDECARS: [&str; 4] = ["kube-rbac-proxy", "istio-proxy", "linkerd-proxy", "liveness-probe"];
 
 pub struct Line {
     pub time: Option<Timestamp>,
