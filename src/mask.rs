@@ -66,7 +66,9 @@ pub fn mask(text: &str) -> String {
         // "cannot get token: connection refused" is prose, and its next word is the reason.
         let is_word = value.trim_end_matches([':', '.']).chars().all(char::is_alphabetic) && value.len() < 16;
         let is_prose = separator == ": " && is_word && !key.to_lowercase().starts_with('p');
-        if is_prose { found[0].to_owned() } else { format!("{key}{separator}{HIDDEN}") }
+        // The kubelet's words for a volume that is called "token".
+        let is_kind = separator.ends_with("\" : ") && ["secret", "configmap"].contains(&value);
+        if is_prose || is_kind { found[0].to_owned() } else { format!("{key}{separator}{HIDDEN}") }
     };
     ASSIGNMENT.replace_all(&text, hide).into_owned()
 }

@@ -58,7 +58,9 @@ impl Failure {
 
     /// Denied by authorization, as opposed to admission, which uses the same code.
     pub fn is_forbidden(&self) -> bool {
-        let is_admission = ["admission webhook", "AdmissionPolicy"].iter().any(|word| self.message().contains(word));
+        let is_admission = ["admission webhook", "AdmissionPolicy", "' with binding '"]
+            .iter()
+            .any(|word| self.message().contains(word));
         self.code() == Some(403) && !is_admission
     }
 

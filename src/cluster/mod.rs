@@ -1,5 +1,6 @@
 //! Reads and writes objects. Knows nothing about blockers.
 
+mod access;
 mod discovery;
 mod failure;
 mod live;
@@ -17,6 +18,7 @@ mod source;
 mod wait;
 mod writer;
 
+pub use access::Access;
 pub use discovery::{Discovery, defined_type};
 pub use failure::{Failure, Read};
 pub use live::transport::Observer;

@@ -11,7 +11,7 @@ use k8s_openapi::api::core::v1::{Event, Namespace};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 use super::query::{Detail, Listed};
-use super::{Discovery, Failure, Memo, Query, Read, Scan, Source};
+use super::{Access, Discovery, Failure, Memo, Query, Read, Scan, Source};
 use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, group_by};
 
 /// How many tasks a bulk operation keeps going. The transport has its own, lower, bound on requests.
@@ -28,6 +28,7 @@ pub struct Reader {
     pub discovery: Rc<Discovery>,
     gone_types: Memo<bool>,
     unreadiness: Memo<bool>,
+    reviews: Memo<Read<bool>>,
     objects: Memo<Read<Option<Object>>>,
     lists: Memo<Read<Rc<[Object]>>>,
     events: Memo<Read<Rc<EventsByUid>>>,
@@ -45,6 +46,7 @@ impl Reader {
             discovery,
             gone_types: Memo::default(),
             unreadiness: Memo::default(),
+            reviews: Memo::default(),
             objects: Memo::default(),
             lists: Memo::default(),
             events: Memo::default(),
@@ -261,6 +263,10 @@ impl Reader {
             ))
         });
         Ok(index.await?.get(object.uid()).cloned().unwrap_or_default())
+    }
+
+    pub async fn is_allowed(&self, access: &Access) -> Read<bool> {
+        self.reviews.get(format!("{access:?}"), || self.source.is_allowed(access)).await
     }
 
     /// A bounded tail of a container's log. Each line starts with its time.

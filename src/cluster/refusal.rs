@@ -77,9 +77,15 @@ impl Refusal {
 
     /// The webhook or policy that said no on purpose.
     pub fn denier(&self) -> Option<String> {
-        let message = Some(self.message()).filter(|message| message.contains("denied"))?;
+        Self::denier_in(self.message())
+    }
+
+    pub fn denier_in(message: &str) -> Option<String> {
+        let message = Some(message).filter(|message| message.contains("denied"))?;
         let webhook = between(message, "admission webhook \"", "\"").map(|name| format!("the webhook {name}"));
-        webhook.or_else(|| between(message, "AdmissionPolicy '", "'").map(|name| format!("the policy {name}")))
+        // A mutating policy does not give its kind.
+        let policy = || between(message, "AdmissionPolicy '", "'").or(between(message, "policy '", "' with binding '"));
+        webhook.or_else(|| policy().map(|name| format!("the policy {name}")))
     }
 
     /// Denied by RBAC, which words it so. Admission plugins use the same status.

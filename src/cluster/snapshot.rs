@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::discovery::FailedGroup;
 use super::query::Listed;
-use super::{Discovery, Failure, Query, Read, selector};
+use super::{Access, Discovery, Failure, Query, Read, selector};
 use crate::error::{Error, Result};
 use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, Write};
 use crate::yaml;
@@ -29,6 +29,16 @@ struct File {
     logs: Vec<Log>,
     #[serde(default)]
     failures: Vec<Recorded>,
+    /// If it is there, all other rights are granted.
+    denied: Option<Vec<Denied>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Denied {
+    user: String,
+    verbs: Vec<String>,
+    resources: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -62,6 +72,8 @@ struct Recorded {
     resources: Vec<String>,
     version: Option<String>,
     name: Option<String>,
+    /// Of a list; empty for one across all namespaces.
+    namespace: Option<String>,
     code: u16,
     message: String,
 }
@@ -72,6 +84,7 @@ pub struct Snapshot {
     objects: Vec<Object>,
     logs: Vec<Log>,
     failures: Vec<Recorded>,
+    denied: Option<Vec<Denied>>,
 }
 
 impl Snapshot {
@@ -107,15 +120,20 @@ impl Snapshot {
             Object::parse(ty, body).map_err(|error| error.to_string())
         };
         let objects = file.objects.into_iter().map(parse).collect::<Result<_, String>>()?;
-        Ok(Self { time: file.time, discovery, objects, logs: file.logs, failures: file.failures })
+        Ok(Self { time: file.time, discovery, objects, logs: file.logs, failures: file.failures, denied: file.denied })
     }
 
     pub(super) fn answer(&self, verb: &str, resource: &str, version: &str, name: &str) -> Read<()> {
+        self.answer_in(None, verb, resource, version, name)
+    }
+
+    fn answer_in(&self, namespace: Option<&str>, verb: &str, resource: &str, version: &str, name: &str) -> Read<()> {
         let has = |all: &[String], wanted: &str| all.is_empty() || all.iter().any(|it| it == wanted);
         let recorded = self.failures.iter().find(|it| {
             has(&it.verbs, verb)
                 && has(&it.resources, resource)
                 && it.version.as_ref().is_none_or(|it| it == version)
+                && it.namespace.as_deref().is_none_or(|it| Some(it) == namespace)
                 && it.name.as_ref().is_none_or(|it| it == name)
         });
         recorded.map_or(Ok(()), |it| {
@@ -136,6 +154,7 @@ impl Snapshot {
     }
 
     pub(super) fn list(&self, ty: &Rc<ResourceType>, query: &Query, keep: &dyn Fn(&Meta) -> bool) -> Read<Listed> {
+        self.answer_in(Some(&query.namespace), "list", &ty.qualified(), &ty.version, "")?;
         let message = format!("cannot parse the selector {}", query.labels);
         let labels =
             selector::parse(&query.labels).ok_or(Failure::Status { code: 400, message, subject: String::new() })?;
@@ -156,6 +175,14 @@ impl Snapshot {
         let is_it =
             |log: &&Log| log.namespace == pod.namespace() && log.pod == pod.name() && log.container == container;
         self.logs.iter().find(is_it).map(|log| log.text.clone()).ok_or(Failure::Unrecorded)
+    }
+
+    pub(super) fn is_allowed(&self, access: &Access) -> Read<bool> {
+        self.answer("create", "subjectaccessreviews.authorization.k8s.io", "v1", "")?;
+        let covers = |it: &Denied| {
+            it.user == access.user && it.verbs.contains(&access.verb) && it.resources.contains(&access.qualified())
+        };
+        Ok(!self.denied.as_ref().ok_or(Failure::Unrecorded)?.iter().any(covers))
     }
 
     pub(super) fn rehearse(&self, write: &Write) -> Read<()> {

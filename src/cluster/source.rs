@@ -8,7 +8,7 @@ use super::live::transport::{Observer, Transport};
 use super::live::watch::Watch;
 use super::live::{discover, list, request};
 use super::query::{Detail, Listed};
-use super::{Discovery, Failure, Query, Read, Snapshot};
+use super::{Access, Discovery, Failure, Query, Read, Snapshot};
 use crate::connect::Connection;
 use crate::model::{Meta, Object, ObjectRef, ResourceType};
 
@@ -69,6 +69,13 @@ impl Source {
         match self {
             Self::Live(transport) => request::log(transport, pod, container, previous).await,
             Self::Snapshot(snapshot) => snapshot.log(pod, container),
+        }
+    }
+
+    pub(super) async fn is_allowed(&self, access: &Access) -> Read<bool> {
+        match self {
+            Self::Live(transport) => request::review(transport, access.review()).await,
+            Self::Snapshot(snapshot) => snapshot.is_allowed(access),
         }
     }
 

@@ -44,8 +44,8 @@ pub(super) struct Credentials {
 }
 
 impl Credentials {
-    pub async fn log_in(selection: &Selection, environment: Environment) -> Result<Self> {
-        let login = Login::choose(selection, environment)?;
+    pub async fn log_in(selection: &Selection, kuberc: &Option<String>, environment: Environment) -> Result<Self> {
+        let login = Login::choose(selection, kuberc, environment)?;
         let first = Arc::new(login.obtain().await?);
         Ok(Self { login: Arc::new(login), latest: Arc::new(Mutex::new(Ok(first))) })
     }
@@ -85,7 +85,7 @@ impl Credentials {
 }
 
 impl Login {
-    fn choose(selection: &Selection, environment: Environment) -> Result<Self> {
+    fn choose(selection: &Selection, kuberc: &Option<String>, environment: Environment) -> Result<Self> {
         let Selection { server, user, .. } = selection;
         let in_url = server.login.as_ref().map(|(name, password)| basic_authorization(name, password)).transpose()?;
         // Like kubectl, never send the kubeconfig's credentials in the clear.
@@ -113,7 +113,8 @@ impl Login {
         } else if let Some(provider) = &user.auth_provider {
             Source::Oidc(Oidc::new(provider, selection, environment)?)
         } else if let Some(exec) = user.exec.as_ref().filter(|_| identity.is_none()) {
-            Source::Exec(ExecPlugin::new(exec, &selection.cluster)?)
+            let plugin = ExecPlugin::new(exec, &selection.cluster)?;
+            Source::Exec(plugin.run_as(super::kuberc::permitted(&exec.command, kuberc, &environment)?))
         } else {
             Source::Fixed(None)
         };

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-const VARIABLES: [&str; 15] = [
+const VARIABLES: [&str; 17] = [
     "KUBECONFIG",
+    "KUBERC",
+    "KUBECTL_KUBERC",
     "KUBERNETES_MASTER",
     "KUBERNETES_SERVICE_HOST",
     "KUBERNETES_SERVICE_PORT",

@@ -40,7 +40,7 @@ struct Status {
     token: Option<Secret>,
     client_certificate_data: Option<Secret>,
     client_key_data: Option<Secret>,
-    expiration_timestamp: Option<jiff::Timestamp>,
+    expiration_timestamp: Option<String>,
 }
 
 impl ExecPlugin {
@@ -52,6 +52,11 @@ impl ExecPlugin {
             info["spec"]["cluster"] = cluster_info(cluster)?;
         }
         Ok(Self { exec: exec.clone(), is_interactive, info: info.to_string() })
+    }
+
+    pub fn run_as(mut self, program: PathBuf) -> Self {
+        self.exec.command = program;
+        self
     }
 
     /// The plugin is never killed, even if this is cancelled: it may be half-way through saving a login.
@@ -103,7 +108,11 @@ impl ExecPlugin {
         };
         let authorization = token.map(|token| bearer_authorization(&token.0)).transpose();
         let authorization = authorization.map_err(|_| bad_reply("returned a token with a line break in it"))?;
-        Ok(Credential::new(authorization, identity, status.expiration_timestamp))
+        // Plugins write the end of the year 9999 for "never", which is just past what a timestamp can hold.
+        let expires =
+            status.expiration_timestamp.filter(|time| !time.starts_with("9999-12-3")).map(|time| time.parse());
+        let expires = expires.transpose().map_err(|_| bad_reply("returned an expiry that is not a time"))?;
+        Ok(Credential::new(authorization, identity, expires))
     }
 
     fn cannot_start(&self, error: &io::Error) -> Error {

@@ -75,9 +75,12 @@ pub struct ConnectFlags {
     #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     #[arg(hide_short_help = true)]
     pub(super) disable_compression: Option<bool>,
+    /// kubectl's preferences, which can limit the login plugins
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    pub(super) kuberc: Option<String>,
 
     // These concern only kubectl itself. They are accepted so that aliases and wrappers which add them keep working.
-    #[arg(long = "cache-dir", aliases = ["kuberc", "log-flush-frequency", "vmodule"], hide = true)]
+    #[arg(long = "cache-dir", aliases = ["log-flush-frequency", "vmodule"], hide = true)]
     _ignored_value: Option<String>,
     #[arg(long = "match-server-version", num_args = 0..=1, require_equals = true, hide = true)]
     _ignored_switch: Option<String>,

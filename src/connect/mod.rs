@@ -14,6 +14,7 @@ mod flags;
 mod impersonation;
 mod kubeconfig;
 mod kubeconfig_schema;
+mod kuberc;
 mod no_proxy;
 mod oidc;
 mod oidc_store;
@@ -74,7 +75,7 @@ pub async fn connect(flags: &ConnectFlags) -> Result<Connection> {
     let dialer = Dialer::new(server.clone(), proxy, &trust, &cluster.tls_server_name)?;
     let headers = impersonation::headers(user)?;
     // Last, so that nobody is sent through a login only to hear that the kubeconfig is broken.
-    let credentials = Credentials::log_in(&selection, environment).await?;
+    let credentials = Credentials::log_in(&selection, &flags.kuberc, environment).await?;
 
     // On loopback, compressing costs more time than it saves.
     let compress = !cluster.disable_compression && !server.is_loopback();

@@ -72,7 +72,7 @@ impl Oidc {
             return Err(Error::new("the OIDC login has expired, and it has no refresh token").hint(LOG_IN_AGAIN));
         }
         // Many providers accept a refresh token only once, so it is not spent unless its successor can be kept.
-        self.store.check_writable()?;
+        let _lock = self.store.reserve()?;
         let reply = tokio::time::timeout(REFRESH_DEADLINE, self.exchange(refresh_token)).await;
         let reply = reply.unwrap_or_else(|elapsed| Err(std::io::Error::from(elapsed).into())).map_err(|error| {
             Error::new(format!("cannot refresh the OIDC login: {}", explain(&*error).message))
@@ -128,6 +128,9 @@ impl Oidc {
 
     fn pool_for(&self, uri: &Uri) -> Result<Pool, BoxError> {
         let url = Url::parse(&uri.to_string()).ok_or("the provider's address is not a valid URL")?;
+        if !url.is_https() {
+            return Err(format!("the provider's address {url} is not https, so no token is sent there").into());
+        }
         let [file, data] =
             ["idp-certificate-authority", "idp-certificate-authority-data"].map(|key| setting(&self.provider, key));
         let file = if data.is_empty() { file } else { "" };
@@ -145,7 +148,7 @@ fn setting<'a>(provider: &'a AuthProvider, key: &str) -> &'a str {
 fn use_until(token: &Secret) -> Option<Timestamp> {
     let claims = BASE64_URL_SAFE_NO_PAD.decode(token.0.split('.').nth(1)?).ok()?;
     let expiry = serde_json::from_slice::<Value>(&claims).ok()?["exp"].as_f64()?;
-    Timestamp::from_second((expiry as i64).saturating_sub(MARGIN_SECONDS)).ok()
+    Timestamp::from_second((expiry as i64).saturating_sub(MARGIN_SECONDS).min(Timestamp::MAX.as_second())).ok()
 }
 
 #[cfg(test)]
@@ -156,6 +159,7 @@ mod tests {
     fn reads_a_tokens_expiry() {
         let jwt = |claims: &str| Secret(format!("head.{}.signature", BASE64_URL_SAFE_NO_PAD.encode(claims)));
         assert_eq!(use_until(&jwt(r#"{"exp": 1010}"#)), Timestamp::from_second(1000).ok());
+        assert!(use_until(&jwt(r#"{"exp": 253402300799}"#)) > Some(Timestamp::now()));
         for token in [jwt("[]"), jwt(r#"{"exp": -1e99}"#), jwt(r#"{"exp": "soon"}"#), "opaque".into()] {
             assert_eq!(use_until(&token), None);
         }

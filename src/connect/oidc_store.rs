@@ -29,11 +29,12 @@ impl TokenStore {
         kubeconfig.users.remove(&self.user)?.0.auth_provider
     }
 
-    pub fn check_writable(&self) -> Result<()> {
+    /// Takes the lock, to be held until the new tokens are saved, and checks that they can be.
+    pub fn reserve(&self) -> Result<NamedTempFile> {
         let check = || {
-            let _lock = self.lock()?;
+            let lock = self.lock()?;
             self.edited(&[])?;
-            OpenOptions::new().write(true).open(&self.file).map(drop)
+            OpenOptions::new().write(true).open(&self.file).map(|_| lock)
         };
         check().map_err(|error| {
             let file = self.file.display();
@@ -44,8 +45,6 @@ impl TokenStore {
 
     /// Sets the keys that have a value. As when kubectl saves the file, comments are lost.
     pub fn save(&self, tokens: &[(&str, Option<&str>)]) -> Result<()> {
-        // By now the old token is spent, so someone else's lock is no reason to drop the new one.
-        let _lock = self.lock();
         let saved = self.edited(tokens).and_then(|text| {
             // A file that is mounted on its own cannot be replaced, only rewritten.
             self.replace(&text).or_else(|error| match error.kind() {
@@ -132,10 +131,11 @@ users:
     #[test]
     fn kubectls_lock_stops_a_refresh_and_stays() {
         let (store, folder) = store();
-        assert_eq!(store.check_writable(), Ok(()));
-        let lock = folder.path().join("config.lock");
+        let (lock, reserved) = (folder.path().join("config.lock"), store.reserve().unwrap());
+        assert!(lock.exists());
+        drop(reserved);
         fs::write(&lock, "").unwrap();
-        assert!(store.check_writable().is_err() && lock.exists());
+        assert!(store.reserve().is_err() && lock.exists());
     }
 
     #[cfg(unix)]

@@ -3,7 +3,7 @@
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
-use super::rules::finalizer;
+use super::rules::{finalizer, pod};
 use crate::facts::host::Host;
 use crate::facts::{Case, pods, storage};
 use crate::model::{Blocker, Cause, Command, Hold, Json, Lock, Object, Source};
@@ -32,7 +32,7 @@ pub async fn of(case: Case<'_>) -> Vec<Blocker> {
         let state = if Host::of(&case, object).await.is_dead() { ", which is down" } else { "" };
         let label =
             format!("a deletion would wait out a grace period of {grace}s, and for the kubelet on node {node}{state}");
-        blockers.push(would_hold(object, Cause::Kubelet, label));
+        blockers.push(would_hold(object, Cause::Kubelet, label).evidence(pod::mirror_note(object)));
     } else if object.ty.is::<PersistentVolumeClaim>() {
         let users = storage::pods_using(&case, object).await.unwrap_or_default();
         blockers.extend(users.iter().map(|user| would_hold(user, Cause::InUse, "uses it")));

@@ -14,9 +14,9 @@ use super::rule::{Ahead, Around, Rule};
 use super::rules::conversion::Conversion;
 use super::rules::stranded::Stranded;
 use super::rules::{
-    attachment, claim, crd, finalizer, foreground, job, namespace, node, orphan, pod, snapshot, unexplained, users,
-    volume,
+    attachment, claim, crd, foreground, job, namespace, node, orphan, pod, snapshot, unexplained, users, volume,
 };
+use crate::facts::cleanup::Cleanup;
 use crate::facts::contents::{CRD_FINALIZER, NAMESPACE_FINALIZER};
 use crate::facts::dependents::{FOREGROUND, ORPHAN};
 use crate::facts::host::Host;
@@ -116,15 +116,15 @@ impl<'a> Walker<'a> {
         let judged = rest.into_iter().map(|(name, is_in_spec)| match name {
             TRACKING if object.ty.is::<Pod>() => self.apply::<job::Tracking>(name, is_in_spec, ahead),
             // The snapshot controller does not start on this while another finalizer says that the snapshot is in use.
-            snapshot::BOUND_PROTECTION => self.apply::<finalizer::Cleanup>(name, is_in_spec, ahead.in_strict_order()),
-            _ => self.apply::<finalizer::Cleanup>(name, is_in_spec, ahead),
+            snapshot::BOUND_PROTECTION => self.apply::<Cleanup>(name, is_in_spec, ahead.in_strict_order()),
+            _ => self.apply::<Cleanup>(name, is_in_spec, ahead),
         });
         locks.extend(join_all(judged).await.into_iter().flatten());
         if locks.is_empty() {
             locks.push(unexplained::half_finished(object));
         }
-        let mut remark = pod::past_the_kubelet(object, &host);
-        locks.into_iter().map(|lock| lock.evidence(remark.take())).collect()
+        let mut remarks = pod::past_the_kubelet(self.case, &host).boxed_local().await;
+        locks.into_iter().map(|lock| lock.evidence(std::mem::take(&mut remarks))).collect()
     }
 
     /// The lock that a kind has beside its finalizers.

@@ -177,11 +177,7 @@ pub async fn owner_of(view: &View<'_>, dependent: &Object, reference: &OwnerRefe
     Ok(found.filter(|owner| owner.uid() == reference.uid))
 }
 
-/// The custom objects that a controller may be waiting for. A listing follows none, and so needs no search.
-pub async fn awaited_by_controller(view: &View<'_>, owner: &Object) -> Vec<Object> {
-    if view.purpose == Purpose::Listing || seldom_owns(&owner.ty) {
-        return Vec::new();
-    }
-    let owned = Dependents::to_price(view, owner).await.objects;
-    owned.into_iter().filter(|dependent| !dependent.ty.is_built_in()).collect()
+/// Whether a diagnosis looks at what it owns. A listing has too many objects for that.
+pub fn is_worth_searching(view: &View<'_>, owner: &Object) -> bool {
+    view.purpose != Purpose::Listing && !seldom_owns(&owner.ty)
 }

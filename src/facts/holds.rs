@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::evidence::{Fault, mentions, quote, with_reason};
+use super::{Case, dependents};
 use crate::catalog::{Entry, fits};
 use crate::model::{Evidence, Json, Object, Source};
 
@@ -36,7 +37,7 @@ impl Deliberate {
         let says_so = faults.iter().any(|fault| fault.evidence.message.contains("Blocking deletion while"));
         { marked }
             .next()
-            .or_else(|| pause(object).map(Self::Paused))
+            .or_else(|| pause(object, entry.is_none()).map(Self::Paused))
             .or_else(|| entry?.protects.clone().map(Self::Protects))
             .or_else(|| true_condition(object, is_blocked).map(Self::Blocked))
             .or_else(|| true_condition(object, is_in_use).map(|evidence| Self::InUse(Some(evidence))))
@@ -52,23 +53,50 @@ fn true_condition(object: &Object, is_it: impl Fn(&Value) -> bool) -> Option<Evi
     Some(quote(Source::Condition, heading, text.as_deref().unwrap_or("True")))
 }
 
-/// A paused Deployment is only about its rollout, so built-in types do not count.
-fn pause(object: &Object) -> Option<String> {
+/// A controller that is told to leave a parent alone usually leaves its children alone too.
+/// `named` are the objects that this one's spec names.
+pub async fn paused_above(case: Case<'_>, named: &[Object]) -> Option<Deliberate> {
+    let is_kin = |group: &str| super::names::family(group) == super::names::family(&case.object.ty.group);
+    let references = case.object.meta.owner_references.iter().filter(|_| !case.object.ty.is_built_in());
+    let mut parents: Vec<Object> = named.iter().filter(|it| is_kin(&it.ty.group)).cloned().collect();
+    for reference in references.filter(|it| is_kin(crate::model::group_of(&it.api_version))).take(2) {
+        let Ok(Some(owner)) = dependents::owner_of(&case, case.object, reference).await else { continue };
+        parents.extend(case.whole(&owner).await.ok().flatten());
+    }
+    parents.iter().find_map(|parent| Some(Deliberate::Paused(format!("{} of {parent}", pause(parent, false)?))))
+}
+
+/// A paused Deployment is only about its rollout, so built-in types do not count. Some known controllers let a
+/// suspended object go, so that counts only where the finalizer `is_unknown`.
+fn pause(object: &Object, is_unknown: bool) -> Option<String> {
     if object.ty.is_built_in() {
         return None;
     }
     let is_pause = |(key, value): &(&str, &str)| {
         let mut words = key.rsplit('/').next().unwrap_or(key).split(['-', '_', '.']);
-        words.any(|word| ["pause", "paused"].contains(&word)) && ["", "true"].contains(&value.to_lowercase().as_str())
+        let (value, name) = (value.to_lowercase(), key.rsplit('/').next().unwrap_or(key).to_lowercase());
+        let is_about_reconciling = name.contains("reconcil") || name == "managed";
+        match value.as_str() {
+            "" | "true" if words.any(|word| ["pause", "paused"].contains(&word)) => true,
+            "true" => {
+                is_unknown && is_about_reconciling && mentions(&name, &["skip", "disable", "ignore", "stop", "suspend"])
+            }
+            "false" | "disabled" => is_unknown && ["reconcile", "reconciliation", "managed"].contains(&name.as_str()),
+            _ => false,
+        }
     };
-    let by_field = ["spec.paused", "spec.pause"].into_iter().find(|path| object.is_true(path)).map(str::to_owned);
+    let fields = ["spec.paused", "spec.pause", "spec.suspend", "spec.suspended", "spec.unmanaged"];
+    let by_field = fields[..if is_unknown { 5 } else { 2 }].iter().copied().find(|path| object.is_true(path));
+    let unmanaged =
+        object.text("spec.managementState").eq_ignore_ascii_case("unmanaged").then_some("spec.managementState");
+    let by_field = by_field.or(unmanaged).map(str::to_owned);
     by_field
         .or_else(|| object.annotations().find(is_pause).map(|(key, _)| format!("the annotation {key}")))
         .or_else(|| (object.condition("Paused").text("status") == "True").then(|| "its condition Paused".into()))
 }
 
 /// Whether the name says that the finalizer is there to keep the object. The domain is only who made it.
-fn is_protective(finalizer: &str) -> bool {
+pub(super) fn is_protective(finalizer: &str) -> bool {
     let own = match finalizer.split_once('/') {
         Some((domain, "finalizer" | "finalizers")) if domain.matches('.').count() > 1 => domain.split('.').next(),
         Some((_, name)) => Some(name),

@@ -59,6 +59,11 @@ impl Host {
         matches!(self, Self::Down(..) | Self::Gone)
     }
 
+    /// Kubernetes heeds the out-of-service taint only on a node that is not Ready.
+    pub fn can_be_fenced(&self) -> bool {
+        matches!(self, Self::Down(node, _) if !is_ready(node))
+    }
+
     /// Nothing can be running there.
     pub fn is_fenced(&self) -> bool {
         match self {

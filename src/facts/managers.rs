@@ -10,6 +10,15 @@ pub fn finalizer_manager<'a>(object: &'a Object, finalizer: &str) -> Option<&'a 
         .map(|entry| entry.text("manager"))
 }
 
+pub fn writes_status(entry: &serde_json::Value) -> bool {
+    entry.text("subresource") == "status" || entry["fieldsV1"]["f:status"].is_object()
+}
+
+/// It applies charts and manifests, and adds no finalizer of its own to what they hold.
+pub fn is_deployer(manager: &str) -> bool {
+    ["helm", "helm-controller", "kustomize-controller", "argocd-controller"].contains(&manager)
+}
+
 /// A client that applies manifests, or a name too common to identify anything.
 pub fn is_tool(manager: &str) -> bool {
     const NAMES: &str = "helm manager controller operator main unknown before-first-apply go-http-client openapi-generator \

@@ -2,6 +2,7 @@
 
 pub mod backend;
 mod case;
+pub mod cleanup;
 pub mod contents;
 pub mod controller;
 pub mod dependents;
@@ -11,10 +12,16 @@ pub mod harms;
 pub mod holds;
 pub mod host;
 pub mod job;
+mod kin;
+pub mod kubelet;
 pub mod machine;
 mod managers;
+mod marker;
+mod mentioned;
 mod names;
+pub mod parts;
 pub mod pods;
+mod referrers;
 pub mod storage;
 mod sweep;
 pub mod users;

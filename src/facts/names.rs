@@ -19,9 +19,54 @@ pub fn words_of(name: &str) -> BTreeSet<String> {
     singular.filter(|word| !is_common(word)).map(str::to_owned).collect()
 }
 
+pub fn domain_of(finalizer: &str) -> &str {
+    finalizer.split('/').next().unwrap_or_default()
+}
+
+/// The part of a domain that one project or company has to itself.
+pub fn family(domain: &str) -> &str {
+    const SHARED: [&str; 8] =
+        ["k8s.io", "x-k8s.io", "kubernetes.io", "github.com", "github.io", "google.com", "openshift.io", "coreos.com"];
+    let last = |labels: usize| domain.rmatch_indices('.').nth(labels - 1).map_or(domain, |(dot, _)| &domain[dot + 1..]);
+    if SHARED.contains(&last(2)) { last(3) } else { last(2) }
+}
+
+/// What a key says it names: `secret` for `secretRefs`, `secretName` and `secret-name`.
+pub fn stem_of(key: &str) -> String {
+    let letters: String = key.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect();
+    let suffixes = ["keyref", "references", "reference", "refs", "ref", "names", "name"];
+    suffixes.iter().fold(letters.as_str(), |rest, suffix| rest.strip_suffix(suffix).unwrap_or(rest)).to_owned()
+}
+
+/// `poolName` can name a CephBlockPool, and `tlsSecretRef` a Secret.
+pub fn kind_fits(key: &str, kind: &str) -> bool {
+    let (stem, kind) = (stem_of(key), kind.to_lowercase());
+    let fits = |stem: &str| stem.ends_with(&kind) || (stem.len() > 3 && kind.ends_with(stem));
+    fits(&stem) || stem.strip_suffix('s').is_some_and(fits)
+}
+
 #[cfg(test)]
 mod tests {
-    use super::words_of;
+    use super::*;
+
+    #[test]
+    fn a_family_is_what_one_maker_owns() {
+        let families = ["gateway.konghq.com", "fleet.addons.cluster.x-k8s.io", "acme.io", "plain"].map(family);
+        assert_eq!(families, ["konghq.com", "cluster.x-k8s.io", "acme.io", "plain"]);
+    }
+
+    #[test]
+    fn a_key_says_what_it_names() {
+        for (key, kind) in [
+            ("secretRef", "Secret"),
+            ("caSecretName", "Secret"),
+            ("pools", "CephBlockPool"),
+            ("cluster-name", "Cluster"),
+        ] {
+            assert!(kind_fits(key, kind), "{key}");
+        }
+        assert!(!kind_fits("configMapRef", "Secret") && !kind_fits("name", "Secret"));
+    }
 
     #[test]
     fn only_telling_words_count() {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::evidence::with_reason;
 use crate::model::{Json, Object};
 use crate::words::list;
 
@@ -16,6 +17,24 @@ pub fn is_finished(pod: &Object) -> bool {
 pub fn has_stopped(pod: &Object) -> bool {
     let statuses = pod.items("status.containerStatuses");
     !statuses.is_empty() && statuses.iter().all(|status| status.at("state.terminated").is_object())
+}
+
+/// Why it cannot start, or how it failed.
+pub fn trouble(pod: &Object) -> Option<String> {
+    let containers = pod.items("status.initContainerStatuses").iter().chain(pod.items("status.containerStatuses"));
+    let words = |state: &Value| with_reason(state.text("reason"), state.text("message"));
+    let ended = |state: &Value| {
+        Some(format!("{} (exit code {})", words(state), state.number("exitCode").filter(|code| *code != 0)?))
+    };
+    let of_container = containers.into_iter().find_map(|container| match container.text("state.waiting.reason") {
+        "" | "ContainerCreating" | "PodInitializing" => ended(container.at("state.terminated")),
+        _ => {
+            let before = ended(container.at("lastState.terminated")).map(|end| format!("; it last ended with {end}"));
+            Some(words(container.at("state.waiting")) + &before.unwrap_or_default())
+        }
+    });
+    let scheduled = pod.condition("PodScheduled");
+    of_container.or_else(|| (scheduled.text("status") == "False").then(|| words(scheduled)))
 }
 
 /// Only finalizers keep it now.

@@ -46,13 +46,14 @@ pub struct Lock {
     label: String,
     in_general: Option<String>,
     remedy: Option<Remedy>,
+    is_troubled: bool,
 }
 
 impl Lock {
     /// `finding` is the rule's typed finding, which gives the name of its variant.
     pub fn new(object: ObjectRef, cause: Cause, finding: impl Into<&'static str>, label: impl Into<String>) -> Self {
         let key = Key { cause, finding: finding.into(), finalizer: None, culprit: String::new(), error: String::new() };
-        Self { object, key, label: label.into(), in_general: None, remedy: None }
+        Self { object, key, label: label.into(), in_general: None, remedy: None, is_troubled: false }
     }
 
     /// A finalizer, with its removal as the remedy.
@@ -68,6 +69,15 @@ impl Lock {
 
     pub fn remedy(self, remedy: impl Into<Option<Remedy>>) -> Self {
         Self { remedy: remedy.into(), ..self }
+    }
+
+    pub fn patience(self, patience: Duration) -> Self {
+        Self { remedy: self.remedy.map(|remedy| remedy.after(patience)), ..self }
+    }
+
+    /// It is progressing, but with signs of trouble, so waiting may not be enough.
+    pub fn troubled(self) -> Self {
+        Self { is_troubled: true, ..self }
     }
 
     /// Names what has to be repaired, where that is not the object itself. Another culprit is another cause.
@@ -87,9 +97,21 @@ impl Lock {
     }
 
     pub fn is(self, hold: Hold, summary: impl Into<String>) -> Blocker {
-        let Self { object, key, label, in_general, remedy } = self;
+        let Self { object, key, label, in_general, remedy, is_troubled } = self;
         let (summary, evidence, advice, below) = (summary.into(), Vec::new(), Vec::new(), Vec::new());
-        Blocker(Judgement { object, key, hold, label, summary, in_general, evidence, advice, remedy, below })
+        Blocker(Judgement {
+            object,
+            key,
+            hold,
+            label,
+            summary,
+            in_general,
+            evidence,
+            advice,
+            remedy,
+            is_troubled,
+            below,
+        })
     }
 
     /// For a lock whose label says it all.
@@ -113,6 +135,7 @@ pub struct Judgement {
     pub advice: Vec<Advice>,
     /// The way past it. A chain uses it only for `--finalizer`.
     pub remedy: Option<Remedy>,
+    pub is_troubled: bool,
     pub below: Vec<Blocker>,
 }
 

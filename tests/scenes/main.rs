@@ -96,6 +96,10 @@ fn every_scene_reads_as_it_should() {
             let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
             transcript += &format!("$ kubectl unstick {line}\n{printed}\n");
         }
+        let unsaid = each(&scene.file["says"]).filter(|words| !transcript.contains(text(words)));
+        surprises.extend(unsaid.map(|words| format!("{name} does not say {words}")));
+        let said = each(&scene.file["never"]).filter(|words| transcript.contains(text(words)));
+        surprises.extend(said.map(|words| format!("{name} says {words}")));
         insta::with_settings!({
             snapshot_path => path.parent().unwrap(), snapshot_suffix => "", prepend_module_to_snapshot => false,
             omit_expression => true,

@@ -27,6 +27,17 @@ fn with_times(value: Value) -> Value {
     }
 }
 
+fn managed_fields(write: &Value) -> Value {
+    let mut entry = json!({"manager": write["by"], "operation": "Update", "time": write["at"], "fieldsV1": {}});
+    for name in each(&write["finalizers"]) {
+        entry["fieldsV1"]["f:metadata"]["f:finalizers"][format!("v:{name}")] = json!({});
+    }
+    for field in each(&write["status"]) {
+        entry["fieldsV1"]["f:status"][format!("f:{}", text(field))] = json!({});
+    }
+    entry
+}
+
 #[derive(Default)]
 struct Cluster {
     types: Vec<Value>,
@@ -55,7 +66,8 @@ pub fn expand(scene: &Value) -> Value {
     cluster.objects.retain(|object| object["kind"] != *hidden);
     json!({
         "time": NOW, "types": cluster.types, "objects": cluster.objects, "logs": cluster.logs,
-        "failures": Vec::from_iter(each(&scene["failures"])), "failedGroups": Vec::from_iter(each(&scene["failedGroups"])),
+        "failures": Vec::from_iter(each(&scene["failures"])), "denied": Vec::from_iter(each(&scene["denied"])),
+        "failedGroups": Vec::from_iter(each(&scene["failedGroups"])),
     })
 }
 
@@ -107,6 +119,9 @@ impl Cluster {
                 })
             });
             object["metadata"]["ownerReferences"] = references.collect();
+        }
+        if let Some(writes) = short.remove("writes") {
+            object["metadata"]["managedFields"] = each(&writes).map(managed_fields).collect();
         }
         each(&short.remove("events").unwrap_or_default()).for_each(|event| self.add_event(&object, event));
         if let Some(log) = short.remove("log") {

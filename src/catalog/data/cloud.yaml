@@ -480,3 +480,29 @@ finalizers:
     risk: leak
     leaks: load balancer
     source: kubernetes-sigs/vsphere-csi-driver pull request descriptions
+
+  # EKS Auto Mode
+
+  - name: service.eks.amazonaws.com/resources
+    owner: the load balancer controller of EKS Auto Mode
+    controller:
+      hidden: true
+    purpose: deletes the Service's load balancer and target groups
+    loss: The load balancer stays in AWS and keeps billing, and its security groups can block the deletion of the VPC.
+    risk: leak
+    leaks: load balancer
+    events: [FailedDeployModel]
+    source: closed source; as seen on the Services of EKS Auto Mode clusters
+
+  # Azure Service Operator
+
+  - name: serviceoperator.azure.com/finalizer
+    owner: the Azure Service Operator
+    controller:
+      workloads: [azureserviceoperator-controller-manager]
+    purpose: deletes the resource in Azure
+    loss: The resource stays in Azure, unmanaged, and may keep billing.
+    risk: leak
+    fix: To keep the resource in Azure, set the annotation serviceoperator.azure.com/reconcile-policy to detach-on-delete before the operator tries again.
+    leaks: Azure resource
+    source: Azure/azure-service-operator v2/internal/reconcilers

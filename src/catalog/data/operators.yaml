@@ -11,7 +11,7 @@ finalizers:
     purpose: deletes everything that the Application deployed
     loss: What it deployed keeps running, with nothing managing it.
     risk: leak
-    fix: Read the DeletionError condition, and create the AppProject again if it is missing. Resources marked Delete=confirm are deleted only once the Application has the annotation argocd.argoproj.io/deletion-approved.
+    fix: Read the DeletionError condition, and create the AppProject again if it is missing. Resources marked Delete=confirm are deleted only once the Application has the annotation argocd.argoproj.io/deletion-approved, whose value must be the current time in RFC 3339 form.
     source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
 
   - name: resources-finalizer.argocd.argoproj.io*
@@ -445,3 +445,67 @@ finalizers:
     risk: leak
     fix: Many operators share this name. The object's managedFields and kopf annotations may tell which one set it.
     source: nolar/kopf kopf/_cogs/configs/configuration.py
+
+  # KubeVirt
+
+  - name: foregroundDeleteVirtualMachine
+    owner: KubeVirt's virt-controller
+    controller: &virt-controller
+      workloads: [virt-controller]
+      labels: {kubevirt.io: virt-controller}
+    purpose: keeps the instance until its launcher pod has gone
+    loss: The virtual machine may still run, and a new one could then write to the same disks.
+    risk: data-loss
+    source: kubevirt/kubevirt staging/src/kubevirt.io/api/core/v1/types.go
+
+  - name: kubevirt.io/virtualMachineControllerFinalize
+    owner: KubeVirt's virt-controller
+    controller: *virt-controller
+    purpose: lets the controller see the virtual machine stop before it goes
+    loss: The virtual machine may still run, and a new one could then write to the same disks.
+    risk: data-loss
+    source: kubevirt/kubevirt staging/src/kubevirt.io/api/core/v1/types.go
+
+  # Velero
+
+  - name: restores.velero.io/external-resources-finalizer
+    owner: Velero
+    controller:
+      workloads: [velero, "*-velero"]
+    purpose: deletes the restore's log and results from the backup storage
+    loss: Those files stay in the backup storage. Nothing that was restored is touched.
+    risk: leak
+    source: vmware-tanzu/velero pkg/controller/restore_controller.go
+
+  - name: velero.io/data-upload-download-finalizer
+    owner: Velero's node agent
+    controller:
+      workloads: [node-agent]
+    purpose: cancels the transfer, and removes the pod and the volume that it uses
+    loss: The transfer may go on, and its pod, claim and snapshot may stay behind.
+    risk: leak
+    source: vmware-tanzu/velero pkg/controller/data_upload_controller.go
+
+  # CloudNativePG
+
+  - name: cnpg.io/delete*
+    kinds: [Database, Publication, Subscription]
+    owner: the primary instance of its CloudNativePG cluster
+    controller:
+      hidden: true
+    purpose: drops it in PostgreSQL, if its reclaim policy is delete
+    loss: It stays in PostgreSQL, if the cluster is still there.
+    risk: leak
+    fix: The cluster's primary pod does this, not the operator, so the Cluster in spec.cluster has to be running.
+    source: cloudnative-pg/cloudnative-pg pkg/utils/finalizers.go
+
+  # Operator Lifecycle Manager
+
+  - name: operators.coreos.com/csv-cleanup
+    owner: the Operator Lifecycle Manager
+    controller:
+      workloads: [olm-operator]
+    purpose: deletes the cluster-wide roles, bindings and webhooks that were installed for the operator
+    loss: Those stay behind, and a webhook without its operator can refuse writes.
+    risk: leak
+    source: operator-framework/operator-lifecycle-manager pkg/controller/operators/olm/operator.go

@@ -147,6 +147,18 @@ finalizers:
     events: [SnapshotDeleteError]
     source: kubernetes-csi/external-snapshotter pkg/utils/util.go
 
+  - name: groupsnapshot.storage.kubernetes.io/*
+    owner: the snapshot controller
+    controller:
+      workloads: [snapshot-controller]
+      leases: [snapshot-controller-leader]
+      hidden: true
+    purpose: deletes the group's snapshots, in the cluster and, if the policy is Delete, in the storage system
+    loss: The group snapshot and its members may stay in the storage system.
+    risk: leak
+    leaks: group snapshot
+    source: kubernetes-csi/external-snapshotter pkg/utils/util.go
+
   # Rook
 
   - name: cephcluster.ceph.rook.io

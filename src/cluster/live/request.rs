@@ -6,8 +6,8 @@ use http::Method;
 use serde_json::Value;
 
 use super::transport::{Call, Transport};
-use crate::cluster::Read;
 use crate::cluster::query::Detail;
+use crate::cluster::{Failure, Read};
 use crate::model::{Object, ObjectRef, ResourceType, Write, escape};
 
 pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
@@ -32,6 +32,17 @@ pub async fn log(transport: &Transport, pod: &Object, container: &str, previous:
     let path = format!("{}/log?container={container}&previous={previous}&{LOG_TAIL}", pod.id().path());
     let reply = transport.send(&Call { accept: "*/*", impatient: true, ..Call::get(path) }).await?;
     Ok(String::from_utf8_lossy(&reply).into_owned())
+}
+
+/// A POST, but one that stores nothing.
+pub async fn review(transport: &Transport, review: Value) -> Read<bool> {
+    let call = Call {
+        method: Method::POST,
+        body: Some(("application/json", review.to_string().into_bytes())),
+        ..Call::get("/apis/authorization.k8s.io/v1/subjectaccessreviews")
+    };
+    let reply: Value = serde_json::from_slice(&transport.send(&call).await?)?;
+    reply["status"]["allowed"].as_bool().ok_or_else(|| Failure::Garbled("it is not a review".into()))
 }
 
 pub async fn write(transport: &Transport, mut write: Write, is_dry_run: bool) -> Read<Value> {

@@ -1,8 +1,9 @@
 //! A volume waits to be detached, and detaching needs the volume.
 
-use super::finalizer::Cleanup;
+use super::finalizer;
 use crate::diagnose::rule::{Around, Rule};
 use crate::facts::Case;
+use crate::facts::cleanup::Cleanup;
 use crate::facts::storage::{self, ATTACHER_PREFIX};
 use crate::model::{Blocker, Cause, Hold, Json, Lock, Object};
 use crate::words::list;
@@ -70,7 +71,7 @@ impl Rule for Detachment {
     async fn gather(case: Case<'_>, name: &str) -> Self {
         let volume = case.object.text("spec.source.persistentVolumeName");
         let is_gone = !volume.is_empty() && matches!(case.get(&storage::volume_id(volume)).await, Ok(None));
-        Self(if is_gone { Some(Cleanup::gather(case, name).await) } else { None })
+        Self(if is_gone { Some(Cleanup::of(case, name).await) } else { None })
     }
 
     fn judge(&self, _: &Around<'_>) -> Option<Finding> {
@@ -83,7 +84,7 @@ impl Rule for Detachment {
             .lock(Cause::Finalizer, finding)
             .in_general("detaching needs its volume, which is already gone")
             .is(Hold::Stuck, format!("detaching needs persistentvolume/{volume}, which is already gone"))
-            .evidence(self.0.iter().flat_map(|cleanup| cleanup.evidence(around)))
+            .evidence(self.0.iter().flat_map(|cleanup| finalizer::evidence(cleanup, around)))
             .advise("Detach the disk in the storage system by hand, then release this object.", [])
     }
 }

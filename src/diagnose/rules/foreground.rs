@@ -1,9 +1,9 @@
 //! An owner that waits until the objects that it owns are gone.
 
-use crate::diagnose::rule::{Around, Rule};
+use crate::diagnose::rule::{Around, Rule, YOUNG};
 use crate::facts::Case;
 use crate::facts::dependents::Dependents;
-use crate::model::{Blocker, Cause, Hold, Lock, Object, Source};
+use crate::model::{Advice, Blocker, Cause, Hold, Lock, Object, Source};
 use crate::words::list;
 
 const COLLECTOR_ADVICE: &str = "Check kube-controller-manager: its garbage collector is down, stalled by a broken API or webhook, or refused by a policy.";
@@ -104,8 +104,8 @@ impl Rule for Owned {
             Finding::NoneLeft => (
                 around.stuck_unless_young(
                     lock(Cause::Dependents),
-                    "it waits for the objects that it owns, but none is left",
-                ),
+                    "it waits for the objects that it owns, but none is left, so the garbage collector is not acting",
+                ).advice((around.age >= YOUNG).then(|| Advice::new(COLLECTOR_ADVICE, []))),
                 Some("No object of any type blocks it, so the garbage collector should have let go.".into()),
             ),
             Finding::Unreadable => {

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use futures::future::join_all;
-use k8s_openapi::api::core::v1::{Namespace, Pod};
+use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod};
 use regex_lite::Regex;
 
 use crate::cluster::Query;
@@ -33,6 +33,7 @@ struct Model {
     name: String,
     failures: Vec<Failed>,
     is_fully_read: bool,
+    has_storage: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
@@ -60,20 +61,25 @@ async fn gather(case: Case<'_>) -> Option<Model> {
     let place = namespace.as_ref().map_or(object.namespace(), Object::name);
     let model = labelled.or(Some(place).filter(|_| object.label("app.kubernetes.io/managed-by") == Some("juju")))?;
 
-    let pods = case.list(&ResourceType::of::<Pod>(), &Query::within(place)).await.unwrap_or_default();
+    let (types, query) =
+        ((ResourceType::of::<Pod>(), ResourceType::of::<PersistentVolumeClaim>()), Query::within(place));
+    let (pods, claims) = tokio::join!(case.list(&types.0, &query), case.reader.list(&types.1, &query));
+    let (pods, has_storage) = (pods.unwrap_or_default(), !claims.is_ok_and(|claims| claims.is_empty()));
     let agents = pods.iter().filter(|pod| !pod.text("spec.nodeName").is_empty()).filter_map(|pod| {
         let mut containers = pod.items("spec.containers").iter().map(|container| container.text("name"));
         Some((pod, containers.find(|name| AGENT_CONTAINERS.contains(name))?))
     });
     let reads = agents.take(MAX_UNITS).map(|(pod, container)| async move {
-        Some(unresolved(
-            pod,
-            &logs::read(&case, pod, container, false, ("hooks", |line| line.contains("hook"))).await.ok()?,
-        ))
+        Some(unresolved(pod, &logs::read(&case, pod, container, false).await.ok()?))
     });
     let reads: Vec<Option<Vec<Failed>>> = join_all(reads).await;
     let is_fully_read = !reads.is_empty() && reads.iter().all(Option::is_some);
-    Some(Model { name: model.into(), failures: reads.into_iter().flatten().flatten().collect(), is_fully_read })
+    Some(Model {
+        name: model.into(),
+        failures: reads.into_iter().flatten().flatten().collect(),
+        is_fully_read,
+        has_storage,
+    })
 }
 
 fn judge(model: &Model, object: &Object) -> Finding {
@@ -84,7 +90,7 @@ fn judge(model: &Model, object: &Object) -> Finding {
     }
 }
 
-fn describe(Model { name: model, failures, .. }: &Model, finding: Finding, object: &Object) -> Blocker {
+fn describe(Model { name: model, failures, has_storage, .. }: &Model, finding: Finding, object: &Object) -> Blocker {
     let lock =
         Lock::new(object.id(), Cause::JujuModel, finding, format!("is part of the Juju model {model}")).culprit(model);
     let blocker = if finding == Finding::HookFailed {
@@ -106,12 +112,16 @@ fn describe(Model { name: model, failures, .. }: &Model, finding: Finding, objec
         let units = if units.is_empty() { vec!["--all"] } else { units };
         units.into_iter().map(|unit| Command::new(["juju", "resolved", unit, "--model", model]).args(flags)).collect()
     };
+    let storage = match has_storage {
+        true => " The model has storage, which --release-storage keeps; --destroy-storage in its place wipes it.",
+        false => "",
+    };
     blocker
         .advise("Have Juju run a failed hook again:", resolved(&[]))
         .advise("Or skip the hook, which leaves its work undone:", resolved(&["--no-retry"]))
         .advise(
-            "As a last resort, destroy the whole model regardless of errors. Cleanup is skipped, so storage and cloud resources may be left behind:",
-            [Command::new(["juju", "destroy-model", model, "--force", "--no-wait"])],
+            format!("As a last resort, destroy the whole model regardless of errors. Cleanup is skipped, so cloud resources may be left behind.{storage}"),
+            [Command::new(["juju", "destroy-model", model, "--force", "--no-wait"]).args(has_storage.then_some("--release-storage"))],
         )
 }
 
@@ -140,7 +150,10 @@ fn unresolved(pod: &Object, lines: &[Line]) -> Vec<Failed> {
             line: line.text.clone(),
         })
     };
-    group_by(lines, |line| unit_of(line)).into_iter().filter_map(last_failure).collect()
+    group_by(lines.iter().filter(|line| line.text.contains("hook")), |line| unit_of(line))
+        .into_iter()
+        .filter_map(last_failure)
+        .collect()
 }
 
 #[cfg(test)]

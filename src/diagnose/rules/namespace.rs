@@ -8,6 +8,7 @@ use k8s_openapi::api::core::v1::Pod;
 use super::api_service::SilentApi;
 use super::contents::{self, Idle, RETRY, Sweeper};
 use super::conversion::Conversion;
+use crate::cluster::Refusal;
 use crate::diagnose::rule::{Around, JUST_BEGUN, Rule, YOUNG};
 use crate::facts::Case;
 use crate::facts::contents::{Contents, Doubt, NAMESPACE_FINALIZER, complaint};
@@ -33,6 +34,8 @@ pub enum Finding {
     NotEmpty,
     ApiSilent,
     Unlistable,
+    /// It could not be listed, but the namespace controller says what is left.
+    ReportedNotEmpty,
     Unproven,
     Empty,
 }
@@ -41,13 +44,20 @@ fn is_forced(namespace: &Object) -> bool {
     !namespace.texts("spec.finalizers").contains(&NAMESPACE_FINALIZER)
 }
 
+fn remaining(namespace: &Object) -> Vec<Evidence> {
+    let names = ["NamespaceContentRemaining", "NamespaceFinalizersRemaining"];
+    let said = names.into_iter().filter(|name| !complaint(namespace, name).is_empty());
+    said.map(|name| quote(Source::Condition, format!("Its condition {name} says:"), complaint(namespace, name)))
+        .collect()
+}
+
 impl Rule for Emptying {
     type Finding = Finding;
 
     async fn gather(case: Case<'_>, _: &str) -> Self {
         let namespace = case.object;
         let contents = Contents::of(&case, namespace).await;
-        let sweeper = if complaint(namespace, CONTENT_FAILURE).contains("denied") {
+        let sweeper = if Refusal::denier_in(complaint(namespace, CONTENT_FAILURE)).is_some() {
             Sweeper::Denied
         } else if namespace.items("status.conditions").is_empty() && case.age() >= RETRY {
             Sweeper::Absent
@@ -86,6 +96,8 @@ impl Rule for Emptying {
             Finding::NotEmpty
         } else if unfixable > 0 {
             Finding::ApiSilent
+        } else if !self.contents.is_complete && !remaining(around.object).is_empty() {
+            Finding::ReportedNotEmpty
         } else if !self.contents.is_complete {
             Finding::Unlistable
         } else if self.contents.doubt.is_some() {
@@ -112,6 +124,14 @@ impl Rule for Emptying {
             (Finding::ApiSilent, _) => {
                 lock.is(Hold::Stuck, "an API does not answer, so Kubernetes cannot tell whether it is empty")
             }
+            (Finding::ReportedNotEmpty, _) => lock
+                .remedy(None)
+                .is(
+                    Hold::Unknown,
+                    "the namespace controller says that objects remain in it, and those could not be listed",
+                )
+                .evidence(remaining(namespace))
+                .advise("Have someone who may list those types run this same command.", []),
             (Finding::Unlistable, _) => {
                 lock.is(Hold::Unknown, "some types could not be listed, so it may not be empty")
             }
@@ -123,6 +143,8 @@ impl Rule for Emptying {
         };
         let complaint = Some(complaint(namespace, CONTENT_FAILURE));
         let complaint = complaint.filter(|text| !text.is_empty() && !text.contains("conversion webhook"));
+        let undiscovered = Some(crate::facts::contents::complaint(namespace, "NamespaceDeletionDiscoveryFailure"));
+        let complaint = complaint.or(undiscovered.filter(|text| !text.is_empty() && self.apis.is_empty()));
         let proof = match finding {
             Finding::Empty => {
                 Some(Evidence::new(Source::Related, "Every type was listed, and nothing is left inside."))

@@ -3,19 +3,16 @@
 use futures::future::join_all;
 use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 
-use super::finalizer::Cleanup;
+use super::finalizer;
 use crate::cluster::Query;
 use crate::diagnose::rule::{Around, Rule};
+use crate::facts::cleanup::Cleanup;
 use crate::facts::machine::{self, Machine};
 use crate::facts::{Case, webhooks};
 use crate::model::{Advice, Blocker, Cause, Command, Hold, Json, Lock, Object, ResourceType};
 use crate::words::list;
 
-const DO_NOT_EVICT: [(&str, &str); 3] = [
-    ("karpenter.sh/do-not-disrupt", "true"),
-    ("karpenter.sh/do-not-evict", "true"),
-    ("cluster-autoscaler.kubernetes.io/safe-to-evict", "false"),
-];
+const DO_NOT_EVICT: [&str; 2] = ["karpenter.sh/do-not-disrupt", "karpenter.sh/do-not-evict"];
 
 pub struct Drain {
     /// None if they could not be listed.
@@ -37,7 +34,7 @@ impl Rule for Drain {
     type Finding = Finding;
 
     async fn gather(case: Case<'_>, name: &str) -> Self {
-        let (machine, cleanup) = tokio::join!(Machine::of(&case, case.object), Cleanup::gather(case, name));
+        let (machine, cleanup) = tokio::join!(Machine::of(&case, case.object), Cleanup::of(case, name));
         let pods: Option<Vec<Object>> =
             machine.ok().map(|machine| machine.iter().flat_map(Machine::to_drain).cloned().collect());
         let running = pods.iter().flatten().filter(|pod| !pod.is_deleting());
@@ -85,7 +82,10 @@ impl Rule for Drain {
             Finding::Stopping => lock.is(Hold::Chain, "it waits for its pods to stop"),
             Finding::Pinned | Finding::Undrained => lock.is(Hold::Protected, format!("pods still run on {place}")),
         };
-        blocker.evidence(self.cleanup.evidence(around)).above(self.running.iter().map(still_running)).advice(advice)
+        blocker
+            .evidence(finalizer::evidence(&self.cleanup, around))
+            .above(self.running.iter().map(still_running))
+            .advice(advice)
     }
 }
 
@@ -100,10 +100,16 @@ async fn pins(case: Case<'_>, pod: &Object) -> Vec<String> {
             && webhooks::selects(selector, &pod.meta.labels)
             && budget.number("status.disruptionsAllowed") < Some(1)
     });
-    let pin = DO_NOT_EVICT.iter().find(|(key, value)| pod.annotation(key) == Some(value));
+    // In place of "true", the annotation can give the time since its start for which the pod is to be left alone.
+    let age = pod.time("status.startTime").map(|time| case.since(time)).unwrap_or_default();
+    let holds = |value: &str| {
+        value == "true"
+            || (value.ends_with(['s', 'm', 'h']) && crate::duration::parse(value).is_ok_and(|period| age < period))
+    };
+    let pin = DO_NOT_EVICT.iter().find(|key| pod.annotation(key).is_some_and(holds));
     budget
         .map(|budget| format!("PodDisruptionBudget {} allows no disruption", budget.name()))
         .into_iter()
-        .chain(pin.map(|(key, _)| format!("its annotation {key} forbids eviction")))
+        .chain(pin.map(|key| format!("its annotation {key} forbids eviction")))
         .collect()
 }

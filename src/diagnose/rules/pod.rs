@@ -2,30 +2,26 @@
 
 use std::time::Duration;
 
-use futures::future::join_all;
-use k8s_openapi::api::core::v1::Secret;
+use k8s_openapi::api::core::v1::Pod;
 
 use crate::diagnose::rule::{Around, Rule, YOUNG};
-use crate::facts::evidence::{events, quote};
+use crate::facts::evidence::quote;
 use crate::facts::host::{Host, OUT_OF_SERVICE};
+use crate::facts::kubelet::{self, Warnings};
 use crate::facts::{Case, pods};
-use crate::model::{
-    Action, Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, ObjectRef, Remedy, ResourceType, Source,
-};
+use crate::model::{Action, Advice, Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, Remedy, Source};
 use crate::words::{list, span};
 
 /// After the deadline, the kubelet still has to kill the containers, unmount and report back.
 const WIND_DOWN: Duration = Duration::from_secs(10);
 const WHY_IT_WAITS: &str = "\"Terminating\" only means that the pod has a deletion timestamp. Kubernetes keeps the pod until \
     the kubelet on its node confirms that the containers have stopped.";
-const WARNINGS: [&str; 5] =
-    ["FailedPreStopHook", "FailedKillPod", "FailedMount", "FailedUnMount", "ExceededGracePeriod"];
 
 pub struct Kubelet {
     host: Host,
     warnings: Vec<Evidence>,
     fails_to_stop_it: bool,
-    missing_secrets: Vec<String>,
+    missing_mounts: Vec<Evidence>,
 }
 
 #[derive(Clone, Copy, strum::IntoStaticStr)]
@@ -37,20 +33,21 @@ pub enum Finding {
     InGracePeriod(Duration),
     WindingDown(Duration),
     Overdue,
+    Static,
 }
 
 impl Rule for Kubelet {
     type Finding = Finding;
 
     async fn gather(case: Case<'_>, _: &str) -> Self {
-        let (host, seen) = tokio::join!(Host::of(&case, case.object), case.events());
-        let warnings = events::newest(seen.as_deref().unwrap_or_default(), |it| WARNINGS.contains(&it.text("reason")));
+        let (host, Warnings { quotes, fails_to_stop_it }) =
+            tokio::join!(Host::of(&case, case.object), kubelet::warnings(case));
         let is_overdue = matches!(host, Host::Live) && case.age() >= case.object.grace_period();
         Self {
             host,
-            fails_to_stop_it: warnings.iter().any(|event| event.text("reason") == "FailedKillPod"),
-            warnings: warnings.iter().map(|event| events::evidence(case, event, "The kubelet warned")).collect(),
-            missing_secrets: if is_overdue { missing_secrets(case).await } else { Vec::new() },
+            fails_to_stop_it,
+            warnings: quotes,
+            missing_mounts: if is_overdue { kubelet::missing_mounts(case).await } else { Vec::new() },
         }
     }
 
@@ -63,6 +60,7 @@ impl Rule for Kubelet {
             (Host::Unreadable, _) => Finding::NodeUnreadable,
             (Host::Live, Some(left)) if around.age < grace => Finding::InGracePeriod(left),
             (Host::Live, Some(left)) if !self.fails_to_stop_it => Finding::WindingDown(left),
+            (Host::Live, _) if kubelet::is_mirror(around.object) => Finding::Static,
             (Host::Live, _) => Finding::Overdue,
         })
     }
@@ -105,18 +103,26 @@ impl Rule for Kubelet {
             Finding::WindingDown(left) => {
                 (Hold::Progressing { left }, format!("its grace period has just ended, and node {node} is stopping it"))
             }
+            Finding::Static => {
+                (Hold::Stuck, format!("it mirrors a static pod, which only its manifest on node {node} stops"))
+            }
             Finding::Overdue => (
                 Hold::Stuck,
                 format!("node {node} is Ready, but its kubelet has not confirmed that the pod has stopped"),
             ),
         };
-        let blocker = lock.is(hold, summary).note(Source::Metadata, WHY_IT_WAITS);
+        let lock = if self.warnings.is_empty() { lock } else { lock.troubled() };
+        let blocker = lock.is(hold, summary).note(Source::Metadata, WHY_IT_WAITS).evidence(mirror_note(pod));
         match (finding, &self.host) {
             (Finding::NodeGone, _) => blocker.note(
                 Source::Related,
                 "Kubernetes normally clears such pods about a minute after their Node is deleted.",
             ),
-            (_, Host::Down(node, sign)) => down(blocker, node, sign, self.host.is_fenced()),
+            (_, Host::Down(node, sign)) => down(blocker, node, sign, &self.host),
+            (Finding::Static, _) => blocker.evidence(self.warnings.clone()).advise(
+                format!("To stop the pod, move its manifest out of the static pod folder on node {node}, usually /etc/kubernetes/manifests. If only this record lingers, restart the kubelet."),
+                [],
+            ),
             (Finding::InGracePeriod(_), _) => in_grace_period(blocker, around).evidence(self.warnings.clone()),
             (Finding::Overdue, _) => self.overdue(blocker.evidence(self.warnings.clone()), around),
             _ => blocker.evidence(self.warnings.clone()),
@@ -128,31 +134,37 @@ impl Kubelet {
     fn overdue(&self, blocker: Blocker, around: &Around<'_>) -> Blocker {
         let (pod, node) = (around.object, around.object.text("spec.nodeName"));
         let ended = "Its containers have ended, so what is left is probably a volume or its network.";
-        let missing = self.missing_secrets.iter().map(|secret| {
-            let message =
-                format!("It mounts Secret {secret}, which does not exist. Some kubelets never finish with such a pod.");
-            Evidence::new(Source::Related, message)
-        });
         let logs = format!(
             "Look at the kubelet's log on node {node} (journalctl -u kubelet), clear what it is stuck on, or restart the kubelet."
         );
         let overdue = span(around.age.saturating_sub(pod.grace_period()));
         blocker
             .note(Source::Metadata, format!("Its grace period ended {overdue} ago."))
-            .evidence(pods::has_stopped(pod).then(|| Evidence::new(Source::Status, ended)))
-            .evidence(missing)
+            .evidence(
+                (pods::has_stopped(pod) && self.warnings.is_empty()).then(|| Evidence::new(Source::Status, ended)),
+            )
+            .evidence(self.missing_mounts.clone())
+            .advice(
+                self.warnings
+                    .first()
+                    .map(|_| Advice::new("Correct what the kubelet warns of. It then finishes with the pod.", [])),
+            )
             .advise(logs, [])
     }
 }
 
-fn down(blocker: Blocker, node: &Object, sign: &str, is_fenced: bool) -> Blocker {
+fn down(blocker: Blocker, node: &Object, sign: &str, host: &Host) -> Blocker {
     let blocker = blocker.note(Source::Condition, quote(Source::Condition, "", sign).message);
-    if is_fenced {
+    if host.is_fenced() {
         let fenced = "The node is marked out of service, so Kubernetes normally clears its pods within a minute.";
         return blocker.note(Source::Related, fenced);
     }
     let revive = format!("Bring node {} back, or restart its kubelet. The pod then goes by itself.", node.name());
-    blocker.advise(revive, [Command::kubectl("describe", &node.id())]).advise(
+    let blocker = blocker.advise(revive, [Command::kubectl("describe", &node.id())]);
+    if !host.can_be_fenced() {
+        return blocker;
+    }
+    blocker.advise(
         "If you are sure that the machine is switched off, mark it out of service. Kubernetes then clears all its pods and detaches their volumes:",
         [Command::kubectl("taint", &node.id()).args([format!("{OUT_OF_SERVICE}=nodeshutdown:NoExecute")])],
     )
@@ -173,24 +185,28 @@ fn in_grace_period(blocker: Blocker, around: &Around<'_>) -> Blocker {
         .evidence(hook.map(|message| Evidence::new(Source::Spec, message)))
 }
 
-async fn missing_secrets(case: Case<'_>) -> Vec<String> {
-    let volumes = case.object.items("spec.volumes").iter().filter(|volume| !volume.is_true("secret.optional"));
-    let checks = volumes.filter_map(|volume| volume.at("secret.secretName").as_str()).map(async |name| {
-        let id = ObjectRef::new(&ResourceType::of::<Secret>(), case.object.namespace(), name);
-        let found = case.reader.get_metadata(&id).await;
-        let found = found.inspect_err(|failure| case.failed("get", &id.ty, &id.namespace, failure));
-        matches!(found, Ok(None)).then(|| name.to_owned())
-    });
-    join_all(checks).await.into_iter().flatten().collect()
+pub fn mirror_note(pod: &Object) -> Option<Evidence> {
+    let message = "This is the mirror of a static pod, which the kubelet runs from a manifest on the node. Deleting the \
+        mirror stops nothing, and the kubelet makes a new one.";
+    kubelet::is_mirror(pod).then(|| Evidence::new(Source::Metadata, message))
 }
 
-/// For whoever has tried `--force` already.
-pub fn past_the_kubelet(pod: &Object, host: &Host) -> Option<Evidence> {
-    let node = pod.text("spec.nodeName");
-    (pods::is_past_the_kubelet(pod) && matches!(host, Host::Gone)).then(|| {
+/// What its kubelet had to say, for whoever has tried `--force` already and sees only a finalizer.
+pub async fn past_the_kubelet(case: Case<'_>, host: &Host) -> Vec<Evidence> {
+    let (pod, node) = (case.object, case.object.text("spec.nodeName"));
+    if !pod.ty.is::<Pod>() || !pods::is_past_the_kubelet(pod) || node.is_empty() {
+        return Vec::new();
+    }
+    if matches!(host, Host::Gone) {
         let message = format!(
             "Its node {node} no longer exists, and the pod is already past the kubelet's lock: forcing it again does nothing."
         );
-        Evidence::new(Source::Related, message)
-    })
+        return vec![Evidence::new(Source::Related, message)];
+    }
+    let (Warnings { quotes, .. }, missing) = tokio::join!(kubelet::warnings(case), kubelet::missing_mounts(case));
+    let mut all = [quotes, missing].concat();
+    let past =
+        "The pod is already past the kubelet's lock, so only its finalizers hold it: forcing it again does nothing.";
+    all.extend((!all.is_empty()).then(|| Evidence::new(Source::Metadata, past)));
+    all
 }

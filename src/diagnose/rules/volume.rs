@@ -6,6 +6,11 @@ use crate::facts::Case;
 use crate::facts::storage::{self, ATTACHER_PREFIX};
 use crate::model::{Blocker, Cause, Hold, Json, Object, Source};
 
+const STILL_USABLE: &str =
+    "If it was deleted by accident, keep its claim. The deletion cannot be undone, but waits for that.";
+const UNATTACHABLE: &str = "If it was deleted by accident, keep its claim, and do not let its pod move. The deletion cannot be \
+    undone, and a CSI attacher refuses every new attach of such a volume, so the next reschedule is an outage.";
+
 pub struct Binding {
     claim: Option<Object>,
     is_claim_gone: bool,
@@ -64,11 +69,8 @@ impl Rule for Binding {
             Finding::Bound => lock
                 .in_general("it is still bound to its claim")
                 .is(Hold::Protected, format!("it is still bound to {claim}"))
-                .note(Source::Related, "The volume keeps working for as long as that claim exists.")
-                .advise(
-                    "If it was deleted by accident, leave it as it is. The deletion cannot be undone, but does no harm while the claim exists.",
-                    [],
-                )
+                .note(Source::Related, "The volume stays for as long as that claim exists.")
+                .advise(if around.object.at("spec.csi").is_object() { UNATTACHABLE } else { STILL_USABLE }, [])
                 .advice(retain(
                     around.object,
                     "Set it to Retain, so that the disk outlives the claim and a new volume can point to it:",

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::catalog::{Entry, Whereabouts};
-use crate::facts::evidence::events;
-use crate::facts::managers::{finalizer_manager, is_tool};
-use crate::facts::names::words_of;
+use crate::facts::evidence::{events, leaks};
+use crate::facts::managers::{finalizer_manager, is_tool, writes_status};
+use crate::facts::names::{domain_of, family, words_of};
 use crate::model::{Json, Object};
 
 #[derive(Debug)]
@@ -18,6 +18,8 @@ pub struct Clues {
     pub event_sources: BTreeSet<String>,
     pub domain: String,
     pub words: BTreeSet<String>,
+    /// The finalizer came with a chart, and so need not have a controller at all.
+    is_from_a_chart: bool,
 }
 
 impl Clues {
@@ -37,18 +39,32 @@ impl Clues {
             }
         }
         let mut words = words_of(finalizer);
-        if !object.ty.is_built_in() {
+        // Where the type's own controller has a finalizer of its own, one under another domain is someone else's.
+        let is_own = |name: &str| family(domain_of(name)) == family(group);
+        let is_foreign =
+            finalizer.contains('/') && !is_own(finalizer) && object.meta.finalizers.iter().any(|name| is_own(name));
+        if !object.ty.is_built_in() && !is_foreign {
             words.extend(words_of(&format!("{} {group}", object.ty.kind)));
         }
         let sources = events.iter().map(events::source).filter(|source| !is_tool(source) && !events::is_system(source));
+        let reporters =
+            object.items("metadata.managedFields").iter().filter(|entry| writes_status(entry) && !is_foreign);
+        let reporters =
+            reporters.map(|entry| entry.text("manager")).filter(|it| !is_tool(it) && !object.ty.is_built_in());
+        let sources = sources.chain(reporters);
         Self {
+            is_from_a_chart: leaks::origin(object, finalizer).is_some(),
             owner: entry.map(|entry| entry.owner.clone()),
             known,
             manager: finalizer_manager(object, finalizer).filter(|manager| !is_tool(manager)).map(str::to_lowercase),
             event_sources: sources.map(str::to_lowercase).collect(),
-            domain: finalizer.split('/').next().unwrap_or_default().to_lowercase(),
+            domain: domain_of(finalizer).to_lowercase(),
             words,
         }
+    }
+
+    pub fn allows_a_guess(&self) -> bool {
+        !self.is_catalogued() && !self.is_from_a_chart
     }
 
     /// The catalogue says where to look, so whatever else is running is innocent.

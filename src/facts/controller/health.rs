@@ -8,11 +8,13 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::Selector;
 use serde::Deserialize;
 
+use super::ability::watches;
 use super::clues::Clues;
 use super::search::{Basis, Candidates, Found, holds};
 use super::state::{Controller, State};
 use crate::cluster::Query;
-use crate::facts::View;
+use crate::facts::evidence::quote;
+use crate::facts::{View, pods};
 use crate::model::{Advice, Command, Evidence, Json, Object, ResourceType, Source};
 use crate::words::{capitalize, span};
 
@@ -21,6 +23,9 @@ const MAX_PODS: usize = 10;
 /// A renewal may be a little late, and the holder's clock a little off.
 const LEASE_SLACK: Duration = Duration::from_secs(10);
 
+/// By now another replica would have taken over.
+const LEASE_LOST: Duration = Duration::from_secs(120);
+
 struct Health {
     workload: Object,
     pods: Vec<Object>,
@@ -28,11 +33,19 @@ struct Health {
     detail: String,
 }
 
-pub async fn assess(view: &View<'_>, clues: &Clues, found: Found<'_>, candidates: &Candidates) -> Controller {
+pub async fn assess(
+    view: &View<'_>,
+    clues: &Clues,
+    found: Found<'_>,
+    candidates: &Candidates,
+    home: &str,
+) -> Controller {
     let checks = found.workloads.iter().take(MAX_WORKLOADS).map(|workload| check(view, workload));
     let mut checked: Vec<Health> = join_all(checks).await.into_iter().flatten().collect();
     // Among equal matches, assume the one that may still be at work.
-    checked.sort_by_key(|health| health.state != State::Running);
+    checked.sort_by_key(|health| (!watches(&health.workload, home), health.state != State::Running));
+    let is_any_watching = checked.iter().any(|health| watches(&health.workload, home));
+    checked.retain(|health| !is_any_watching || watches(&health.workload, home));
     let is_ambiguous = checked.iter().any(|health| health.state != checked[0].state);
     let health = checked.into_iter().next();
 
@@ -45,13 +58,20 @@ pub async fn assess(view: &View<'_>, clues: &Clues, found: Found<'_>, candidates
     let is_found = health.is_some() || found.lease.is_some();
     let is_guess = is_found && (found.basis <= Basis::EventSource || is_ambiguous);
     // A stopped workload is not the controller if something else renews the Lease, and may not be if it is a guess
-    // among only some of the candidates.
+    // among only some of the candidates, from another namespace.
     let is_led_elsewhere =
         |health: &Health| is_leading && found.lease.is_some_and(|lease| !holds(&health.workload, lease));
-    let is_beside_the_point = |health: &Health| is_led_elsewhere(health) || (is_guess && !candidates.is_complete);
+    let is_beside_the_point = |health: &Health| {
+        is_led_elsewhere(health) || (is_guess && !candidates.is_complete && health.workload.namespace() != home)
+    };
     let health = health.filter(|health| health.state == State::Running || !is_beside_the_point(health));
+    let has_lost_its_lease = !is_leading
+        && silence
+            .zip(health.as_ref())
+            .is_some_and(|((lease, silence), health)| silence > LEASE_LOST && holds(&health.workload, lease));
     let state = match health.as_ref().map(|health| health.state) {
         Some(State::NotReady | State::Unreadable) | None if is_leading => State::Running,
+        Some(State::Running) if has_lost_its_lease => State::NotLeading,
         Some(state) => state,
         None if candidates.is_complete => State::NotVisible,
         None => State::Unreadable,
@@ -89,6 +109,13 @@ pub async fn assess(view: &View<'_>, clues: &Clues, found: Found<'_>, candidates
     if let Some(Health { workload, mut pods, .. }) = health {
         let leader = found.lease.map_or("", |lease| lease.text("spec.holderIdentity"));
         pods.sort_by_key(|pod| !leader.starts_with(pod.name()));
+        let trouble = pods.iter().find_map(|pod| Some((pod, pods::trouble(pod)?))).filter(|_| state != State::Running);
+        controller
+            .evidence
+            .extend(trouble.map(|(pod, text)| quote(Source::Controller, format!("Its {pod} reports:"), &text)));
+        let refused = workload.condition("ReplicaFailure");
+        let refusal = Some(refused.text("message")).filter(|_| refused.text("status") == "True");
+        controller.evidence.extend(refusal.map(|text| quote(Source::Controller, "Its pods cannot be created:", text)));
         controller.repair = repair(view, state, &workload, &pods).await;
         controller.workload = Some(workload);
         controller.pods = pods;
@@ -117,7 +144,7 @@ fn describe(controller: &Controller, health: Option<&Health>) -> String {
 fn basis_note(basis: Basis, is_guess: bool) -> &'static str {
     match basis {
         Basis::Name => " This match is only a guess, from its name.",
-        Basis::EventSource => " This match is only a guess, from the source of the object's events.",
+        Basis::EventSource => " This match is only a guess, from who reports on the object.",
         _ if is_guess => " This match is only a guess: several fit.",
         Basis::Lease => " Its Lease has the finalizer's domain.",
         Basis::FieldManager | Basis::Catalog => " By managedFields, it added the finalizer.",
@@ -195,6 +222,10 @@ async fn repair(view: &View<'_>, state: State, workload: &Object, pods: &[Object
         State::ScaledToZero => Advice::new(
             format!("Start the controller again. {THEN}"),
             [Command::kubectl("scale", &workload.id()).args(["--replicas=1"])],
+        ),
+        State::NotLeading => Advice::new(
+            format!("Restart the controller, so that it takes its Lease again. {THEN}"),
+            [Command::kubectl("rollout restart", &workload.id())],
         ),
         State::BeingDeleted => {
             Advice::new(format!("Reinstall the controller, and remove it only after this object has gone. {THEN}"), [])

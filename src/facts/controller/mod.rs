@@ -1,5 +1,6 @@
 //! Finds the controller behind a finalizer, and says what state it is in.
 
+mod ability;
 mod clues;
 mod health;
 mod search;
@@ -9,6 +10,7 @@ use std::rc::Rc;
 
 use super::{Case, View};
 use crate::catalog::Entry;
+pub use ability::handicap;
 use clues::Clues;
 pub use state::Controller;
 
@@ -26,7 +28,7 @@ pub async fn find(case: Case<'_>, finalizer: &str, entry: Option<&Entry>) -> Rc<
     let clues = Clues::gather(case.object, finalizer, entry, events.as_deref().unwrap_or_default());
     case.once(&format!("{home}|{clues:?}"), async |view| {
         let candidates = search::candidates(view, kinds, namespace, home).await;
-        health::assess(view, &clues, search::best(&clues, &candidates), &candidates).await
+        health::assess(view, &clues, search::best(&clues, &candidates), &candidates, home).await
     })
     .await
 }

@@ -9,8 +9,8 @@ use k8s_openapi::api::coordination::v1::Lease;
 use super::clues::Clues;
 use crate::catalog::fits;
 use crate::cluster::Query;
-use crate::facts::View;
-use crate::facts::names::words_of;
+use crate::facts::names::{family, words_of};
+use crate::facts::{View, why};
 use crate::model::{Json, Object, ResourceType};
 
 /// One request for each type, however large the cluster is.
@@ -34,7 +34,11 @@ pub async fn candidates(view: &View<'_>, kinds: &[String], namespace: &str, home
                 query.metadata()
             };
         }
-        match view.list(&ty, &query).await {
+        let listed = view.reader.list(&ty, &query).await.inspect_err(|failure| {
+            let place = if namespace.is_empty() { "all namespaces".into() } else { format!("namespace {namespace}") };
+            view.not_checked(format!("list {} in {place}", ty.qualified()), why(failure));
+        });
+        match listed {
             Ok(found) if found.len() >= MAX_CANDIDATES => {
                 view.not_checked(
                     format!("list all {}", ty.qualified()),
@@ -84,7 +88,8 @@ pub fn best<'a>(clues: &Clues, candidates: &'a Candidates) -> Found<'a> {
         .filter_map(|workload| {
             let by_lease = lease.filter(|(_, lease)| holds(workload, lease)).map(|(basis, _)| basis);
             let shared_words = shared_words(clues, workload);
-            let by_name = Some(Basis::Name).filter(|_| !clues.is_catalogued() && is_namesake(workload, shared_words));
+            let is_alike = is_namesake(workload, shared_words) || is_in_a_namesake(clues, workload);
+            let by_name = Some(Basis::Name).filter(|_| clues.allows_a_guess() && is_alike);
             Some(((match_workload(clues, workload).max(by_lease).max(by_name)?, shared_words), workload))
         })
         .collect();
@@ -117,7 +122,7 @@ fn match_lease(clues: &Clues, lease: &Object) -> Option<Basis> {
     } else if clues.event_sources.iter().any(starts_with) {
         Some(Basis::EventSource)
     } else {
-        shares_word.then_some(Basis::Name)
+        (shares_word && clues.allows_a_guess()).then_some(Basis::Name)
     }
 }
 
@@ -150,16 +155,30 @@ fn shared_words(clues: &Clues, workload: &Object) -> usize {
     if words_of(workload.name()).is_empty() {
         names.push(workload.namespace());
     }
-    words_of(&names.join(" ")).intersection(&clues.words).count()
+    // A project labels its controllers under its own domain.
+    let is_own =
+        |key: &str| family(key.split('/').next().unwrap_or(key)) == family(&clues.domain) && clues.domain.contains('.');
+    let own_labels = workload.meta.labels.iter().filter(|(key, _)| is_own(key) && !key.contains("kubernetes.io"));
+    names.extend(own_labels.clone().map(|(_, value)| value.as_str()));
+    words_of(&names.join(" ")).intersection(&clues.words).count() + usize::from(own_labels.count() > 0)
 }
 
 /// One shared word is enough only for what looks like a controller, or every app of a company would match.
 fn is_namesake(workload: &Object, shared_words: usize) -> bool {
-    let names = workload.meta.labels.values().map(String::as_str).chain([workload.name()]);
+    shared_words > 1 || (shared_words == 1 && looks_like_a_controller(workload))
+}
+
+/// The weakest sign: it ranks below any that shares a word itself.
+fn is_in_a_namesake(clues: &Clues, workload: &Object) -> bool {
+    looks_like_a_controller(workload) && !words_of(workload.namespace()).is_disjoint(&clues.words)
+}
+
+fn looks_like_a_controller(workload: &Object) -> bool {
+    let mut names = workload.meta.labels.values().map(String::as_str).chain([workload.name()]);
     let is_controller = |name: &str| {
         ["operator", "controller", "manager", "provider", "provisioner"].iter().any(|role| name.contains(role))
     };
-    shared_words > 1 || (shared_words == 1 && names.into_iter().any(is_controller))
+    names.any(is_controller)
 }
 
 /// A holder's identity starts with its pod's name, which is the workload's and up to two generated parts.

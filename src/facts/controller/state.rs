@@ -7,6 +7,7 @@ pub(super) enum State {
     Running,
     CrashLooping,
     NotReady,
+    NotLeading,
     ScaledToZero,
     BeingDeleted,
     NotVisible,
@@ -39,6 +40,11 @@ impl Controller {
         self.state == State::Running
     }
 
+    /// It would be visible if it were there.
+    pub fn is_missing(&self) -> bool {
+        self.state == State::NotVisible && !self.is_hidden
+    }
+
     pub fn is_unreadable(&self) -> bool {
         self.state == State::Unreadable
     }
@@ -52,6 +58,7 @@ impl Controller {
         match self.state {
             State::CrashLooping => Some("is crash-looping"),
             State::NotReady => Some("has no ready pod"),
+            State::NotLeading => Some("runs, but has stopped renewing its leader Lease"),
             State::ScaledToZero => Some("is scaled to zero"),
             State::BeingDeleted => Some("is being deleted"),
             State::Running | State::NotVisible | State::Unreadable => None,
@@ -71,7 +78,8 @@ impl Controller {
 
     pub fn restart(&self) -> Advice {
         let workload = self.workload.as_ref().filter(|_| !self.is_guess);
-        let summary = "If its log shows nothing, restart the controller, which makes it look at every object again.";
+        let summary =
+            "If that shows nothing either, restart the controller, which makes it look at every object again.";
         Advice::new(summary, workload.map(|workload| Command::kubectl("rollout restart", &workload.id())))
     }
 }

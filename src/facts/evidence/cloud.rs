@@ -142,18 +142,29 @@ fn azure_permission(message: &str) -> Recognised {
     let action = extract(denial, r"action(?:\(s\))? '([\w./*, -]+)'")?;
     let scopes = extract(denial, r"scope(?:\(s\))? '(/[\w./(), -]+)'")?;
     let brief = format!("{code}: client {client} may not perform {action} on {scopes}");
-    let role = match action.split('/').next().map(str::to_lowercase).as_deref() {
-        Some("microsoft.network") => Some("Network Contributor"),
-        Some("microsoft.compute") => Some("Virtual Machine Contributor"),
-        Some("microsoft.managedidentity") => Some("Managed Identity Operator"),
-        _ => None,
-    };
+    let mut roles = action.split(',').map(azure_role);
+    let role = roles.next().flatten().filter(|first| roles.all(|other| other == Some(first)));
     let grants = role.into_iter().flat_map(|role| {
         let create = ["az", "role", "assignment", "create", "--assignee", client, "--role", role, "--scope"];
         scopes.split(',').map(move |scope| Command::new(create).args([scope.trim()]))
     });
-    let advice = Advice::new(format!("Grant that permission, on that scope only. {RETRIES}"), grants);
+    let what = if role.is_some() { "that permission" } else { action };
+    let advice = Advice::new(format!("Grant {what}, on that scope only. {RETRIES}"), grants);
     Some(("Azure refuses to delete its {thing}", Some(brief), advice))
+}
+
+/// A built-in role that is known to include the action.
+fn azure_role(action: &str) -> Option<&'static str> {
+    let action = action.trim().to_lowercase();
+    match action.split('/').collect::<Vec<_>>()[..] {
+        ["microsoft.network", ..] => Some("Network Contributor"),
+        ["microsoft.compute", "virtualmachines" | "virtualmachinescalesets" | "availabilitysets", ..]
+        | ["microsoft.compute", "disks", "read" | "write" | "delete"] => Some("Virtual Machine Contributor"),
+        ["microsoft.managedidentity", "userassignedidentities", "assign", "action"] => {
+            Some("Managed Identity Operator")
+        }
+        _ => None,
+    }
 }
 
 fn aws_permission(message: &str) -> Recognised {
@@ -167,6 +178,8 @@ fn aws_permission(message: &str) -> Recognised {
     let name = format!("allow-{}", action.replace(':', "-"));
     // An added policy cannot outweigh an explicit deny.
     let role = extract(caller, r"assumed-role/([\w+=,.@-]+)").filter(|_| !message.contains("explicit deny"));
+    // A grant on everything, or over identities, is not for a tired person to paste.
+    let role = role.filter(|_| resource.is_some_and(|arn| !arn.contains('*')) && !action.starts_with("iam:"));
     let grant = role.map(|role| {
         Command::new([
             "aws",
@@ -208,12 +221,16 @@ fn google_permission(message: &str) -> Recognised {
     let (_, after) = message.split_once("Required '")?;
     let permission = extract(after, r"^([\w.]+)' permission")?;
     let resource = extract(after, r"permission for '([\w./-]+)'")?;
-    let role = if permission.starts_with("compute.firewalls.") {
-        "roles/compute.securityAdmin"
-    } else {
-        "roles/compute.loadBalancerAdmin"
+    const BALANCER_PARTS: &str = "addresses backendServices forwardingRules globalAddresses globalForwardingRules \
+        healthChecks httpHealthChecks instanceGroups networkEndpointGroups regionBackendServices regionHealthChecks \
+        sslCertificates targetHttpProxies targetHttpsProxies targetPools urlMaps";
+    let hint = match permission.split('.').collect::<Vec<_>>()[..] {
+        ["compute", "firewalls", _] => ", for example through roles/compute.securityAdmin",
+        ["compute", part, _] if BALANCER_PARTS.split(' ').any(|known| known == part) => {
+            ", for example through roles/compute.loadBalancerAdmin"
+        }
+        _ => "",
     };
-    let hint = if permission.starts_with("compute.") { format!(", for example through {role}") } else { String::new() };
     let advice = Advice::new(
         format!("Give the controller's service account {permission} in the project of {resource}{hint}. {RETRIES}"),
         [],
@@ -255,6 +272,23 @@ mod tests {
                 && command.contains(r#""Resource":"arn:aws:elasticloadbalancing:r:1:loadbalancer/net/a/b""#)
         );
         assert!(commands(&format!("{message} with an explicit deny")).is_empty());
+        assert!(commands(message.split(" on resource").next().unwrap()).is_empty());
+        assert!(commands(&message.replace("net/a/b", "*")).is_empty());
+        assert!(commands(&message.replace("elasticloadbalancing:DeleteLoadBalancer", "iam:PassRole")).is_empty());
+    }
+
+    #[test]
+    fn a_role_is_named_only_where_it_has_the_permission() {
+        let azure = "AuthorizationFailed: The client 'c1' does not have authorization to perform action \
+            'Microsoft.Compute/snapshots/delete' over scope '/s/a'";
+        let advice = explain(azure, "snapshot").unwrap().advice;
+        assert!(advice.commands.is_empty() && advice.summary.contains("Microsoft.Compute/snapshots/delete"));
+        assert!(commands(&azure.replace("snapshots", "disks"))[0].contains("Virtual Machine Contributor"));
+        let google = |part: &str| {
+            explain(&format!("Required 'compute.{part}.delete' permission for 'p/x'"), "it").unwrap().advice.summary
+        };
+        assert!(google("disks").contains("compute.disks.delete") && !google("disks").contains("roles/"));
+        assert!(google("forwardingRules").contains("loadBalancerAdmin"));
     }
 
     #[test]

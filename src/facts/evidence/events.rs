@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use super::timing::{is_recent, is_since_deletion};
-use super::wording::{is_about_deletion, is_conflict, mentions, quote, with_reason};
-use super::{Activity, Fault};
+use super::wording::{is_about_deletion, is_conflict, is_waiting, mentions, quote, with_reason};
+use super::{Activity, Fault, Remark};
 use crate::catalog::Entry;
 use crate::facts::Case;
 use crate::facts::managers::{finalizer_manager, is_tool};
@@ -145,17 +145,32 @@ pub fn faults(case: Case<'_>, events: &[Object], finalizer: &str, entry: Option<
     faults.collect()
 }
 
-/// The latest ordinary event from a controller that has noticed the deletion.
-pub fn activity(case: Case<'_>, events: &[Object], finalizer: &str, entry: Option<&Entry>) -> Option<Activity> {
+/// The ordinary events from a controller that has noticed the deletion, newest first.
+fn ordinary<'a>(case: Case<'_>, events: &'a [Object], finalizer: &str, entry: Option<&Entry>) -> Vec<&'a Object> {
     let is_after = |event: &Object| last_seen(event) > case.object.deletion_began();
-    let is_about_it = |event: &Object| is_since_deletion(case, last_seen(event)) && is_about_deletion(&text(event));
-    let latest = newest(events, |event| {
+    let is_about_it = |event: &Object| {
+        is_since_deletion(case, last_seen(event)) && (is_about_deletion(&text(event)) || is_waiting(&text(event)))
+    };
+    newest(events, |event| {
         !is_warning(event)
             && is_from_controller(event)
             && (is_after(event) || is_about_it(event))
             && author(case, event, finalizer, entry) != Author::Bystander
-    });
-    let event = latest.first()?;
-    let evidence = evidence(case, event, "It reported progress");
-    Some(Activity { evidence, time: last_seen(event)?, is_news: count(event) <= Some(1) })
+    })
+}
+
+pub fn activity(case: Case<'_>, events: &[Object], finalizer: &str, entry: Option<&Entry>) -> Option<Activity> {
+    let event = *ordinary(case, events, finalizer, entry).first()?;
+    let is_waiting = is_waiting(&text(event));
+    let evidence = evidence(case, event, if is_waiting { "It reported" } else { "It reported progress" });
+    Some(Activity { evidence, time: last_seen(event)?, is_news: count(event) <= Some(1), is_waiting })
+}
+
+pub fn remarks(case: Case<'_>, events: &[Object], finalizer: &str, entry: Option<&Entry>) -> Vec<Remark> {
+    let remark = |(position, event): (usize, &Object)| {
+        // A wait that was announced once is over when something else has been reported since.
+        let is_waiting = is_waiting(&text(event)) && (position == 0 || count(event) > Some(1));
+        Remark { evidence: evidence(case, event, "It reported"), time: last_seen(event), is_waiting, is_open: false }
+    };
+    ordinary(case, events, finalizer, entry).into_iter().enumerate().map(remark).collect()
 }

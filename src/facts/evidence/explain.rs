@@ -4,13 +4,14 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Explanation, Fault, cloud};
+use super::{Explanation, Fault, cloud, denial};
 use crate::catalog::Entry;
 use crate::facts::Case;
 use crate::mask::pattern;
-use crate::model::Advice;
+use crate::model::{Advice, Source};
 
 static MISSING: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([A-Za-z][\w.]*) \\?"([\w.:/-]+)\\?" not found"#));
+static UNSERVED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"no matches for kind \\*"(\w+)"#));
 static TERMINATING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"in namespace ([\w-]+) because it is being terminated"));
 
@@ -18,8 +19,17 @@ static TERMINATING: LazyLock<Regex> =
 pub fn first(case: Case<'_>, faults: &[Fault], entry: Option<&Entry>, is_closed: bool) -> Option<Explanation> {
     let thing = entry.and_then(|entry| entry.leaks.as_deref()).unwrap_or("cloud resources");
     let quoted = faults.iter().filter(|fault| fault.summary.is_none() && !fault.is_doubtful);
-    let mut messages = quoted.map(|fault| fault.evidence.message.as_str());
-    messages.find_map(|message| cloud::explain(message, thing).or_else(|| dead_end(case, message, is_closed)))
+    quoted.into_iter().find_map(|fault| {
+        let message = fault.evidence.message.as_str();
+        let explained = cloud::explain(message, thing).map(|mut explanation| {
+            // Whoever may edit the object can put any words there, and must not get to dictate a grant.
+            if ![Source::Event, Source::Log].contains(&fault.evidence.source) {
+                explanation.advice.commands.clear();
+            }
+            explanation
+        });
+        explained.or_else(|| dead_end(case, message, is_closed))
+    })
 }
 
 /// Errors that no amount of waiting cures.
@@ -34,6 +44,19 @@ fn dead_end(case: Case<'_>, message: &str, is_closed: bool) -> Option<Explanatio
         return explanation(
             summary,
             Advice::new("Do that cleanup by hand, then release the object. Waiting will not help.", []),
+        );
+    }
+    if let Some(access) = denial::find(message) {
+        return explanation(denial::summary(&access.verb, &access), denial::advice(&access));
+    }
+    if let Some(kind) = message.contains("no matches for kind").then(|| UNSERVED.captures(message)).flatten() {
+        let fix = format!(
+            "Install the CRD of {} again, at the version that the error names. The controller can then finish.",
+            &kind[1]
+        );
+        return explanation(
+            format!("its controller needs the kind {}, which the server does not have", &kind[1]),
+            Advice::new(fix, []),
         );
     }
     let found = message.contains(" not found").then(|| MISSING.captures(message)).flatten()?;

@@ -16,6 +16,8 @@ pub struct Fault {
     pub is_recent: bool,
     /// It may be from a controller that has nothing to do with the finalizer, so it is shown and decides nothing.
     pub is_doubtful: bool,
+    /// It is about the whole controller, and does not name the object.
+    pub is_general: bool,
     /// Who reported it, where that is known.
     pub reporter: String,
     /// Completes "… is stuck: ", where the fault speaks for itself.
@@ -31,6 +33,7 @@ impl Fault {
             time: None,
             is_recent,
             is_doubtful: false,
+            is_general: false,
             reporter: String::new(),
             summary: None,
             advice: None,
@@ -59,4 +62,16 @@ pub struct Activity {
     pub time: Timestamp,
     /// It was reported for the first time. A controller that fails announces each retry in the same words.
     pub is_news: bool,
+    pub is_waiting: bool,
+}
+
+/// Something that a controller has said since the deletion.
+#[derive(Debug, Clone)]
+pub struct Remark {
+    pub evidence: Evidence,
+    pub time: Option<Timestamp>,
+    /// It says that the controller waits for something, or holds back.
+    pub is_waiting: bool,
+    /// It is about something that is not done yet.
+    pub is_open: bool,
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::catalog::Entry;
-use crate::facts::managers::finalizer_manager;
+use crate::facts::managers::{finalizer_manager, is_deployer};
 use crate::facts::storage::DISK_FIELDS;
 use crate::mask::mask;
 use crate::model::{Evidence, Json, Leftover, Object, Source};
@@ -80,9 +80,12 @@ fn collect_ids<'a>(value: &'a Value, depth: usize, found: &mut Vec<(&'a str, &'a
 
 /// A finalizer that came with a chart may never have had a controller.
 pub fn origin(object: &Object, finalizer: &str) -> Option<Evidence> {
-    let manager = finalizer_manager(object, finalizer).filter(|manager| *manager == "helm")?;
+    let manager = finalizer_manager(object, finalizer)
+        .filter(|manager| is_deployer(manager) && !finalizer.contains("fluxcd.io"))?;
     Some(Evidence::new(
         Source::Metadata,
-        format!("By managedFields, {manager} added this finalizer: it came with the chart, not from a controller."),
+        format!(
+            "By managedFields, {manager} added this finalizer: it came with the chart or manifest, not from a controller."
+        ),
     ))
 }

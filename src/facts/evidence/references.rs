@@ -1,5 +1,7 @@
 //! Looks at the objects that a stuck one names: a cleanup cannot work once those are gone, or are failing themselves.
 
+use std::rc::Rc;
+
 use futures::future::join_all;
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::Value;
@@ -8,7 +10,8 @@ use super::{Fault, events, mentions, quote, status};
 use crate::catalog::Entry;
 use crate::cluster::Query;
 use crate::facts::Case;
-use crate::model::{Advice, Evidence, Json, Object, ObjectRef, Source};
+use crate::facts::names::{family, kind_fits, stem_of};
+use crate::model::{Advice, Evidence, Json, Object, ObjectRef, ResourceType, Source};
 
 const MAX_REFERENCES: usize = 8;
 const MAX_DEPTH: usize = 5;
@@ -19,12 +22,15 @@ pub struct Related {
     pub faults: Vec<Fault>,
     /// Named objects that are being deleted on this one's behalf.
     pub deleting: Vec<Object>,
+    /// The others that exist.
+    pub named: Vec<Object>,
 }
 
 #[derive(Debug, PartialEq)]
 struct Reference {
     path: String,
     group: String,
+    /// Empty where only the key says what is named.
     kind: String,
     namespace: String,
     name: String,
@@ -35,12 +41,20 @@ pub async fn examine(case: Case<'_>, finalizer: &str, entry: Option<&Entry>) -> 
     if !case.object.ty.is_built_in() {
         collect(case.object.at("spec"), "spec", 0, &mut references);
     }
+    references.retain(|reference| type_of(case, reference).is_some());
+    if references.len() > MAX_REFERENCES {
+        case.not_checked(
+            format!("all that {} names", case.object),
+            format!("the search stops at {MAX_REFERENCES} objects"),
+        );
+    }
     let visits = join_all(references.iter().take(MAX_REFERENCES).map(|reference| visit(case, reference)));
     let (visited, siblings) = tokio::join!(visits, sibling_faults(case, finalizer, entry));
-    let mut related = Related { faults: siblings, deleting: Vec::new() };
+    let mut related = Related { faults: siblings, ..Related::default() };
     for found in visited.into_iter().flatten() {
         related.faults.extend(found.faults);
         related.deleting.extend(found.deleting);
+        related.named.extend(found.named);
     }
     related
 }
@@ -60,10 +74,13 @@ fn collect(value: &Value, path: &str, depth: usize, found: &mut Vec<Reference>) 
             _ => None,
         };
         let group = inner.text("apiVersion").rsplit_once('/').map_or(inner.text("apiGroup"), |(group, _)| group);
-        let stated = Some((group, inner.text("kind"))).filter(|(_, kind)| lower.ends_with("ref") && !kind.is_empty());
+        let is_reference = ["ref", "reference"].iter().any(|suffix| lower.ends_with(suffix));
+        let stated = Some((group, inner.text("kind"))).filter(|(_, kind)| is_reference && !kind.is_empty());
+        let by_key =
+            (is_reference || (lower.ends_with("name") && lower != "name" && inner.is_string())).then_some((group, ""));
         let name = inner.as_str().unwrap_or(inner.text("name"));
         let path = format!("{path}.{key}");
-        match stated.or(implied).filter(|_| !name.is_empty() && !inner.is_true("optional")) {
+        match stated.or(implied).or(by_key).filter(|_| !name.is_empty() && !inner.is_true("optional")) {
             Some((group, kind)) => {
                 let namespace = inner.text("namespace").into();
                 found.push(Reference { path, group: group.into(), kind: kind.into(), namespace, name: name.into() });
@@ -73,10 +90,22 @@ fn collect(value: &Value, path: &str, depth: usize, found: &mut Vec<Reference>) 
     }
 }
 
+fn type_of<'a>(case: Case<'a>, reference: &Reference) -> Option<&'a Rc<ResourceType>> {
+    let (discovery, own) = (&case.view.survey.reader.discovery, &case.object.ty);
+    if !reference.kind.is_empty() {
+        let beside = || discovery.of_kind(&own.group, &reference.kind).filter(|_| reference.group.is_empty());
+        return discovery.of_kind(&reference.group, &reference.kind).or_else(beside);
+    }
+    // `clusterRef` means a type of the same maker, if there is just one that fits. A Database's `databaseName` is its own.
+    let key = reference.path.rsplit('.').next().unwrap_or_default();
+    let fits = |ty: &&Rc<ResourceType>| family(&ty.group) == family(&own.group) && kind_fits(key, &ty.kind);
+    let all: Vec<&Rc<ResourceType>> = discovery.stored().filter(fits).collect();
+    let exact = all.iter().copied().find(|ty| ty.kind.eq_ignore_ascii_case(&stem_of(key)));
+    exact.or(all.first().copied().filter(|_| all.len() == 1)).filter(|_| !kind_fits(key, &own.kind))
+}
+
 async fn visit(case: Case<'_>, reference: &Reference) -> Option<Related> {
-    let discovery = &case.reader.discovery;
-    let beside = || discovery.of_kind(&case.object.ty.group, &reference.kind).filter(|_| reference.group.is_empty());
-    let ty = discovery.of_kind(&reference.group, &reference.kind).or_else(beside)?;
+    let ty = type_of(case, reference)?;
     let namespace = if reference.namespace.is_empty() { case.object.namespace() } else { &reference.namespace };
     if ty.namespaced && namespace.is_empty() {
         return None;
@@ -93,6 +122,8 @@ async fn visit(case: Case<'_>, reference: &Reference) -> Option<Related> {
             summary: Some(format!("its cleanup may need {shown}, which is already gone")),
             advice: Some(super::explain::recreate(&shown, namespace, case.is_terminating(namespace).await)),
             gist: shown.clone(),
+            // Such a name may be that of something outside the cluster.
+            is_doubtful: reference.kind.is_empty() && reference.path.ends_with("Name"),
             ..Fault::new(
                 Evidence::new(Source::Related, format!("Its {} names {shown}, which does not exist.", reference.path)),
                 false,
@@ -101,9 +132,12 @@ async fn visit(case: Case<'_>, reference: &Reference) -> Option<Related> {
         Some(object) if object.is_deleting() && object.is_owned_by(case.object) && !object.ty.is::<Secret>() => {
             related.deleting.push(object)
         }
-        Some(object) => related.faults.extend(status::findings(&object).first().map(|finding| {
-            Fault::new(quote(Source::Related, format!("{shown}, which it names, reports:"), &finding.text), false)
-        })),
+        Some(object) => {
+            related.faults.extend(status::findings(&object).first().map(|finding| {
+                Fault::new(quote(Source::Related, format!("{shown}, which it names, reports:"), &finding.text), false)
+            }));
+            related.named.push(object);
+        }
     }
     Some(related)
 }

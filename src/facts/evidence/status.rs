@@ -7,7 +7,7 @@ use super::timing::{is_recent, is_since_deletion};
 use super::wording::{is_about_deletion, is_error_like, mentions, quote, with_reason};
 use super::{Activity, Fault};
 use crate::facts::Case;
-use crate::facts::managers::is_tool;
+use crate::facts::managers::{is_tool, writes_status};
 use crate::model::{Evidence, Json, Object, Source};
 use crate::words::span;
 
@@ -41,9 +41,23 @@ pub fn faults(case: Case<'_>) -> Vec<Fault> {
     findings(case.object).into_iter().filter_map(fault).collect()
 }
 
+/// Whether its status can be about a finalizer's cleanup.
+pub(super) fn is_a_controllers(object: &Object) -> bool {
+    !(object.ty.is_built_in() && SELF_ABSORBED.contains(&object.ty.kind.as_str()))
+}
+
+pub(super) fn is_bad_when_true(condition: &str) -> bool {
+    mentions(condition, &BAD_WHEN_TRUE)
+}
+
+/// In lower case.
+pub(super) fn state_of(condition: &Value) -> String {
+    condition["status"].as_bool().map_or_else(|| condition.text("status").to_lowercase(), |is| is.to_string())
+}
+
 pub fn findings(object: &Object) -> Vec<Finding> {
     let mut found = Vec::new();
-    if !(object.ty.is_built_in() && SELF_ABSORBED.contains(&object.ty.kind.as_str())) {
+    if is_a_controllers(object) {
         search(object.at("status"), "status", 0, &mut found);
     }
     // Any annotation of a Secret may repeat its values.
@@ -106,7 +120,7 @@ fn field(place: String, text: &str, time: Option<jiff::Timestamp>) -> Finding {
     Finding { source: Source::Status, place, text: text.to_owned(), time }
 }
 
-fn is_condition(value: &Value) -> bool {
+pub(super) fn is_condition(value: &Value) -> bool {
     ["type", "status", "message"].iter().any(|name| value[name].is_string() || value[name].is_boolean())
 }
 
@@ -114,9 +128,8 @@ fn is_condition(value: &Value) -> bool {
 fn bad_condition(condition: &Value, key: &str) -> Option<Finding> {
     let name = condition["type"].as_str().unwrap_or(key);
     let text = with_reason(condition.text("reason"), condition.text("message"));
-    let status =
-        condition["status"].as_bool().map_or_else(|| condition.text("status").to_lowercase(), |is| is.to_string());
-    let is_bad = match (mentions(name, &BAD_WHEN_TRUE), status.as_str()) {
+    let status = state_of(condition);
+    let is_bad = match (is_bad_when_true(name), status.as_str()) {
         (true, status) => status != "false",
         (false, "true") => is_about_deletion(name) && is_error_like(&text),
         (false, _) => is_error_like(&text),
@@ -140,15 +153,14 @@ pub fn activity(case: Case<'_>) -> Option<Activity> {
     });
     let is_controller = |manager: &str| manager == "manager" || !(is_tool(manager) || manager.starts_with("kube"));
     let entries = case.object.items("metadata.managedFields").iter();
-    let is_status = |entry: &Value| entry.text("subresource") == "status" || entry["fieldsV1"]["f:status"].is_object();
-    let writes = entries.filter(|entry| is_status(entry) && is_controller(entry.text("manager")));
+    let writes = entries.filter(|entry| writes_status(entry) && is_controller(entry.text("manager")));
     let latest = writes
         .filter_map(|entry| entry.time("time"))
         .filter(|time| *time > began)
         .chain(changes.filter(|time| *time >= began))
         .max()?;
     let updated = format!("A controller updated its status {} ago.", span(case.since(latest)));
-    Some(Activity { evidence: Evidence::new(Source::Status, updated), time: latest, is_news: false })
+    Some(Activity { evidence: Evidence::new(Source::Status, updated), time: latest, is_news: false, is_waiting: false })
 }
 
 #[cfg(test)]

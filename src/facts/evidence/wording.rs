@@ -85,6 +85,38 @@ pub fn is_error_like(text: &str) -> bool {
     mentions(text, &STEMS) && mentions(&HARMLESS.replace_all(text, " "), &STEMS)
 }
 
+/// The controller waits for something, or holds back, as opposed to trying and failing.
+pub fn is_waiting(text: &str) -> bool {
+    static WAITS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?i)waiting|\bwaits? (?:for|until|on)\b|blocked|blocking|postpon|deferr|\bon hold|refusing to",
+            r"|\bin[ -]?use\b|\b(?:being|still) (?:used|referenced)|(?:referenced|used) by|depend[ae]nts\b",
+            r"|\bstill (?:\w+ )?(?:ha(?:s|ve)|exists?|present|running|active|attached|bound|contains?|remains?)\b",
+            r"|\b(?:deleted|removed|drained|detached) first|\b(?:delete|remove) [\w ]{1,40} first\b",
+            r"|\bnot (?:yet|been) (?:deleted|removed|finished|completed)|\bnot (?:\w+ ){1,2}yet\b",
+            r"|\b(?:skip(?:ping)?|prevent(?:s|ed|ing)?) (?:the )?(?:delet|finaliz|clean|remov)",
+        ))
+    });
+    const GAVE_UP: [&str; 7] = [
+        "timed out",
+        "timeout wait",
+        "deadline exceeded",
+        "failed to wait",
+        "error waiting",
+        "refused",
+        "already in use",
+    ];
+    WAITS.is_match(text) && !mentions(text, &GAVE_UP)
+}
+
+/// It counts how far something has got.
+pub fn is_progress(text: &str) -> bool {
+    static COUNT: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)\b\d+(?:\.\d+)? ?%|\b\d+ (?:out )?of \d+\b|\b(?:deleted|removed|copied|uploaded) [1-9]\d* ")
+    });
+    COUNT.is_match(text) && !is_waiting(text)
+}
+
 /// Two writers colliding, which controllers report and then simply retry.
 pub fn is_conflict(text: &str) -> bool {
     text.contains("the object has been modified")
@@ -92,7 +124,23 @@ pub fn is_conflict(text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::is_error_like;
+    use super::{is_error_like, is_waiting};
+
+    #[test]
+    fn a_wait_is_not_a_wait_that_was_given_up() {
+        for text in [
+            "Waiting for volumes",
+            "DeletionBlockedByDependants",
+            "the pool still has 3 images",
+            "remove its users first",
+        ] {
+            assert!(is_waiting(text), "{text}");
+        }
+        for text in ["timed out waiting for the condition", "connection refused", "Deleting", "address already in use"]
+        {
+            assert!(!is_waiting(text), "{text}");
+        }
+    }
 
     #[test]
     fn a_count_of_none_or_a_limit_is_no_error() {

@@ -74,9 +74,11 @@ async fn pod(case: Case<'_>, action: &Action) -> Vec<Harm> {
     if let Some(stake) = pods::state_at_stake(pod).filter(|_| frees_its_name)
         && may_be_running(case, pod).await
     {
-        let sentence = format!(
-            "It {stake} and may still be running on node {node}, so its replacement could be a second writer. The {OUT_OF_SERVICE} taint is the safe way, once the node is off."
-        );
+        let mut sentence =
+            format!("It {stake} and may still be running on node {node}, so its replacement could be a second writer.");
+        if Host::of(&case, pod).await.can_be_fenced() {
+            sentence += &format!(" The {OUT_OF_SERVICE} taint is the safe way, once the node is off.");
+        }
         harms.push(Harm::new(HarmKind::SecondWriter, sentence));
     }
     harms

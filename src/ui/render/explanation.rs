@@ -86,6 +86,9 @@ pub fn explanation(style: &Style, alike: &[&Diagnosis], steps: &[Step]) -> Strin
             _ if steps.iter().all(|step| step.remedy.refusal.is_some()) => {
                 "You cannot release it now. Once that changes, or for an admin, these are the steps:"
             }
+            (Verdict::Progressing, _) if alike.iter().flat_map(|it| it.all_blockers()).any(|it| it.is_troubled) => {
+                "It may still finish. To cut it short:"
+            }
             (Verdict::Progressing, _) => "Waiting is the best fix. To cut it short:",
             (_, true) => "Or release it now:",
             (_, false) => "To release it:",

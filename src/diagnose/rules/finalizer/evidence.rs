@@ -1,0 +1,115 @@
+//! What is shown under a finalizer.
+
+use std::collections::HashSet;
+
+use super::finding::Finding;
+use crate::catalog::Entry;
+use crate::diagnose::rule::Around;
+use crate::facts::cleanup::Cleanup;
+use crate::facts::evidence::Activity;
+use crate::facts::holds::Deliberate;
+use crate::facts::parts::Progress;
+use crate::model::{Blocker, Cause, Evidence, Hold, Lock, Object, Source, group_by};
+use crate::words::list;
+
+const FAULTS_SHOWN: usize = 3;
+const REMARKS_SHOWN: usize = 3;
+
+pub fn purpose(entry: Option<&Entry>) -> String {
+    match entry {
+        Some(entry) => format!("This finalizer {}.", entry.purpose),
+        None => "A finalizer keeps the object until a controller has cleaned up after it.".into(),
+    }
+}
+
+/// Something is shown that would give the lie to "nothing looks wrong".
+pub fn is_troubled(facts: &Cleanup) -> bool {
+    let is_errand_stuck = facts.parts.errands.iter().any(|it| it.is_cleanup && it.state != Progress::Running);
+    !facts.faults.is_empty() || facts.handicap.is_some() || facts.controller.outage().is_some() || is_errand_stuck
+}
+
+pub fn evidence(facts: &Cleanup, around: &Around<'_>) -> Vec<Evidence> {
+    if let Some(other) = &facts.stale_for {
+        let places = facts.kin.as_ref().map(|kin| list(&kin.groups)).filter(|groups| !groups.is_empty());
+        let message =
+            format!("No object called {other} was found in {}.", places.as_deref().unwrap_or("its namespace"));
+        return vec![Evidence::new(Source::Related, message)];
+    }
+    let mut all = vec![Evidence::new(Source::Catalog, purpose(around.entry.as_deref()))];
+    all.extend_from_slice(&facts.controller.evidence);
+    all.extend(facts.handicap.iter().map(|fault| fault.evidence.clone()));
+    if let Some(Deliberate::Blocked(sign) | Deliberate::InUse(Some(sign))) = &facts.deliberate {
+        all.push(sign.clone());
+    }
+    // The best from each source first, so that repeats of one error do not crowd out its reason.
+    let by_source = group_by(&facts.faults, |fault| fault.evidence.source as u8);
+    let repeats = by_source.iter().flat_map(|same| &same[1..]);
+    let shown = by_source.iter().map(|same| &same[0]).chain(repeats).take(FAULTS_SHOWN.max(by_source.len()));
+    all.extend(shown.map(|fault| {
+        let explained = facts.explanation.as_ref().filter(|it| it.message == fault.evidence.message);
+        Evidence { brief: explained.and_then(|it| it.brief.clone()), ..fault.evidence.clone() }
+    }));
+    all.extend(facts.origin.clone());
+    // That the status was written to is worth a line only where it is the news.
+    let is_bare =
+        |it: &Activity| it.evidence.heading.is_none() && facts.fresh_for.is_none() && !facts.remarks.is_empty();
+    all.extend(
+        facts.activity.as_ref().filter(|it| facts.fault().is_none() && !is_bare(it)).map(|it| it.evidence.clone()),
+    );
+    // Beside an error that speaks for itself, only what is still open adds anything.
+    let is_explained = facts.fault().is_some_and(|fault| fault.is_recent) || facts.explanation.is_some();
+    let remarks = facts.remarks.iter().filter(|it| !is_explained || it.is_waiting);
+    let is_new = |words: &&Evidence| all.iter().all(|said| !overlaps(&said.message, &words.message));
+    let remarks: Vec<Evidence> = remarks.map(|it| &it.evidence).filter(is_new).take(REMARKS_SHOWN).cloned().collect();
+    all.extend(remarks);
+    let mut seen = HashSet::new();
+    all.retain(|evidence| seen.insert(evidence.message.clone()));
+    all
+}
+
+fn overlaps(one: &str, other: &str) -> bool {
+    one.contains(other) || (one.len() > 20 && other.contains(one))
+}
+
+/// Where it looked in vain.
+pub fn searched(facts: &Cleanup) -> Vec<Evidence> {
+    let is_log_silent = facts.was_log_read && facts.remarks.iter().all(|it| it.evidence.source != Source::Log);
+    let kin = facts.kin.as_ref().filter(|kin| kin.is_complete && !kin.groups.is_empty() && facts.referrers.is_empty());
+    let notes = [
+        is_log_silent.then(|| "The end of its controller's log does not mention it.".to_owned()),
+        kin.map(|kin| format!("No object in {} names it.", list(&kin.groups))),
+    ];
+    let notes = notes.into_iter().flatten().map(|note| Evidence::new(Source::Related, note));
+    [facts.changes.clone()].into_iter().chain(notes).collect()
+}
+
+/// The objects that bear on it and are not being deleted, each once.
+pub fn standing(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Vec<Blocker> {
+    if matches!(finding, Finding::Stale | Finding::InUse(_) | Finding::AfterTheStaleOne) {
+        return Vec::new();
+    }
+    let shown = |object: &Object, label: &str| {
+        Lock::new(object.id(), Cause::InUse, finding, label).culprit(label).stands(Hold::Blameless)
+    };
+    let errands = facts.parts.errands.iter().map(|errand| {
+        let label = match errand.state {
+            Progress::Failed => "has failed",
+            Progress::CannotStart => "cannot run",
+            Progress::Suspended => "is suspended",
+            Progress::Running => "has not finished",
+        };
+        let lock = Lock::new(errand.object.id(), Cause::Dependents, errand.state, label);
+        lock.stands(Hold::Blameless).evidence(errand.evidence.clone())
+    });
+    let referrers = facts.referrers.iter().filter(|it| !it.object.is_deleting());
+    let referrers = referrers.map(|it| shown(&it.object, &format!("names it in {}", it.path)));
+    let mentioned = facts
+        .mentioned
+        .iter()
+        .map(|(object, trouble)| shown(object, "is named there, and is not being deleted").evidence(trouble.clone()));
+    let is_waiting = matches!(finding, Finding::SaysItWaits | Finding::Ignored);
+    let owned = facts.parts.standing.iter().filter(|_| is_waiting);
+    let owned = owned.map(|object| shown(object, "belongs to it, and is not being deleted"));
+    let mut seen: HashSet<String> = around.below.iter().map(|below| below.object.uid.clone()).collect();
+    errands.chain(referrers).chain(mentioned).chain(owned).filter(|it| seen.insert(it.object.uid.clone())).collect()
+}

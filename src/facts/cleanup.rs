@@ -1,0 +1,227 @@
+//! All that can be learnt about one finalizer that a controller must remove.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures::future::join_all;
+use indexmap::IndexMap;
+
+use super::controller::{self, Controller};
+use super::dependents::{self, FOREGROUND, ORPHAN};
+use super::evidence::{
+    Activity, Explanation, Fault, Remark, denial, events, explain, is_waiting, leaks, logs, references, remarks, status,
+};
+use super::holds::{self, Deliberate};
+use super::kin::Kin;
+use super::marker::Marker;
+use super::parts::{self, Parts};
+use super::referrers::{self, Referrer};
+use super::{Case, Purpose, machine, mentioned, users};
+use crate::model::{Evidence, Object, Source};
+
+/// The time that a controller which shows signs of life gets to finish.
+pub const WORKING: Duration = Duration::from_secs(600);
+/// How long a report of progress holds, however old the deletion is.
+const FRESH: Duration = Duration::from_secs(300);
+
+/// What the object's other finalizers are, which this one's controller may be waiting for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Beside {
+    Nothing,
+    /// One that nothing will remove.
+    Stale,
+    /// One that stands for an object which is still there.
+    Guard,
+}
+
+pub struct Cleanup {
+    pub controller: Rc<Controller>,
+    /// Why it cannot act, although it runs.
+    pub handicap: Option<Fault>,
+    /// Best first, as are the remarks.
+    pub faults: Vec<Fault>,
+    pub remarks: Vec<Remark>,
+    pub explanation: Option<Explanation>,
+    pub activity: Option<Activity>,
+    /// The time for which `activity` still counts.
+    pub fresh_for: Option<Duration>,
+    pub deliberate: Option<Deliberate>,
+    /// Those that the catalogue or the finalizer's name says it waits for. None if they could not be listed.
+    pub users: Option<Vec<Object>>,
+    pub referrers: Vec<Referrer>,
+    pub kin: Option<Rc<Kin>>,
+    /// What it owns, has had deleted, or says that it waits for.
+    pub parts: Parts,
+    /// What its controller's words name and nobody has deleted, each with its own trouble.
+    pub mentioned: Vec<(Object, Option<Evidence>)>,
+    /// The name of the object that this finalizer stands for, where that is gone.
+    pub stale_for: Option<String>,
+    pub beside: Beside,
+    pub origin: Option<Evidence>,
+    pub changes: Evidence,
+    /// A listing does not search among other objects.
+    pub is_thorough: bool,
+    pub was_log_read: bool,
+    pub is_drained: bool,
+    pub is_fully_read: bool,
+    pub is_in_dying_namespace: bool,
+}
+
+impl Cleanup {
+    pub async fn of(case: Case<'_>, name: &str) -> Self {
+        let entry = case.entry(name);
+        let entry = entry.as_deref();
+        let is_thorough = case.purpose != Purpose::Listing;
+        let of_controller = async {
+            let controller = controller::find(case, name, entry).await;
+            let (handicap, logged) =
+                tokio::join!(controller::handicap(case, &controller), logs::about(case, &controller.pods));
+            (controller, handicap, logged)
+        };
+        let early_kin = async { if entry.is_none() && is_thorough { Some(Kin::of(case, name).await) } else { None } };
+        let (
+            events,
+            (controller, handicap, logged),
+            related,
+            users,
+            mut parts,
+            kin,
+            marker,
+            beside,
+            is_drained,
+            is_closed,
+        ) = tokio::join!(
+            case.events(),
+            Box::pin(of_controller),
+            Box::pin(references::examine(case, name, entry)),
+            Box::pin(users::before_cleanup(case, name, entry)),
+            Box::pin(Parts::of(case)),
+            Box::pin(early_kin),
+            Box::pin(Marker::of(case, name)),
+            Box::pin(beside(case, name)),
+            Box::pin(machine::is_drained(&case, case.object)),
+            case.is_terminating(case.object.namespace()),
+        );
+        let seen_events = events.as_deref().unwrap_or_default();
+        let mut faults = events::faults(case, seen_events, name, entry);
+        faults.extend(status::faults(case));
+        faults.retain(|fault| !fault.belongs_to_another(case, name));
+        faults.extend(still_denied(case, logged.faults).await.into_iter().chain(related.faults));
+        faults.sort_by_key(|fault| (fault.is_doubtful, !fault.is_recent));
+
+        let of_events = events::activity(case, seen_events, name, entry);
+        let mut remarks = remarks::in_status(case);
+        remarks.extend(events::remarks(case, seen_events, name, entry).into_iter().chain(logged.remark));
+        let activities = of_events.into_iter().chain(logged.activity).chain(status::activity(case));
+        let activity = activities.rev().max_by_key(|activity| activity.time);
+        // Saying again and again that it waits is a sign of life, but not of progress.
+        let progress = activity.as_ref().filter(|it| it.is_news || !it.is_waiting);
+        let fresh_for = progress.and_then(|it| FRESH.checked_sub(case.since(it.time))).filter(|it| !it.is_zero());
+        if let Some(activity) = progress.filter(|_| fresh_for.is_some() || case.age() < WORKING) {
+            // Trouble from before the deletion, or before the latest progress, says little about a cleanup under way.
+            let is_overtaken = |fault: &Fault| activity.is_news && fault.time.is_some_and(|time| time < activity.time);
+            faults.retain(|fault| fault.is_recent && !is_overtaken(fault));
+        }
+        remarks.sort_by_key(|remark| (!remark.is_waiting, !remark.is_open, std::cmp::Reverse(remark.time)));
+
+        let explanation = explain::first(case, &faults, entry, is_closed);
+        let kin = match kin {
+            None if is_thorough && explanation.is_none() && controller.outage().is_none() => {
+                Some(Kin::of(case, name).await)
+            }
+            kin => kin,
+        };
+        let referrers = match &kin {
+            Some(kin) => referrers::of(case, kin).await,
+            None => Vec::new(),
+        };
+        let mut cleanup = Self {
+            deliberate: Deliberate::of(case.object, name, entry, &faults)
+                .or(holds::paused_above(case, &related.named).await),
+            users: users.ok(),
+            origin: leaks::origin(case.object, name),
+            changes: remarks::changes(case),
+            was_log_read: logged.was_read,
+            is_fully_read: events.is_ok() && !controller.is_unreadable(),
+            is_in_dying_namespace: is_closed,
+            parts: Parts::default(),
+            mentioned: Vec::new(),
+            stale_for: None,
+            controller,
+            handicap,
+            faults,
+            remarks,
+            explanation,
+            activity,
+            fresh_for,
+            referrers,
+            kin,
+            beside,
+            is_drained,
+            is_thorough,
+        };
+        match marker {
+            Some(Marker::Stale(other)) => cleanup.stale_for = Some(other),
+            Some(Marker::StandsFor(objects)) => (cleanup.users, cleanup.deliberate) = (Some(objects), None),
+            None => {}
+        }
+        let (going, standing): (Vec<Object>, Vec<Object>) =
+            cleanup.named(case).await.into_iter().partition(Object::is_deleting);
+        let all = parts.deleting.into_iter().chain(related.deleting).chain(going);
+        parts.deleting =
+            IndexMap::<String, Object>::from_iter(all.map(|it| (it.uid().to_owned(), it))).into_values().collect();
+        let troubles = join_all(standing.iter().map(|object| parts::trouble_of(&case, object))).await;
+        Self { parts, mentioned: standing.into_iter().zip(troubles).collect(), ..cleanup }
+    }
+
+    /// The fault that decides, if any does.
+    pub fn fault(&self) -> Option<&Fault> {
+        self.faults.first().filter(|fault| !fault.is_doubtful)
+    }
+
+    /// The words in which its controller says that it waits, or refuses, rather than fails.
+    pub fn wait(&self) -> Option<&Evidence> {
+        match self.fault().filter(|fault| fault.is_recent || self.remarks.iter().all(|it| !it.is_waiting)) {
+            Some(fault) => {
+                let is_own =
+                    fault.evidence.source != Source::Related && !fault.is_general && self.explanation.is_none();
+                (is_own && is_waiting(&fault.evidence.message)).then_some(&fault.evidence)
+            }
+            None => self.remarks.first().filter(|remark| remark.is_waiting).map(|remark| &remark.evidence),
+        }
+    }
+
+    async fn named(&self, case: Case<'_>) -> Vec<Object> {
+        let Some(words) = self.wait() else { return Vec::new() };
+        let is_scanned = case.object.ty.namespaced && dependents::is_worth_searching(&case, case.object);
+        let scan = if is_scanned { Some(case.reader.contents(case.object.namespace()).await) } else { None };
+        let kin = self.kin.iter().flat_map(|kin| &kin.objects);
+        mentioned::among(&words.message, case.object, kin.chain(scan.iter().flat_map(|scan| &scan.objects)))
+    }
+}
+
+/// A log keeps a denial long after the right has been given back.
+async fn still_denied(case: Case<'_>, faults: Vec<Fault>) -> Vec<Fault> {
+    let checks = faults.into_iter().map(async |fault| match denial::find(&fault.evidence.message) {
+        Some(access) if case.reader.is_allowed(&access).await == Ok(true) => None,
+        _ => Some(fault),
+    });
+    join_all(checks).await.into_iter().flatten().collect()
+}
+
+async fn beside(case: Case<'_>, own: &str) -> Beside {
+    let others = case.object.meta.finalizers.iter().filter(|name| ![own, FOREGROUND, ORPHAN].contains(&name.as_str()));
+    let checks = others.map(async |name| match Marker::of(case, name).await {
+        Some(Marker::Stale(_)) => Beside::Stale,
+        Some(Marker::StandsFor(_)) => Beside::Guard,
+        None => {
+            let entry = case.entry(name);
+            let is_built_in =
+                entry.as_ref().is_some_and(|entry| entry.controller.is_none() || entry.protects.is_some());
+            let may_be_stale = !is_built_in && !holds::is_protective(name);
+            let is_stale = may_be_stale && controller::find(case, name, entry.as_deref()).await.is_missing();
+            if is_stale { Beside::Stale } else { Beside::Nothing }
+        }
+    });
+    join_all(checks).await.into_iter().max().unwrap_or(Beside::Nothing)
+}
