@@ -7,16 +7,17 @@ use futures::future::join_all;
 use indexmap::IndexMap;
 
 use super::controller::{self, Controller};
-use super::dependents::{self, FOREGROUND, ORPHAN};
+use super::dependents::{FOREGROUND, ORPHAN};
 use super::evidence::{
     Activity, Explanation, Fault, Remark, denial, events, explain, is_waiting, leaks, logs, references, remarks, status,
 };
 use super::holds::{self, Deliberate};
 use super::kin::Kin;
+use super::leads::{self, Standing};
 use super::marker::Marker;
-use super::parts::{self, Parts};
+use super::parts::Parts;
 use super::referrers::{self, Referrer};
-use super::{Case, Purpose, machine, mentioned, users};
+use super::{Case, Purpose, machine, users};
 use crate::model::{Evidence, Object, Source};
 
 /// The time that a controller which shows signs of life gets to finish.
@@ -52,8 +53,18 @@ pub struct Cleanup {
     pub kin: Option<Rc<Kin>>,
     /// What it owns, has had deleted, or says that it waits for.
     pub parts: Parts,
-    /// What its controller's words name and nobody has deleted, each with its own trouble.
-    pub mentioned: Vec<(Object, Option<Evidence>)>,
+    /// What its controller's words name, and nobody has deleted.
+    pub mentioned: Vec<Standing>,
+    /// Its controller's words name one of the parts that are being deleted.
+    pub names_a_part: bool,
+    /// Pods in trouble: its own, or else those beside its controller.
+    pub ailing: Vec<Standing>,
+    /// A newer object of its type, and the finalizer that this has instead.
+    pub successor: Option<(Object, String)>,
+    /// Its controller keeps logging that the cleanup is done.
+    pub is_going_round: bool,
+    /// From before the deletion, for when nothing newer explains it.
+    pub last_words: Vec<Evidence>,
     /// The name of the object that this finalizer stands for, where that is gone.
     pub stale_for: Option<String>,
     pub beside: Beside,
@@ -75,7 +86,7 @@ impl Cleanup {
         let of_controller = async {
             let controller = controller::find(case, name, entry).await;
             let (handicap, logged) =
-                tokio::join!(controller::handicap(case, &controller), logs::about(case, &controller.pods));
+                tokio::join!(controller::handicap(case, &controller), logs::about(case, &controller.log_sources));
             (controller, handicap, logged)
         };
         let early_kin = async { if entry.is_none() && is_thorough { Some(Kin::of(case, name).await) } else { None } };
@@ -111,7 +122,7 @@ impl Cleanup {
 
         let of_events = events::activity(case, seen_events, name, entry);
         let mut remarks = remarks::in_status(case);
-        remarks.extend(events::remarks(case, seen_events, name, entry).into_iter().chain(logged.remark));
+        remarks.extend(events::remarks(case, seen_events, name, entry).into_iter().chain(logged.remarks));
         let activities = of_events.into_iter().chain(logged.activity).chain(status::activity(case));
         let activity = activities.rev().max_by_key(|activity| activity.time);
         // Saying again and again that it waits is a sign of life, but not of progress.
@@ -146,6 +157,11 @@ impl Cleanup {
             is_in_dying_namespace: is_closed,
             parts: Parts::default(),
             mentioned: Vec::new(),
+            names_a_part: false,
+            ailing: Vec::new(),
+            successor: kin.as_ref().and_then(|kin| leads::successor(case.object, name, kin)),
+            is_going_round: logged.is_going_round,
+            last_words: remarks::from_before(case).into_iter().chain(logged.last_word).collect(),
             stale_for: None,
             controller,
             handicap,
@@ -165,13 +181,47 @@ impl Cleanup {
             Some(Marker::StandsFor(objects)) => (cleanup.users, cleanup.deliberate) = (Some(objects), None),
             None => {}
         }
-        let (going, standing): (Vec<Object>, Vec<Object>) =
-            cleanup.named(case).await.into_iter().partition(Object::is_deleting);
-        let all = parts.deleting.into_iter().chain(related.deleting).chain(going);
-        parts.deleting =
-            IndexMap::<String, Object>::from_iter(all.map(|it| (it.uid().to_owned(), it))).into_values().collect();
-        let troubles = join_all(standing.iter().map(|object| parts::trouble_of(&case, object))).await;
-        Self { parts, mentioned: standing.into_iter().zip(troubles).collect(), ..cleanup }
+        parts.deleting.extend(related.deleting);
+        let cleanup = Self { parts, ..cleanup };
+        if is_thorough && cleanup.explanation.is_none() { Box::pin(cleanup.with_leads(case)).await } else { cleanup }
+    }
+
+    /// Follows up what was found so far.
+    async fn with_leads(mut self, case: Case<'_>) -> Self {
+        let said = self.fault().map(|it| &it.evidence).into_iter().chain(self.remarks.iter().map(|it| &it.evidence));
+        let words = Vec::from_iter(said.take(3).map(|evidence| evidence.message.as_str())).join("\n");
+        let is_overdue = self.controller.is_running() && self.fresh_for.is_none();
+        let ailing = async {
+            let own = |pod: &Object| self.parts.pods.contains(pod.uid());
+            let found = if self.parts.pods.is_empty() {
+                Vec::new()
+            } else {
+                leads::ailing_pods(&case, case.object.namespace(), own).await
+            };
+            // Where a whole cluster's add-ons share a namespace, its other pods are no more likely than any.
+            let beside = self
+                .controller
+                .pods
+                .first()
+                .map(Object::namespace)
+                .filter(|it| !["kube-system", "default"].contains(it));
+            match beside.filter(|place| found.is_empty() && is_overdue && *place != case.object.namespace()) {
+                Some(place) => leads::ailing_pods(&case, place, |_| true).await,
+                None => found,
+            }
+        };
+        let kin = self.kin.as_deref();
+        let (named, along, ailing) =
+            tokio::join!(leads::named_in(case, &words, kin), leads::going_along(case, kin), ailing);
+        let (going, standing): (Vec<Object>, Vec<Object>) = named.into_iter().partition(Object::is_deleting);
+        self.names_a_part = !going.is_empty();
+        let all = self.parts.deleting.drain(..).chain(going).chain(along).map(|it| (it.uid().to_owned(), it));
+        self.parts.deleting = IndexMap::<String, Object>::from_iter(all).into_values().collect();
+        Self {
+            mentioned: join_all(standing.into_iter().map(|object| Standing::of(&case, object))).await,
+            ailing,
+            ..self
+        }
     }
 
     /// The fault that decides, if any does.
@@ -189,14 +239,6 @@ impl Cleanup {
             }
             None => self.remarks.first().filter(|remark| remark.is_waiting).map(|remark| &remark.evidence),
         }
-    }
-
-    async fn named(&self, case: Case<'_>) -> Vec<Object> {
-        let Some(words) = self.wait() else { return Vec::new() };
-        let is_scanned = case.object.ty.namespaced && dependents::is_worth_searching(&case, case.object);
-        let scan = if is_scanned { Some(case.reader.contents(case.object.namespace()).await) } else { None };
-        let kin = self.kin.iter().flat_map(|kin| &kin.objects);
-        mentioned::among(&words.message, case.object, kin.chain(scan.iter().flat_map(|scan| &scan.objects)))
     }
 }
 

@@ -14,6 +14,7 @@ pub mod host;
 pub mod job;
 mod kin;
 pub mod kubelet;
+pub mod leads;
 pub mod machine;
 mod managers;
 mod marker;

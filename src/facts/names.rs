@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use crate::model::Object;
+
 /// Words that turn up in the names of unrelated controllers.
 const COMMON_WORDS: &str = "com org net dev app apps api www example test local internal invalid cloud k8s kubernetes \
     kube sig finalizer finalize finalizing cleanup clean delete deletion protection protect hold block guard keep lock \
@@ -17,6 +19,11 @@ pub fn words_of(name: &str) -> BTreeSet<String> {
     let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.len() >= 3 && !is_common(word));
     let singular = words.map(|word| word.strip_suffix('s').filter(|stem| stem.len() >= 3).unwrap_or(word));
     singular.filter(|word| !is_common(word)).map(str::to_owned).collect()
+}
+
+/// Whether `name` is a whole part of the object's name, or the value of one of its labels.
+pub fn carries_name(object: &Object, name: &str) -> bool {
+    format!("-{}-", object.name()).contains(&format!("-{name}-")) || object.meta.labels.values().any(|it| it == name)
 }
 
 pub fn domain_of(finalizer: &str) -> &str {

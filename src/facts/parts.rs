@@ -7,7 +7,8 @@ use k8s_openapi::api::batch::v1::Job;
 use k8s_openapi::api::core::v1::Pod;
 
 use super::dependents::{self, Dependents};
-use super::evidence::{events, quote, status, with_reason};
+use super::evidence::{events, quote, with_reason};
+use super::names::carries_name;
 use super::{Case, View, pods};
 use crate::cluster::Query;
 use crate::model::{Evidence, Json, Object, ResourceType, Source};
@@ -23,6 +24,8 @@ pub struct Parts {
     /// The custom objects that it owns and nobody has deleted.
     pub standing: Vec<Object>,
     pub errands: Vec<Errand>,
+    /// The UIDs of the pods that it owns, at any level.
+    pub pods: HashSet<String>,
 }
 
 /// A Job or a bare pod that has not done its work.
@@ -56,6 +59,7 @@ impl Parts {
             let owned = owned.into_iter().flat_map(|it| it.objects).filter(|it| seen.insert(it.uid().to_owned()));
             let (deleting, live): (Vec<Object>, Vec<Object>) = owned.partition(Object::is_deleting);
             parts.deleting.extend(deleting);
+            parts.pods.extend(live.iter().filter(|it| it.ty.is::<Pod>()).map(|it| it.uid().to_owned()));
             parts.standing.extend(live.iter().filter(|it| depth == 0 && !it.ty.is_built_in()).cloned());
             let is_errand = |it: &Object| it.ty.is::<Job>() || (depth == 0 && it.ty.is::<Pod>() && is_later(it, owner));
             let (errands, rest): (Vec<Object>, Vec<Object>) = live.into_iter().partition(is_errand);
@@ -73,7 +77,9 @@ impl Parts {
         if owner.ty.namespaced && !owner.ty.is_built_in() {
             let unowned =
                 case.once(owner.namespace(), async |view| Unowned::within(view, owner.namespace()).await).await;
-            jobs.extend(unowned.0.iter().filter(|job| is_later(job, owner) && is_named_after(job, owner)).cloned());
+            jobs.extend(
+                unowned.0.iter().filter(|job| is_later(job, owner) && carries_name(job, owner.name())).cloned(),
+            );
         }
         jobs.sort_by_key(|job| std::cmp::Reverse(job.meta.creation_timestamp));
         let errands = join_all(jobs.iter().take(MAX_ERRANDS).map(|job| Errand::of(&case, job, owner))).await;
@@ -95,11 +101,6 @@ impl Unowned {
 
 fn is_later(part: &Object, owner: &Object) -> bool {
     part.meta.creation_timestamp >= owner.deletion_began()
-}
-
-fn is_named_after(job: &Object, owner: &Object) -> bool {
-    format!("-{}-", job.name()).contains(&format!("-{}-", owner.name()))
-        || job.meta.labels.values().any(|it| it == owner.name())
 }
 
 impl Errand {
@@ -141,13 +142,4 @@ impl Errand {
             .extend(warning.filter(|_| evidence.is_empty()).map(|it| events::evidence(case, it, "It got a warning")));
         Some(Self { is_cleanup: is_later(&object, owner), object, state, evidence })
     }
-}
-
-/// What is wrong with an object that nobody has deleted, in its own words.
-pub async fn trouble_of(view: &View<'_>, object: &Object) -> Option<Evidence> {
-    let is_worth_reading = object.ty.is::<Pod>() || !object.ty.is_built_in();
-    let whole = if is_worth_reading { view.whole(object).await.ok()?? } else { return None };
-    let text = pods::trouble(&whole).filter(|_| whole.ty.is::<Pod>());
-    let text = text.or_else(|| status::findings(&whole).into_iter().next().map(|finding| finding.text))?;
-    Some(quote(Source::Related, "It reports:", &text))
 }

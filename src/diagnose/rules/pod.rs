@@ -133,7 +133,8 @@ impl Rule for Kubelet {
 impl Kubelet {
     fn overdue(&self, blocker: Blocker, around: &Around<'_>) -> Blocker {
         let (pod, node) = (around.object, around.object.text("spec.nodeName"));
-        let ended = "Its containers have ended, so what is left is probably a volume or its network.";
+        let ended =
+            "Its containers have ended, so only the kubelet's teardown and its last call to the server are left.";
         let logs = format!(
             "Look at the kubelet's log on node {node} (journalctl -u kubelet), clear what it is stuck on, or restart the kubelet."
         );

@@ -47,6 +47,7 @@ pub async fn assess(
     let is_any_watching = checked.iter().any(|health| watches(&health.workload, home));
     checked.retain(|health| !is_any_watching || watches(&health.workload, home));
     let is_ambiguous = checked.iter().any(|health| health.state != checked[0].state);
+    let rivals: Vec<Object> = checked.iter().skip(1).filter_map(|health| health.pods.first().cloned()).collect();
     let health = checked.into_iter().next();
 
     let silence = found.lease.and_then(|lease| Some((lease, view.since(lease.time("spec.renewTime")?))));
@@ -91,6 +92,7 @@ pub async fn assess(
         is_hidden: clues.known.hidden,
         workload: None,
         pods: Vec::new(),
+        log_sources: Vec::new(),
         evidence: Vec::new(),
         repair: None,
     };
@@ -118,6 +120,7 @@ pub async fn assess(
         controller.evidence.extend(refusal.map(|text| quote(Source::Controller, "Its pods cannot be created:", text)));
         controller.repair = repair(view, state, &workload, &pods).await;
         controller.workload = Some(workload);
+        controller.log_sources = pods.iter().take(2).cloned().chain(rivals).collect();
         controller.pods = pods;
     }
     controller

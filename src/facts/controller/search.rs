@@ -90,7 +90,11 @@ pub fn best<'a>(clues: &Clues, candidates: &'a Candidates) -> Found<'a> {
             let shared_words = shared_words(clues, workload);
             let is_alike = is_namesake(workload, shared_words) || is_in_a_namesake(clues, workload);
             let by_name = Some(Basis::Name).filter(|_| clues.allows_a_guess() && is_alike);
-            Some(((match_workload(clues, workload).max(by_lease).max(by_name)?, shared_words), workload))
+            // On the host's network, a holder is known by its node, so only the Lease's name and place lead on.
+            let beside_lease =
+                lease.filter(|(basis, _)| *basis > Basis::Name).map_or(0, |(_, lease)| likeness(workload, lease));
+            let by_name = by_name.or((beside_lease > 0).then_some(Basis::Name));
+            Some(((match_workload(clues, workload).max(by_lease).max(by_name)?, shared_words + beside_lease), workload))
         })
         .collect();
     let top = ranked.iter().map(|(rank, _)| *rank).max();
@@ -101,6 +105,11 @@ pub fn best<'a>(clues: &Clues, candidates: &'a Candidates) -> Found<'a> {
     let lease =
         lease.filter(|(found_by, lease)| *found_by >= basis || workloads.iter().any(|workload| holds(workload, lease)));
     Found { workloads, lease: lease.map(|(_, lease)| lease), basis }
+}
+
+fn likeness(workload: &Object, lease: &Object) -> usize {
+    let is_beside = workload.namespace() == lease.namespace() && looks_like_a_controller(workload);
+    if is_beside { words_of(workload.name()).intersection(&words_of(lease.name())).count() } else { 0 }
 }
 
 fn match_lease(clues: &Clues, lease: &Object) -> Option<Basis> {
@@ -138,6 +147,8 @@ fn match_workload(clues: &Clues, workload: &Object) -> Option<Basis> {
                 .strip_prefix(name.as_str())
                 .is_some_and(|rest| ["-manager", "-controller", "-controller-manager"].contains(&rest))
             || NAME_LABELS.iter().any(|key| workload.label(key) == Some(name))
+            // "controller-manager" says nothing, so its namespace speaks for it.
+            || (words_of(own).is_empty() && looks_like_a_controller(workload) && workload.namespace().trim_end_matches("-system") == name)
     };
     if has_labels || known.workloads.iter().any(|pattern| fits(pattern, workload.name())) {
         Some(Basis::Catalog)
@@ -170,7 +181,10 @@ fn is_namesake(workload: &Object, shared_words: usize) -> bool {
 
 /// The weakest sign: it ranks below any that shares a word itself.
 fn is_in_a_namesake(clues: &Clues, workload: &Object) -> bool {
-    looks_like_a_controller(workload) && !words_of(workload.namespace()).is_disjoint(&clues.words)
+    // The project argoproj.io lives in namespaces called argo.
+    let is_alike =
+        |word: &String| clues.words.iter().any(|own| own == word || (word.len() > 3 && own.starts_with(word)));
+    looks_like_a_controller(workload) && words_of(workload.namespace()).iter().any(is_alike)
 }
 
 fn looks_like_a_controller(workload: &Object) -> bool {

@@ -25,6 +25,8 @@ pub struct Controller {
     pub(super) workload: Option<Object>,
     /// The leader first.
     pub pods: Vec<Object>,
+    /// Some of its pods, and one of each workload that fits as well.
+    pub log_sources: Vec<Object>,
     pub evidence: Vec<Evidence>,
     /// How to bring it back, if it is down.
     pub repair: Option<Advice>,
@@ -76,10 +78,8 @@ impl Controller {
         Some(command.args(self.is_crash_looping().then_some("--previous")))
     }
 
-    pub fn restart(&self) -> Advice {
+    pub fn restart(&self, summary: &str) -> Advice {
         let workload = self.workload.as_ref().filter(|_| !self.is_guess);
-        let summary =
-            "If that shows nothing either, restart the controller, which makes it look at every object again.";
         Advice::new(summary, workload.map(|workload| Command::kubectl("rollout restart", &workload.id())))
     }
 }

@@ -1,5 +1,6 @@
 //! Finds what a bounded tail of its controller's log says about an object.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use futures::future::join_all;
@@ -7,13 +8,15 @@ use jiff::Timestamp;
 
 use super::log_line::{is_about, is_about_a_watch, is_crash, is_error, without_stack};
 use super::timing::{is_near_deletion, is_recent, is_since_deletion};
-use super::wording::{is_about_deletion, is_conflict, is_progress, is_waiting, mentions, quote};
+use super::wording::{is_about_deletion, is_conflict, is_done, is_progress, is_waiting, mentions, quote};
 use super::{Activity, Fault, Remark, denial};
 use crate::cluster::Read;
 use crate::facts::{Case, View, why};
 use crate::model::{Evidence, Json, Object, Source};
 
-const MAX_PODS: usize = 2;
+const MAX_PODS: usize = 4;
+/// How far back the lines about an object are still taken for its current state.
+const LAST_LINES: usize = 8;
 const MAX_CONTAINERS: usize = 6;
 const SIDECARS: [&str; 4] = ["kube-rbac-proxy", "istio-proxy", "linkerd-proxy", "liveness-probe"];
 
@@ -25,7 +28,10 @@ pub struct Line {
 #[derive(Default)]
 pub struct Logged {
     pub faults: Vec<Fault>,
-    pub remark: Option<Remark>,
+    pub remarks: Vec<Remark>,
+    /// The last line about it, if that is from before the deletion.
+    pub last_word: Option<Evidence>,
+    pub is_going_round: bool,
     pub activity: Option<Activity>,
     /// Some log was read.
     pub was_read: bool,
@@ -68,7 +74,9 @@ pub async fn about(case: Case<'_>, pods: &[Object]) -> Logged {
     faults.dedup_by_key(|fault| fault.is_general);
     Logged {
         faults,
-        remark: found.iter().filter_map(|it| it.remark.clone()).max_by_key(|it| (it.is_waiting, it.time)),
+        remarks: found.iter().flat_map(|it| it.remarks.clone()).collect(),
+        last_word: found.iter().find_map(|it| it.last_word.clone()),
+        is_going_round: found.iter().any(|it| it.is_going_round),
         activity: found.iter().filter_map(|it| it.activity.clone()).max_by_key(|it| it.time),
         was_read: !found.is_empty(),
     }
@@ -111,18 +119,33 @@ impl Log<'_> {
 
         let routine = own.iter().filter(|line| is_new(line) && !is_error(&words(line)));
         // A pass of the controller logs several lines, and the last is often only that it has ended.
-        let rank = |line: &&&Line| (!is_waiting(&words(line)), !is_about_deletion(&words(line)));
-        let remark = routine.clone().take(8).min_by_key(rank).map(|line| Remark {
+        let mut last: Vec<&&Line> = routine.clone().take(LAST_LINES).collect();
+        let says_done = |line: &&&&Line| is_about_deletion(&words(line)) && is_done(&words(line));
+        let is_going_round = last.iter().filter(says_done).count() > 1 && failure.is_none();
+        last.sort_by_key(|line| (!is_waiting(&words(line)), !is_about_deletion(&words(line))));
+        let mut seen = HashSet::new();
+        last.retain(|line| seen.insert(line.text.replace(|c: char| c.is_ascii_digit(), "")));
+        let remark = |line: &&&Line| Remark {
             evidence: self.quote(line, "says"),
             time: line.time,
             is_waiting: is_waiting(&words(line)),
             is_open: is_about_deletion(&words(line)),
-        });
+        };
+        let remarks = last.iter().take(2).map(remark).collect();
+        let last_word = self.lines.iter().rev().find(is_ours).filter(|line| !is_new(line));
+        let last_word = last_word.map(|line| self.quote(line, "last mentions it before its deletion"));
         let mut advances = routine.filter(|line| is_progress(&words(line)));
         let activity = advances.next().and_then(|line| {
             Some(Activity { evidence: self.quote(line, "says"), time: line.time?, is_news: true, is_waiting: false })
         });
-        Logged { faults: fault.into_iter().chain(general).collect(), remark, activity, was_read: true }
+        Logged {
+            faults: fault.into_iter().chain(general).collect(),
+            remarks,
+            last_word,
+            is_going_round,
+            activity,
+            was_read: true,
+        }
     }
 
     /// Trouble that does not name the object: it counts if it stops the whole controller, and is otherwise only shown.

@@ -63,6 +63,19 @@ pub fn in_status(case: Case<'_>) -> Vec<Remark> {
     remarks
 }
 
+/// The conditions that were already open, in case the deletion hangs for the same reason.
+pub fn from_before(case: Case<'_>) -> Vec<Evidence> {
+    let open = case.object.items("status.conditions").iter().filter(|condition| {
+        let is_open = (status::state_of(condition) == "true") == status::is_bad_when_true(condition.text("type"));
+        is_open && status::is_a_controllers(case.object) && !condition.text("message").is_empty()
+    });
+    let quoted = open.take(2).map(|condition| {
+        let heading = format!("From before its deletion, its condition {} says:", condition.text("type"));
+        quote(Source::Condition, heading, &with_reason(condition.text("reason"), condition.text("message")))
+    });
+    quoted.collect()
+}
+
 fn collect<'a>(
     value: &'a Value,
     path: String,

@@ -94,6 +94,8 @@ pub fn is_waiting(text: &str) -> bool {
             r"|\bstill (?:\w+ )?(?:ha(?:s|ve)|exists?|present|running|active|attached|bound|contains?|remains?)\b",
             r"|\b(?:deleted|removed|drained|detached) first|\b(?:delete|remove) [\w ]{1,40} first\b",
             r"|\bnot (?:yet|been) (?:deleted|removed|finished|completed)|\bnot (?:\w+ ){1,2}yet\b",
+            r"|\bis not ready\b|\bstill (?:pending|in progress|terminating|being deleted)|\bpending deletion",
+            r"|\b(?:can ?not|can't|must not) (?:be )?(?:delet|remov)\w* [^:]{0,60}\b(?:while|until|with \d|as long as|that has|it has)\b",
             r"|\b(?:skip(?:ping)?|prevent(?:s|ed|ing)?) (?:the )?(?:delet|finaliz|clean|remov)",
         ))
     });
@@ -107,6 +109,11 @@ pub fn is_waiting(text: &str) -> bool {
         "already in use",
     ];
     WAITS.is_match(text) && !mentions(text, &GAVE_UP)
+}
+
+pub fn is_done(text: &str) -> bool {
+    mentions(text, &["succeeded", "successful", "completed", "finished", "is processed", "is done"])
+        && !is_waiting(text)
 }
 
 /// It counts how far something has got.

@@ -27,4 +27,4 @@ expect:
   pool by-field: stuck; remove-finalizer by-field [leak]
   pool from-before: stuck; remove-finalizer from-before [leak]
 says: [Waiting for node volumes, 2 leases are still active, "pod/client-7: is named there", three addresses have not come back]
-never: [exclude-node-draining, waiting for a subnet]
+never: [exclude-node-draining]

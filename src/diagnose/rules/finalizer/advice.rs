@@ -3,8 +3,10 @@
 use super::finding::{Finding, errand};
 use crate::diagnose::rule::Around;
 use crate::facts::cleanup::Cleanup;
+use crate::facts::evidence::{Fault, mentions};
+use crate::facts::leads::Standing;
 use crate::facts::parts::Progress;
-use crate::model::{Advice, Command, Hold};
+use crate::model::{Advice, Command, Hold, Source};
 
 pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>) -> Vec<Advice> {
     let controller = &facts.controller;
@@ -20,6 +22,8 @@ pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>
             return say(fix).into_iter().chain(repair).collect();
         }
         Finding::FromAChart => return say("Take the finalizer out of the chart, or this happens at every uninstall."),
+        Finding::Renamed => return say("Only removing it helps: a restart does not. Check by hand what it would have cleaned up."),
+        Finding::Forgotten => vec![controller.restart("Restart the controller, which then usually lets go. If the cleanup really is done, releasing it leaks nothing.")],
         Finding::WaitsForErrand(_) => for_errand(facts),
         Finding::SaysItWaits if controller.is_missing() => {
             say("Clear what it says it waits for, and check that it still runs. The deletion then goes on by itself.")
@@ -40,16 +44,36 @@ pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>
         }
         _ => repair.into_iter().chain(facts.handicap.iter().flat_map(|fault| fault.advice.clone())).collect(),
     };
+    if matches!(finding, Finding::Ignored | Finding::SaysItWaits | Finding::Failing) {
+        let revive = |pod: &Standing| {
+            let summary = format!(
+                "Get {} running: the cleanup may need it.",
+                pod.object.id().seen_from(around.object.namespace())
+            );
+            Advice::new(summary, [Command::kubectl("describe", &pod.object.id())])
+        };
+        all.splice(0..0, facts.ailing.first().map(revive));
+    }
     let logs = controller.logs_command();
     if matches!(finding, Finding::Ignored) {
-        let look = format!("Look for {} further back in the controller's log:", around.object.name());
-        all.extend(logs.map(|command| Advice::new(look, [command])));
-        all.push(fix.map_or_else(|| controller.restart(), |fix| Advice::new(fix, [])));
+        let name = around.object.name();
+        all.push(match logs {
+            Some(command) => Advice::new(format!("Look for {name} further back in the controller's log:"), [command]),
+            None => Advice::new(format!("Look for {name} in the controller's log, wherever that runs."), []),
+        });
+        let restart = "If its log shows nothing, restart the controller, which makes it look at every object again.";
+        all.push(fix.map_or_else(|| controller.restart(restart), |fix| Advice::new(fix, [])));
         return all;
     }
     if hold == Hold::Stuck {
         if all.is_empty() {
+            // Something that it names may be gone without being what its controller complains of.
+            let complaint = facts.fault().filter(|fault| fault.is_recent && fault.advice.is_none());
+            let is_about_a_lack = |it: &Fault| {
+                mentions(&it.evidence.message, &["not found", "not exist", "missing", "credential", "secret"])
+            };
             let own = facts.faults.iter().filter(|fault| !fault.is_doubtful).find_map(|fault| fault.advice.clone());
+            let own = own.filter(|_| complaint.is_none_or(is_about_a_lack));
             all.extend(own.or_else(|| stock_advice(facts, fix.is_some(), around.object.namespace())));
         }
         // Whatever else was advised, this is where the catalogue says how to keep what the cleanup would delete.
@@ -59,9 +83,15 @@ pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>
     all
 }
 
-/// The catalogue's fix, without what it says of a drain that is over.
+/// The catalogue's fix, without what it says of a drain that is over, or of errors in events that are not there.
 fn borne_out(fix: &str, facts: &Cleanup) -> Option<String> {
-    let sentences = fix.split_inclusive(". ").filter(|sentence| !(facts.is_drained && sentence.contains("drain")));
+    let has_event = facts.faults.iter().any(|fault| fault.evidence.source == Source::Event) || !facts.is_fully_read;
+    let is_absent = |sentence: &str| {
+        (facts.is_drained && sentence.contains("drain"))
+            || (!has_event && sentence.contains("error") && sentence.contains(" events"))
+    };
+    // What follows such a sentence usually builds on it.
+    let sentences = fix.split_inclusive(". ").filter(|it| !is_absent(it) && !(it.contains(" then ") && is_absent(fix)));
     Some(sentences.collect::<String>().trim_end().to_owned()).filter(|fix| !fix.is_empty())
 }
 
@@ -89,7 +119,7 @@ fn for_errand(facts: &Cleanup) -> Vec<Advice> {
 fn stock_advice(facts: &Cleanup, has_fix: bool, home: &str) -> Option<Advice> {
     let (controller, who) = (&facts.controller, &facts.controller.name);
     let summary = if facts.fault().is_some() {
-        (!has_fix).then_some("Correct that error. The deletion then finishes by itself.")?.to_owned()
+        (!has_fix).then_some("Correct that error. The deletion then finishes by itself. If it cannot be corrected, only a release helps.")?.to_owned()
     } else if controller.is_running() {
         return None;
     } else if controller.is_hidden {

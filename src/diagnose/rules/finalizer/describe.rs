@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::advice::advice;
-use super::evidence::{evidence, is_troubled, standing};
+use super::evidence::{evidence, is_troubled, last_words, searched, standing};
 use super::finding::{Finding, errand};
 use crate::diagnose::rule::{Around, JUST_BEGUN};
 use crate::facts::cleanup::{Cleanup, WORKING};
 use crate::facts::holds::Deliberate;
 use crate::facts::parts::Progress;
-use crate::model::{Advice, Blocker, Cause, Hold, Lock};
+use crate::model::{Advice, Blocker, Cause, Hold, Lock, Source};
 use crate::words::list;
 
 /// Once something else is out of its way, a controller that runs gets this long for the work that it could not begin.
@@ -17,7 +17,10 @@ const ITS_TURN: Duration = Duration::from_secs(300);
 
 pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Blocker {
     let (who, name) = (&facts.controller.name, around.name);
-    let is_held_up = matches!(finding, Finding::Ignored | Finding::SaysItWaits | Finding::Deliberate | Finding::Named);
+    let is_held_up = matches!(
+        finding,
+        Finding::Ignored | Finding::Forgotten | Finding::SaysItWaits | Finding::Deliberate | Finding::Named
+    );
     let patient = |lock: Lock| if is_held_up { lock.patience(ITS_TURN) } else { lock };
     let lock = patient(around.lock(Cause::Finalizer, finding));
     let blocker = match finding {
@@ -88,6 +91,26 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
         Finding::Unreadable => {
             lock.is(Hold::Undecided, format!("whether {who} is still working on it could not be read"))
         }
+        Finding::Forgotten => {
+            lock.is(Hold::Stuck, format!("its cleanup seems to be done, but {who} has not removed its finalizer"))
+        }
+        Finding::Renamed => {
+            let (peer, newer) = facts
+                .successor
+                .as_ref()
+                .map(|(peer, newer)| (peer.id().seen_from(around.object.namespace()), newer.as_str()))
+                .unwrap_or_default();
+            lock.is(
+                Hold::Stuck,
+                format!("its finalizer {name} seems to be an old name, which no controller looks for any more"),
+            )
+            .note(Source::Related, format!("The newest object of its type, {peer}, has {newer} instead."))
+        }
+        Finding::Ignored if facts.is_thorough && !facts.ailing.is_empty() => {
+            let pods = list(facts.ailing.iter().map(|it| it.object.id().seen_from(around.object.namespace())));
+            lock.in_general("its controller may be waiting for a pod that cannot run")
+                .is(Hold::Stuck, format!("{who} is running, but may be waiting for {pods}, which cannot run"))
+        }
         Finding::Ignored => {
             let verdict = if facts.is_thorough { ", and the cause is unknown" } else { "" };
             lock.is(Hold::Stuck, format!("{who} is running, but has not removed its finalizer {name}{verdict}"))
@@ -99,13 +122,13 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
         Finding::Abandoned => lock.is(Hold::Stuck, format!("nothing shows that its finalizer {name} will be removed")),
     };
     let advice = advice(facts, finding, blocker.hold, around);
-    let is_unexplained = matches!(finding, Finding::Ignored);
+    let background = match finding {
+        Finding::Ignored => searched(facts),
+        Finding::WaitsForParts => last_words(facts).filter(|it| it.source == Source::Condition).cloned().collect(),
+        _ => Vec::new(),
+    };
     let below = standing(facts, finding, around);
-    blocker
-        .evidence(evidence(facts, around))
-        .evidence(is_unexplained.then(|| super::evidence::searched(facts)).into_iter().flatten())
-        .advice(advice)
-        .above(below)
+    blocker.evidence(evidence(facts, around)).evidence(background).advice(advice).above(below)
 }
 
 fn waits_for_errand(facts: &Cleanup, state: Progress, around: &Around<'_>) -> Blocker {

@@ -6,7 +6,7 @@ use super::finding::Finding;
 use crate::catalog::Entry;
 use crate::diagnose::rule::Around;
 use crate::facts::cleanup::Cleanup;
-use crate::facts::evidence::Activity;
+use crate::facts::evidence::{Activity, Fault};
 use crate::facts::holds::Deliberate;
 use crate::facts::parts::Progress;
 use crate::model::{Blocker, Cause, Evidence, Hold, Lock, Object, Source, group_by};
@@ -25,7 +25,10 @@ pub fn purpose(entry: Option<&Entry>) -> String {
 /// Something is shown that would give the lie to "nothing looks wrong".
 pub fn is_troubled(facts: &Cleanup) -> bool {
     let is_errand_stuck = facts.parts.errands.iter().any(|it| it.is_cleanup && it.state != Progress::Running);
-    !facts.faults.is_empty() || facts.handicap.is_some() || facts.controller.outage().is_some() || is_errand_stuck
+    facts.faults.iter().any(|it| !(it.is_doubtful && it.is_general))
+        || facts.handicap.is_some()
+        || facts.controller.outage().is_some()
+        || is_errand_stuck
 }
 
 pub fn evidence(facts: &Cleanup, around: &Around<'_>) -> Vec<Evidence> {
@@ -42,7 +45,10 @@ pub fn evidence(facts: &Cleanup, around: &Around<'_>) -> Vec<Evidence> {
         all.push(sign.clone());
     }
     // The best from each source first, so that repeats of one error do not crowd out its reason.
-    let by_source = group_by(&facts.faults, |fault| fault.evidence.source as u8);
+    let is_relevant = |fault: &&Fault| {
+        !(fault.is_doubtful && fault.is_general) || (facts.activity.is_none() && facts.remarks.is_empty())
+    };
+    let by_source = group_by(facts.faults.iter().filter(is_relevant), |fault| fault.evidence.source as u8);
     let repeats = by_source.iter().flat_map(|same| &same[1..]);
     let shown = by_source.iter().map(|same| &same[0]).chain(repeats).take(FAULTS_SHOWN.max(by_source.len()));
     all.extend(shown.map(|fault| {
@@ -73,14 +79,20 @@ fn overlaps(one: &str, other: &str) -> bool {
 
 /// Where it looked in vain.
 pub fn searched(facts: &Cleanup) -> Vec<Evidence> {
-    let is_log_silent = facts.was_log_read && facts.remarks.iter().all(|it| it.evidence.source != Source::Log);
+    let said = || facts.remarks.iter().map(|it| &it.evidence);
+    let is_log_silent = facts.was_log_read && said().chain(&facts.last_words).all(|it| it.source != Source::Log);
     let kin = facts.kin.as_ref().filter(|kin| kin.is_complete && !kin.groups.is_empty() && facts.referrers.is_empty());
     let notes = [
         is_log_silent.then(|| "The end of its controller's log does not mention it.".to_owned()),
         kin.map(|kin| format!("No object in {} names it.", list(&kin.groups))),
     ];
     let notes = notes.into_iter().flatten().map(|note| Evidence::new(Source::Related, note));
-    [facts.changes.clone()].into_iter().chain(notes).collect()
+    last_words(facts).chain([&facts.changes]).cloned().chain(notes).collect()
+}
+
+/// What was said before the deletion, and has not been shown as a remark.
+pub fn last_words(facts: &Cleanup) -> impl Iterator<Item = &Evidence> {
+    facts.last_words.iter().filter(|old| facts.remarks.iter().all(|new| new.evidence.message != old.message))
 }
 
 /// The objects that bear on it and are not being deleted, each once.
@@ -103,13 +115,25 @@ pub fn standing(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Vec<B
     });
     let referrers = facts.referrers.iter().filter(|it| !it.object.is_deleting());
     let referrers = referrers.map(|it| shown(&it.object, &format!("names it in {}", it.path)));
-    let mentioned = facts
-        .mentioned
-        .iter()
-        .map(|(object, trouble)| shown(object, "is named there, and is not being deleted").evidence(trouble.clone()));
+    let mentioned = facts.mentioned.iter().map(|it| {
+        let state = if it.has_finished { "has finished" } else { "is not being deleted" };
+        shown(&it.object, &format!("is named there, and {state}")).evidence(it.trouble.clone())
+    });
+    let is_open = matches!(finding, Finding::SaysItWaits | Finding::Ignored | Finding::Failing);
+    let ailing = facts.ailing.iter().filter(|_| is_open).map(|it| {
+        let relation =
+            if facts.parts.pods.contains(it.object.uid()) { "belongs to it" } else { "is beside its controller" };
+        shown(&it.object, &format!("{relation}, and cannot run")).evidence(it.trouble.clone())
+    });
     let is_waiting = matches!(finding, Finding::SaysItWaits | Finding::Ignored);
     let owned = facts.parts.standing.iter().filter(|_| is_waiting);
     let owned = owned.map(|object| shown(object, "belongs to it, and is not being deleted"));
     let mut seen: HashSet<String> = around.below.iter().map(|below| below.object.uid.clone()).collect();
-    errands.chain(referrers).chain(mentioned).chain(owned).filter(|it| seen.insert(it.object.uid.clone())).collect()
+    errands
+        .chain(referrers)
+        .chain(mentioned)
+        .chain(ailing)
+        .chain(owned)
+        .filter(|it| seen.insert(it.object.uid.clone()))
+        .collect()
 }

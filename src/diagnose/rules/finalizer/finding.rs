@@ -30,6 +30,9 @@ pub enum Finding {
     AtWork(Duration),
     JustBegun(Duration),
     Unreadable,
+    /// Its controller has done the cleanup, and has not let go.
+    Forgotten,
+    Renamed,
     Ignored,
     FromAChart,
     Abandoned,
@@ -116,18 +119,20 @@ pub fn judge(facts: &Cleanup, around: &Around<'_>) -> Finding {
         errand(facts).filter(|it| it.is_cleanup && it.state != Progress::Running && young.is_none())
     {
         Finding::WaitsForErrand(errand.state)
-    } else if is_failing {
+    } else if is_failing && !(facts.names_a_part && lead(&around.below).is_some_and(|it| it.hold == Hold::Stuck)) {
         Finding::Failing
     } else if let Some(hold) = ahead.in_good_order() {
         Finding::WaitsLikeTheOthers(hold)
     } else if waits_its_turn {
         Finding::WaitsItsTurn
-    } else if is_alive && is_held_below {
+    } else if (is_alive || is_failing) && is_held_below {
         Finding::WaitsForParts
     } else if facts.beside == Beside::Guard && can_finish {
         Finding::WaitsItsTurn
     } else if is_handicapped {
         Finding::CannotAct
+    } else if facts.is_going_round && working.is_none() && !says_it_waits {
+        Finding::Forgotten
     } else if let Some(errand) = errand(facts).filter(|_| young.is_none() && facts.fresh_for.is_none()) {
         Finding::WaitsForErrand(errand.state)
     } else if let Some(left) = working
@@ -141,6 +146,10 @@ pub fn judge(facts: &Cleanup, around: &Around<'_>) -> Finding {
         Finding::JustBegun(left)
     } else if working.is_some() && !facts.is_fully_read && !ahead.is_on_dead_node {
         Finding::Unreadable
+    } else if facts.successor.is_some() && (controller.is_running() || around.entry.is_none()) {
+        Finding::Renamed
+    } else if controller.is_running() && facts.mentioned.iter().any(|it| it.has_finished) {
+        Finding::Forgotten
     } else if controller.is_running() {
         Finding::Ignored
     } else if facts.origin.is_some() && around.entry.is_none() {
