@@ -15,6 +15,7 @@ use super::holds::{self, Deliberate};
 use super::kin::Kin;
 use super::leads::{self, Standing};
 use super::marker::Marker;
+use super::oddity::Oddity;
 use super::parts::Parts;
 use super::referrers::{self, Referrer};
 use super::{Case, Purpose, machine, users};
@@ -37,6 +38,8 @@ pub enum Beside {
 
 pub struct Cleanup {
     pub controller: Rc<Controller>,
+    /// Its pod on the node that the object belongs to.
+    pub agent: Option<Object>,
     /// Why it cannot act, although it runs.
     pub handicap: Option<Fault>,
     /// Best first, as are the remarks.
@@ -59,8 +62,7 @@ pub struct Cleanup {
     pub names_a_part: bool,
     /// Pods in trouble: its own, or else those beside its controller.
     pub ailing: Vec<Standing>,
-    /// A newer object of its type, and the finalizer that this has instead.
-    pub successor: Option<(Object, String)>,
+    pub oddity: Option<Oddity>,
     /// Its controller keeps logging that the cleanup is done.
     pub is_going_round: bool,
     /// From before the deletion, for when nothing newer explains it.
@@ -85,14 +87,19 @@ impl Cleanup {
         let is_thorough = case.purpose != Purpose::Listing;
         let of_controller = async {
             let controller = controller::find(case, name, entry).await;
-            let (handicap, logged) =
-                tokio::join!(controller::handicap(case, &controller), logs::about(case, &controller.log_sources));
-            (controller, handicap, logged)
+            let logged = async {
+                let agents = if is_thorough { controller::agents(case, &controller).await } else { Vec::new() };
+                let others = controller.log_sources.iter().filter(|pod| agents.iter().all(|it| it.uid() != pod.uid()));
+                let logged = logs::about(case, &Vec::from_iter(agents.iter().chain(others).cloned())).await;
+                (logged, agents.into_iter().next())
+            };
+            let (handicap, (logged, agent)) = tokio::join!(controller::handicap(case, &controller), logged);
+            (controller, agent, handicap, logged)
         };
         let early_kin = async { if entry.is_none() && is_thorough { Some(Kin::of(case, name).await) } else { None } };
         let (
             events,
-            (controller, handicap, logged),
+            (controller, agent, handicap, logged),
             related,
             users,
             mut parts,
@@ -159,11 +166,12 @@ impl Cleanup {
             mentioned: Vec::new(),
             names_a_part: false,
             ailing: Vec::new(),
-            successor: kin.as_ref().and_then(|kin| leads::successor(case.object, name, kin)),
+            oddity: None,
             is_going_round: logged.is_going_round,
             last_words: remarks::from_before(case).into_iter().chain(logged.last_word).collect(),
             stale_for: None,
             controller,
+            agent,
             handicap,
             faults,
             remarks,
@@ -183,11 +191,15 @@ impl Cleanup {
         }
         parts.deleting.extend(related.deleting);
         let cleanup = Self { parts, ..cleanup };
-        if is_thorough && cleanup.explanation.is_none() { Box::pin(cleanup.with_leads(case)).await } else { cleanup }
+        if is_thorough && cleanup.explanation.is_none() {
+            Box::pin(cleanup.with_leads(case, name)).await
+        } else {
+            cleanup
+        }
     }
 
     /// Follows up what was found so far.
-    async fn with_leads(mut self, case: Case<'_>) -> Self {
+    async fn with_leads(mut self, case: Case<'_>, name: &str) -> Self {
         let said = self.fault().map(|it| &it.evidence).into_iter().chain(self.remarks.iter().map(|it| &it.evidence));
         let words = Vec::from_iter(said.take(3).map(|evidence| evidence.message.as_str())).join("\n");
         let is_overdue = self.controller.is_running() && self.fresh_for.is_none();
@@ -211,8 +223,12 @@ impl Cleanup {
             }
         };
         let kin = self.kin.as_deref();
-        let (named, along, ailing) =
-            tokio::join!(leads::named_in(case, &words, kin), leads::going_along(case, kin), ailing);
+        let (named, along, ailing, oddity) = tokio::join!(
+            leads::named_in(case, &words, kin),
+            leads::going_along(case, kin),
+            ailing,
+            Oddity::of(case, name, kin)
+        );
         let (going, standing): (Vec<Object>, Vec<Object>) = named.into_iter().partition(Object::is_deleting);
         self.names_a_part = !going.is_empty();
         let all = self.parts.deleting.drain(..).chain(going).chain(along).map(|it| (it.uid().to_owned(), it));
@@ -220,6 +236,7 @@ impl Cleanup {
         Self {
             mentioned: join_all(standing.into_iter().map(|object| Standing::of(&case, object))).await,
             ailing,
+            oddity,
             ..self
         }
     }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::evidence::{quote, status};
 use super::kin::Kin;
-use super::names::{carries_name, domain_of, words_of};
+use super::names::carries_name;
 use super::{Case, View, dependents, mentioned, pods};
 use crate::cluster::Query;
 use crate::mask::pattern;
@@ -118,17 +118,4 @@ pub async fn ailing_pods(view: &View<'_>, namespace: &str, is_wanted: impl Fn(&O
     }
     let ailing = all.iter().filter(|pod| !pod.is_deleting() && !pods::is_finished(pod) && pods::trouble(pod).is_some());
     join_all(ailing.filter(|pod| is_wanted(pod)).take(AILING_SHOWN).map(|pod| Standing::of(view, pod.clone()))).await
-}
-
-/// The newest object of its type, and the like finalizer that this has in place of the one in question.
-pub fn successor(object: &Object, finalizer: &str, kin: &Kin) -> Option<(Object, String)> {
-    let peers = kin.objects.iter().filter(|it| it.ty.qualified() == object.ty.qualified() && !it.is_deleting());
-    let newest = peers.max_by_key(|it| (it.meta.creation_timestamp, it.has_finalizer(finalizer)))?;
-    let last_part = |name: &str| words_of(name.rsplit('/').next().unwrap_or(name));
-    let is_alike = |name: &&String| {
-        let is_same_job = !last_part(name).is_empty() && last_part(name) == last_part(finalizer);
-        !object.has_finalizer(name) && (domain_of(name) == domain_of(finalizer) || is_same_job)
-    };
-    let is_newer = newest.meta.creation_timestamp >= object.meta.creation_timestamp && !newest.has_finalizer(finalizer);
-    Some((newest.clone(), newest.meta.finalizers.iter().find(is_alike).filter(|_| is_newer)?.clone()))
 }

@@ -20,6 +20,7 @@ mod managers;
 mod marker;
 mod mentioned;
 mod names;
+pub mod oddity;
 pub mod parts;
 pub mod pods;
 mod referrers;

@@ -26,6 +26,16 @@ pub fn carries_name(object: &Object, name: &str) -> bool {
     format!("-{}-", object.name()).contains(&format!("-{name}-")) || object.meta.labels.values().any(|it| it == name)
 }
 
+/// It has a random part, so that nothing else is called the same.
+pub fn is_generated(name: &str) -> bool {
+    let is_random = |part: &str| {
+        part.len() >= 8
+            && part.chars().all(|c| c.is_ascii_hexdigit())
+            && part.contains(|c: char| c.is_ascii_alphabetic())
+    };
+    name.split('-').any(is_random)
+}
+
 pub fn domain_of(finalizer: &str) -> &str {
     finalizer.split('/').next().unwrap_or_default()
 }

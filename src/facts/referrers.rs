@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Case;
 use super::kin::Kin;
-use super::names::{kind_fits, stem_of};
+use super::names::{is_generated, kind_fits, stem_of};
 use crate::model::{Json, Object};
 
 const MAX_DEPTH: usize = 8;
@@ -41,7 +41,7 @@ pub async fn of(case: Case<'_>, kin: &Rc<Kin>) -> Vec<Referrer> {
         let object = &kin.objects[naming.position];
         let is_bare = stem_of(&naming.key).is_empty() && object.ty.group == target.ty.group;
         let is_its_kind = match naming.stated_kind.as_str() {
-            "" => kind_fits(&naming.key, &target.ty.kind) || is_bare,
+            "" => kind_fits(&naming.key, &target.ty.kind) || is_bare || is_generated(target.name()),
             stated => stated.eq_ignore_ascii_case(&target.ty.kind),
         };
         let is_its_place = !target.ty.namespaced || ["", target.namespace()].contains(&naming.namespace.as_str());

@@ -1,6 +1,7 @@
 //! Finds the controller behind a finalizer, and says what state it is in.
 
 mod ability;
+mod agent;
 mod clues;
 mod health;
 mod search;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 use super::{Case, View};
 use crate::catalog::Entry;
 pub use ability::handicap;
+pub use agent::agents;
 use clues::Clues;
 pub use state::Controller;
 

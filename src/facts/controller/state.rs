@@ -67,15 +67,15 @@ impl Controller {
         }
     }
 
-    pub fn logs_command(&self) -> Option<Command> {
-        let (target, namespace) = match (self.pods.first(), &self.workload) {
+    pub fn logs_command(&self, agent: Option<&Object>) -> Option<Command> {
+        let (target, namespace) = match (agent.or(self.pods.first()), &self.workload) {
             (Some(pod), _) => (pod.name().to_owned(), pod.namespace()),
             (None, Some(workload)) if self.is_running() => (workload.to_string(), workload.namespace()),
             _ => return None,
         };
         let command =
             Command::new(["kubectl", "logs", &target]).within(namespace).args(["--all-containers", "--tail=200"]);
-        Some(command.args(self.is_crash_looping().then_some("--previous")))
+        Some(command.args((self.is_crash_looping() && agent.is_none()).then_some("--previous")))
     }
 
     pub fn restart(&self, summary: &str) -> Advice {

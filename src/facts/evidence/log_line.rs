@@ -1,6 +1,7 @@
 //! What one line of a controller's log is, and whom it is about.
 
 use super::wording::{is_conflict, is_error_like, mentions};
+use crate::facts::names::is_generated;
 
 pub fn is_error(line: &str) -> bool {
     let klog_level = line
@@ -53,7 +54,7 @@ pub fn is_about(line: &str, name: &str, namespace: &str) -> bool {
         return true;
     }
     let starts = occurrences(name);
-    if starts.is_empty() || namespace.is_empty() {
+    if starts.is_empty() || namespace.is_empty() || is_generated(name) {
         return !starts.is_empty();
     }
     let names_a_namespace =

@@ -92,6 +92,15 @@ impl Errors {
     }
 }
 
+/// One failure is often logged at each level that it passes, and the last line may have lost the reason.
+fn fullest<'a>(last: &'a Line, all: &[&'a Line]) -> &'a Line {
+    let is_same_pass =
+        |line: &&&Line| line.time.zip(last.time).is_some_and(|(at, end)| end.as_second() - at.as_second() < 2);
+    let length = |line: &Line| without_stack(&line.text).len();
+    let fuller = all.iter().take_while(is_same_pass).filter(|line| 2 * length(line) > 3 * length(last));
+    fuller.max_by_key(|line| length(line)).unwrap_or(&last)
+}
+
 struct Log<'a> {
     case: Case<'a>,
     pod: &'a Object,
@@ -112,7 +121,8 @@ impl Log<'_> {
         // An object called pg-failover must not make every line about it an error.
         let words = |line: &Line| line.text.replace(name, "X");
 
-        let failure = own.iter().find(|line| is_error(&words(line)));
+        let failures: Vec<&Line> = own.iter().copied().filter(|line| is_error(&words(line))).collect();
+        let failure = failures.first().map(|last| fullest(last, &failures));
         let fault = failure.map(|line| self.fault(line, "says"));
         let general = self.general(&is_current).filter(|it| fault.is_none() || !it.is_doubtful);
         let general = general.filter(|it| fault.as_ref().is_none_or(|own| own.evidence != it.evidence));

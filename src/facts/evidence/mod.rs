@@ -16,4 +16,4 @@ mod wording;
 
 pub use cloud::Explanation;
 pub use fault::{Activity, Fault, Remark};
-pub use wording::{is_waiting, mentions, quote, with_reason};
+pub use wording::{is_about_deletion, is_waiting, mentions, quote, with_reason};

@@ -92,7 +92,7 @@ pub fn is_waiting(text: &str) -> bool {
             r"(?i)waiting|\bwaits? (?:for|until|on)\b|blocked|blocking|postpon|deferr|\bon hold|refusing to",
             r"|\bin[ -]?use\b|\b(?:being|still) (?:used|referenced)|(?:referenced|used) by|depend[ae]nts\b",
             r"|\bstill (?:\w+ )?(?:ha(?:s|ve)|exists?|present|running|active|attached|bound|contains?|remains?)\b",
-            r"|\b(?:deleted|removed|drained|detached) first|\b(?:delete|remove) [\w ]{1,40} first\b",
+            r"|\b(?:deleted|removed|drained|detached|be \w+ed) first|\b(?:delete|remove) [\w ]{1,40} first\b",
             r"|\bnot (?:yet|been) (?:deleted|removed|finished|completed)|\bnot (?:\w+ ){1,2}yet\b",
             r"|\bis not ready\b|\bstill (?:pending|in progress|terminating|being deleted)|\bpending deletion",
             r"|\b(?:can ?not|can't|must not) (?:be )?(?:delet|remov)\w* [^:]{0,60}\b(?:while|until|with \d|as long as|that has|it has)\b",

@@ -15,14 +15,13 @@ pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>
         controller.repair.clone().filter(|_| !controller.is_guess || facts.fault().is_none_or(|it| it.is_general));
     let say = |summary: &str| vec![Advice::new(summary, [])];
     let mut all = match finding {
-        Finding::Stale | Finding::AfterTheStaleOne | Finding::WaitsItsTurn => return Vec::new(),
+        Finding::Stale | Finding::Odd | Finding::AfterTheStaleOne | Finding::WaitsItsTurn => return Vec::new(),
         Finding::Deliberate | Finding::InUse(_) | Finding::WaitsForParts => return Vec::new(),
         Finding::Named => {
             let fix = "If it should go, delete what names it, or point that elsewhere. Its controller can then let go.";
             return say(fix).into_iter().chain(repair).collect();
         }
         Finding::FromAChart => return say("Take the finalizer out of the chart, or this happens at every uninstall."),
-        Finding::Renamed => return say("Only removing it helps: a restart does not. Check by hand what it would have cleaned up."),
         Finding::Forgotten => vec![controller.restart("Restart the controller, which then usually lets go. If the cleanup really is done, releasing it leaks nothing.")],
         Finding::WaitsForErrand(_) => for_errand(facts),
         Finding::SaysItWaits if controller.is_missing() => {
@@ -54,7 +53,7 @@ pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>
         };
         all.splice(0..0, facts.ailing.first().map(revive));
     }
-    let logs = controller.logs_command();
+    let logs = controller.logs_command(facts.agent.as_ref());
     if matches!(finding, Finding::Ignored) {
         let name = around.object.name();
         all.push(match logs {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::advice::advice;
 use super::evidence::{evidence, is_troubled, last_words, searched, standing};
 use super::finding::{Finding, errand};
+use super::odd;
 use crate::diagnose::rule::{Around, JUST_BEGUN};
 use crate::facts::cleanup::{Cleanup, WORKING};
 use crate::facts::holds::Deliberate;
@@ -94,18 +95,7 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
         Finding::Forgotten => {
             lock.is(Hold::Stuck, format!("its cleanup seems to be done, but {who} has not removed its finalizer"))
         }
-        Finding::Renamed => {
-            let (peer, newer) = facts
-                .successor
-                .as_ref()
-                .map(|(peer, newer)| (peer.id().seen_from(around.object.namespace()), newer.as_str()))
-                .unwrap_or_default();
-            lock.is(
-                Hold::Stuck,
-                format!("its finalizer {name} seems to be an old name, which no controller looks for any more"),
-            )
-            .note(Source::Related, format!("The newest object of its type, {peer}, has {newer} instead."))
-        }
+        Finding::Odd => facts.oddity.as_ref().map_or(lock.stands(Hold::Stuck), |oddity| odd::describe(oddity, around)),
         Finding::Ignored if facts.is_thorough && !facts.ailing.is_empty() => {
             let pods = list(facts.ailing.iter().map(|it| it.object.id().seen_from(around.object.namespace())));
             lock.in_general("its controller may be waiting for a pod that cannot run")

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::odd;
 use crate::diagnose::rule::{Around, YOUNG};
 use crate::diagnose::rules::in_use::Use;
 use crate::facts::cleanup::{Beside, Cleanup, WORKING};
@@ -32,7 +33,7 @@ pub enum Finding {
     Unreadable,
     /// Its controller has done the cleanup, and has not let go.
     Forgotten,
-    Renamed,
+    Odd,
     Ignored,
     FromAChart,
     Abandoned,
@@ -140,14 +141,14 @@ pub fn judge(facts: &Cleanup, around: &Around<'_>) -> Finding {
         .max(facts.fresh_for.filter(|_| !has_fault))
     {
         Finding::AtWork(left)
+    } else if odd::decisive(facts, around).is_some() && young.is_none() && (working.is_none() || facts.is_fully_read) {
+        Finding::Odd
     } else if says_it_waits {
         Finding::SaysItWaits
     } else if let Some(left) = young {
         Finding::JustBegun(left)
     } else if working.is_some() && !facts.is_fully_read && !ahead.is_on_dead_node {
         Finding::Unreadable
-    } else if facts.successor.is_some() && (controller.is_running() || around.entry.is_none()) {
-        Finding::Renamed
     } else if controller.is_running() && facts.mentioned.iter().any(|it| it.has_finished) {
         Finding::Forgotten
     } else if controller.is_running() {

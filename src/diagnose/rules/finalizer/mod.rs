@@ -4,6 +4,7 @@ mod advice;
 mod describe;
 mod evidence;
 mod finding;
+mod odd;
 
 pub use evidence::{evidence, purpose};
 
