@@ -65,6 +65,9 @@ pub struct Cleanup {
     pub oddity: Option<Oddity>,
     /// Its controller keeps logging that the cleanup is done.
     pub is_going_round: bool,
+    pub repeats_itself: bool,
+    /// What its spec names, its controller complains of, and is being deleted in the foreground, parts first.
+    pub torn_down: Option<Object>,
     /// From before the deletion, for when nothing newer explains it.
     pub last_words: Vec<Evidence>,
     /// The name of the object that this finalizer stands for, where that is gone.
@@ -168,6 +171,8 @@ impl Cleanup {
             ailing: Vec::new(),
             oddity: None,
             is_going_round: logged.is_going_round,
+            repeats_itself: logged.repeats_itself,
+            torn_down: torn_down(&related.named, &faults),
             last_words: remarks::from_before(case).into_iter().chain(logged.last_word).collect(),
             stale_for: None,
             controller,
@@ -210,6 +215,7 @@ impl Cleanup {
             } else {
                 leads::ailing_pods(&case, case.object.namespace(), own).await
             };
+            let found = if found.is_empty() { leads::podless(&case, &self.parts.workloads).await } else { found };
             // Where a whole cluster's add-ons share a namespace, its other pods are no more likely than any.
             let beside = self
                 .controller
@@ -231,7 +237,14 @@ impl Cleanup {
         );
         let (going, standing): (Vec<Object>, Vec<Object>) = named.into_iter().partition(Object::is_deleting);
         self.names_a_part = !going.is_empty();
-        let all = self.parts.deleting.drain(..).chain(going).chain(along).map(|it| (it.uid().to_owned(), it));
+        // What a Service or the like owns is not searched for, but may have turned up among its kin.
+        let owned = kin.iter().flat_map(|kin| &kin.objects).filter(|it| it.is_owned_by(case.object));
+        let (leaving, staying): (Vec<Object>, Vec<Object>) = owned.cloned().partition(Object::is_deleting);
+        if self.parts.standing.is_empty() {
+            self.parts.standing = staying;
+        }
+        let all =
+            self.parts.deleting.drain(..).chain(going).chain(along).chain(leaving).map(|it| (it.uid().to_owned(), it));
         self.parts.deleting = IndexMap::<String, Object>::from_iter(all).into_values().collect();
         Self {
             mentioned: join_all(standing.into_iter().map(|object| Standing::of(&case, object))).await,
@@ -246,6 +259,12 @@ impl Cleanup {
         self.faults.first().filter(|fault| !fault.is_doubtful)
     }
 
+    /// Its controller runs, and has said what is in its way.
+    pub fn gives_a_reason(&self) -> bool {
+        let is_own = |fault: &Fault| fault.is_recent && !fault.is_general && fault.evidence.source != Source::Related;
+        self.controller.is_running() && (self.wait().is_some() || self.fault().is_some_and(is_own))
+    }
+
     /// The words in which its controller says that it waits, or refuses, rather than fails.
     pub fn wait(&self) -> Option<&Evidence> {
         match self.fault().filter(|fault| fault.is_recent || self.remarks.iter().all(|it| !it.is_waiting)) {
@@ -257,6 +276,14 @@ impl Cleanup {
             None => self.remarks.first().filter(|remark| remark.is_waiting).map(|remark| &remark.evidence),
         }
     }
+}
+
+fn torn_down(named: &[Object], faults: &[Fault]) -> Option<Object> {
+    let complaint = &faults.first().filter(|fault| fault.is_recent && !fault.is_doubtful)?.evidence.message;
+    named
+        .iter()
+        .find(|it| it.is_deleting() && it.has_finalizer(FOREGROUND) && complaint.contains(&format!("{} ", it.ty.kind)))
+        .cloned()
 }
 
 /// A log keeps a denial long after the right has been given back.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use futures::future::join_all;
 use indexmap::IndexMap;
 use k8s_openapi::api::batch::v1::Job;
-use k8s_openapi::api::core::v1::{Namespace, Pod};
+use k8s_openapi::api::core::v1::{Namespace, Node, Pod};
 use regex_lite::Regex;
 use serde_json::Value;
 
@@ -118,4 +118,30 @@ pub async fn ailing_pods(view: &View<'_>, namespace: &str, is_wanted: impl Fn(&O
     }
     let ailing = all.iter().filter(|pod| !pod.is_deleting() && !pods::is_finished(pod) && pods::trouble(pod).is_some());
     join_all(ailing.filter(|pod| is_wanted(pod)).take(AILING_SHOWN).map(|pod| Standing::of(view, pod.clone()))).await
+}
+
+/// The workloads that should have a pod, and have none at all.
+pub async fn podless(view: &View<'_>, workloads: &[Object]) -> Vec<Standing> {
+    let checks = workloads.iter().take(AILING_SHOWN).map(async |found| {
+        let object = view.whole(found).await.ok()??;
+        let refused = object.condition("ReplicaFailure");
+        let text = if refused.text("status") == "True" {
+            refused.text("message").to_owned()
+        } else {
+            barring_taint(view, &object).await?
+        };
+        Some(Standing { trouble: Some(quote(Source::Related, "It has no pod:", &text)), has_finished: false, object })
+    });
+    join_all(checks).await.into_iter().flatten().collect()
+}
+
+/// A DaemonSet for one node makes no pod, and says nothing, when that node has a taint which it does not tolerate.
+async fn barring_taint(view: &View<'_>, set: &Object) -> Option<String> {
+    let spec = set.at("spec.template.spec");
+    let name = spec["nodeSelector"]["kubernetes.io/hostname"].as_str()?;
+    let id = Some(ObjectRef::new(&ResourceType::of::<Node>(), "", name));
+    let node = view.get(&id.filter(|_| set.number("status.desiredNumberScheduled") == Some(0))?).await.ok()??;
+    let mut keys = node.items("spec.taints").iter().map(|taint| taint.text("key"));
+    let key = keys.find(|key| spec.items("tolerations").iter().all(|it| !["", key].contains(&it.text("key"))))?;
+    Some(format!("node {name} has the taint {key}, which it does not tolerate"))
 }

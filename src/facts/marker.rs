@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::kin::Kin;
+use super::names::{family, words_of};
 use super::{Case, Purpose};
 use crate::mask::pattern;
 use crate::model::Object;
@@ -24,7 +25,8 @@ pub enum Marker {
 impl Marker {
     /// None for any other finalizer, and where the object could not be looked for.
     pub async fn of(case: Case<'_>, finalizer: &str) -> Option<Self> {
-        let name = MARKER.captures(finalizer).filter(|_| case.entry(finalizer).is_none())?.get(1)?.as_str();
+        let by_words = MARKER.captures(finalizer).and_then(|found| Some((found.get(1)?.as_str(), None)));
+        let (name, kind) = by_words.or_else(|| by_kind(case, finalizer)).filter(|_| case.entry(finalizer).is_none())?;
         let home = case.object.namespace();
         let beside = async {
             let is_searched = !home.is_empty() && case.purpose != Purpose::Listing;
@@ -36,7 +38,7 @@ impl Marker {
             let qualified = |joint: &str| format!("{}{joint}{}", other.namespace(), other.name()) == name;
             let fits =
                 (other.name() == name && is_near) || other.uid() == name || [".", "-", "_"].into_iter().any(qualified);
-            fits && other.uid() != case.object.uid()
+            fits && kind.is_none_or(|kind| kind == other.ty.kind) && other.uid() != case.object.uid()
         };
         let mut found: Vec<Object> = kin.objects.iter().filter(is_meant).cloned().collect();
         // Among the controller's own types the answer is sure; a namesake of any other type is only a fallback.
@@ -51,4 +53,13 @@ impl Marker {
             false => Some(Self::StandsFor(found)),
         }
     }
+}
+
+/// `KeystoneService-placement`. Only a kind's own spelling counts: `backup-retention` stands for no Backup.
+fn by_kind<'a>(case: Case<'_>, finalizer: &'a str) -> Option<(&'a str, Option<&'a str>)> {
+    let (kind, name) = finalizer.rsplit('/').next()?.split_once(['-', '.', '_'])?;
+    let own = &case.object.ty;
+    let mut types =
+        case.reader.discovery.stored().filter(|ty| !ty.is_built_in() && family(&ty.group) == family(&own.group));
+    (types.any(|ty| ty.kind == kind) && kind != own.kind && !words_of(name).is_empty()).then_some((name, Some(kind)))
 }

@@ -26,6 +26,8 @@ pub struct Parts {
     pub errands: Vec<Errand>,
     /// The UIDs of the pods that it owns, at any level.
     pub pods: HashSet<String>,
+    /// The Deployments, StatefulSets and DaemonSets that it owns.
+    pub workloads: Vec<Object>,
 }
 
 /// A Job or a bare pod that has not done its work.
@@ -61,6 +63,10 @@ impl Parts {
             parts.deleting.extend(deleting);
             parts.pods.extend(live.iter().filter(|it| it.ty.is::<Pod>()).map(|it| it.uid().to_owned()));
             parts.standing.extend(live.iter().filter(|it| depth == 0 && !it.ty.is_built_in()).cloned());
+            let is_workload = |it: &&Object| {
+                it.ty.group == "apps" && it.ty.kind != "ReplicaSet" && it.ty.kind != "ControllerRevision"
+            };
+            parts.workloads.extend(live.iter().filter(is_workload).cloned());
             let is_errand = |it: &Object| it.ty.is::<Job>() || (depth == 0 && it.ty.is::<Pod>() && is_later(it, owner));
             let (errands, rest): (Vec<Object>, Vec<Object>) = live.into_iter().partition(is_errand);
             level = rest.into_iter().chain(errands.iter().cloned()).collect();

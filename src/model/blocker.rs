@@ -47,13 +47,14 @@ pub struct Lock {
     in_general: Option<String>,
     remedy: Option<Remedy>,
     is_troubled: bool,
+    is_vague: bool,
 }
 
 impl Lock {
     /// `finding` is the rule's typed finding, which gives the name of its variant.
     pub fn new(object: ObjectRef, cause: Cause, finding: impl Into<&'static str>, label: impl Into<String>) -> Self {
         let key = Key { cause, finding: finding.into(), finalizer: None, culprit: String::new(), error: String::new() };
-        Self { object, key, label: label.into(), in_general: None, remedy: None, is_troubled: false }
+        Self { object, key, label: label.into(), in_general: None, remedy: None, is_troubled: false, is_vague: false }
     }
 
     /// A finalizer, with its removal as the remedy.
@@ -80,6 +81,11 @@ impl Lock {
         Self { is_troubled: true, ..self }
     }
 
+    /// No cause was found, so a blocker that has one leads instead.
+    pub fn vague(self) -> Self {
+        Self { is_vague: true, ..self }
+    }
+
     /// Names what has to be repaired, where that is not the object itself. Another culprit is another cause.
     pub fn culprit(mut self, culprit: &str) -> Self {
         self.key.culprit = short_hash(culprit);
@@ -97,7 +103,7 @@ impl Lock {
     }
 
     pub fn is(self, hold: Hold, summary: impl Into<String>) -> Blocker {
-        let Self { object, key, label, in_general, remedy, is_troubled } = self;
+        let Self { object, key, label, in_general, remedy, is_troubled, is_vague } = self;
         let (summary, evidence, advice, below) = (summary.into(), Vec::new(), Vec::new(), Vec::new());
         Blocker(Judgement {
             object,
@@ -110,6 +116,7 @@ impl Lock {
             advice,
             remedy,
             is_troubled,
+            is_vague,
             below,
         })
     }
@@ -136,6 +143,7 @@ pub struct Judgement {
     /// The way past it. A chain uses it only for `--finalizer`.
     pub remedy: Option<Remedy>,
     pub is_troubled: bool,
+    is_vague: bool,
     pub below: Vec<Blocker>,
 }
 
@@ -216,13 +224,14 @@ impl Blocker {
     }
 }
 
-/// The blocker that decides the verdict: the gravest, and among equals the deepest of the first branch.
+/// The blocker that decides the verdict: the gravest, then one with a cause, then the deepest of the first branch.
 pub fn lead(blockers: &[Blocker]) -> Option<&Blocker> {
+    let rank = |blocker: &&Blocker| (blocker.standing().weight(), !blocker.is_vague);
     let candidates = blockers.iter().filter(|blocker| blocker.is_at_fault()).filter_map(|blocker| {
         let own = Some(blocker).filter(|blocker| blocker.hold != Hold::Chain);
-        own.into_iter().chain(lead(&blocker.below)).max_by_key(|blocker| blocker.standing().weight())
+        own.into_iter().chain(lead(&blocker.below)).max_by_key(rank)
     });
-    candidates.rev().max_by_key(|blocker| blocker.standing().weight())
+    candidates.rev().max_by_key(rank)
 }
 
 /// Equal for sets of blockers that have the same causes in the same places.

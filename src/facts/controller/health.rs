@@ -146,6 +146,7 @@ fn describe(controller: &Controller, health: Option<&Health>) -> String {
 
 fn basis_note(basis: Basis, is_guess: bool) -> &'static str {
     match basis {
+        Basis::Rights => " This match is only a guess, from its service account's rights.",
         Basis::Name => " This match is only a guess, from its name.",
         Basis::EventSource => " This match is only a guess, from who reports on the object.",
         _ if is_guess => " This match is only a guess: several fit.",

@@ -4,16 +4,19 @@ mod ability;
 mod agent;
 mod clues;
 mod health;
+mod rights;
 mod search;
 mod state;
 
 use std::rc::Rc;
 
-use super::{Case, View};
+use super::names::family;
+use super::{Case, Purpose, View};
 use crate::catalog::Entry;
 pub use ability::handicap;
 pub use agent::agents;
 use clues::Clues;
+use search::{Basis, Found};
 pub use state::Controller;
 
 pub async fn find(case: Case<'_>, finalizer: &str, entry: Option<&Entry>) -> Rc<Controller> {
@@ -28,9 +31,21 @@ pub async fn find(case: Case<'_>, finalizer: &str, entry: Option<&Entry>) -> Rc<
     let ahead_of_need = View::new(case.survey);
     let (events, _) = tokio::join!(case.events(), search::candidates(&ahead_of_need, kinds, namespace, home));
     let clues = Clues::gather(case.object, finalizer, entry, events.as_deref().unwrap_or_default());
-    case.once(&format!("{home}|{clues:?}"), async |view| {
+    let ty = &case.object.ty;
+    // A finalizer under another domain is not that of whoever runs the type.
+    let is_its_own = !ty.is_built_in() && (family(&clues.domain) == family(&ty.group) || !clues.domain.contains('.'));
+    let by_rights = (is_its_own && clues.allows_a_guess() && case.purpose != Purpose::Listing).then(|| ty.qualified());
+    case.once(&format!("{home}|{clues:?}|{by_rights:?}"), async |view| {
         let candidates = search::candidates(view, kinds, namespace, home).await;
-        health::assess(view, &clues, search::best(&clues, &candidates), &candidates, home).await
+        let found = search::best(&clues, &candidates);
+        let is_lost = by_rights.is_some() && found.workloads.is_empty() && found.lease.is_none();
+        let holders = if is_lost { rights::holders(view, ty).await } else { Vec::new() };
+        let found = if is_lost {
+            Found { workloads: holders.iter().collect(), lease: None, basis: Basis::Rights }
+        } else {
+            found
+        };
+        health::assess(view, &clues, found, &candidates, home).await
     })
     .await
 }

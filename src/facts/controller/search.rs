@@ -66,6 +66,7 @@ pub async fn candidates(view: &View<'_>, kinds: &[String], namespace: &str, home
 /// How a match was made, weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Basis {
+    Rights,
     Name,
     EventSource,
     Lease,
@@ -84,7 +85,7 @@ pub fn best<'a>(clues: &Clues, candidates: &'a Candidates) -> Found<'a> {
     let leases = candidates.leases.iter().filter_map(|lease| Some((match_lease(clues, lease)?, lease)));
     let lease = leases.max_by_key(|(basis, lease)| (*basis, lease.time("spec.renewTime")));
     let workloads = candidates.workloads.iter().flat_map(|found| found.iter());
-    let ranked: Vec<((Basis, usize), &Object)> = workloads
+    let ranked: Vec<((Basis, usize, bool), &Object)> = workloads
         .filter_map(|workload| {
             let by_lease = lease.filter(|(_, lease)| holds(workload, lease)).map(|(basis, _)| basis);
             let shared_words = shared_words(clues, workload);
@@ -94,13 +95,15 @@ pub fn best<'a>(clues: &Clues, candidates: &'a Candidates) -> Found<'a> {
             let beside_lease =
                 lease.filter(|(basis, _)| *basis > Basis::Name).map_or(0, |(_, lease)| likeness(workload, lease));
             let by_name = by_name.or((beside_lease > 0).then_some(Basis::Name));
-            Some(((match_workload(clues, workload).max(by_lease).max(by_name)?, shared_words + beside_lease), workload))
+            let basis = match_workload(clues, workload).max(by_lease).max(by_name)?;
+            let is_likelier = basis == Basis::Name && looks_like_a_controller(workload);
+            Some(((basis, shared_words + beside_lease, is_likelier), workload))
         })
         .collect();
     let top = ranked.iter().map(|(rank, _)| *rank).max();
     let workloads: Vec<&Object> =
         ranked.iter().filter(|(rank, _)| Some(*rank) == top).map(|(_, workload)| *workload).collect();
-    let basis = top.map(|(basis, _)| basis).or(lease.map(|(basis, _)| basis)).unwrap_or(Basis::Name);
+    let basis = top.map(|(basis, ..)| basis).or(lease.map(|(basis, _)| basis)).unwrap_or(Basis::Name);
     // A Lease that fits less well than the workload, and is not that workload's, is another controller's.
     let lease =
         lease.filter(|(found_by, lease)| *found_by >= basis || workloads.iter().any(|workload| holds(workload, lease)));
@@ -176,7 +179,8 @@ fn shared_words(clues: &Clues, workload: &Object) -> usize {
 
 /// One shared word is enough only for what looks like a controller, or every app of a company would match.
 fn is_namesake(workload: &Object, shared_words: usize) -> bool {
-    shared_words > 1 || (shared_words == 1 && looks_like_a_controller(workload))
+    shared_words > 1
+        || (shared_words == 1 && (looks_like_a_controller(workload) || workload.namespace().ends_with("-system")))
 }
 
 /// The weakest sign: it ranks below any that shares a word itself.

@@ -11,8 +11,12 @@ pub fn is_error(line: &str) -> bool {
     let mut words = line.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()).take(8);
     let is_routine = klog_level == Some('I')
         || words.any(|word| ["info", "debug", "trace"].iter().any(|level| word.eq_ignore_ascii_case(level)));
-    let admits_failure =
-        || mentions(line, &["failed to", "unable to", "cannot ", "could not", "\"error\":", "error=", "err="]);
+    let admits_failure = || {
+        mentions(
+            line,
+            &["failed to", "unable to", "cannot ", "could not", "error syncing", "\"error\":", "error=", "err="],
+        )
+    };
     let is_grave = || matches!(klog_level, Some('E' | 'F')) || is_crash(line) || is_error_like(line);
     !is_conflict(line) && if is_routine { admits_failure() } else { is_grave() }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::rc::Rc;
+use std::time::Duration;
 
 use futures::future::join_all;
 use jiff::Timestamp;
@@ -17,6 +18,8 @@ use crate::model::{Evidence, Json, Object, Source};
 const MAX_PODS: usize = 4;
 /// How far back the lines about an object are still taken for its current state.
 const LAST_LINES: usize = 8;
+/// controller-runtime retries at least every 1000 seconds.
+const LONGEST_BACKOFF: Duration = Duration::from_secs(1020);
 const MAX_CONTAINERS: usize = 6;
 const SIDECARS: [&str; 4] = ["kube-rbac-proxy", "istio-proxy", "linkerd-proxy", "liveness-probe"];
 
@@ -32,6 +35,8 @@ pub struct Logged {
     /// The last line about it, if that is from before the deletion.
     pub last_word: Option<Evidence>,
     pub is_going_round: bool,
+    /// It has said the same again and again, and lately.
+    pub repeats_itself: bool,
     pub activity: Option<Activity>,
     /// Some log was read.
     pub was_read: bool,
@@ -77,6 +82,7 @@ pub async fn about(case: Case<'_>, pods: &[Object]) -> Logged {
         remarks: found.iter().flat_map(|it| it.remarks.clone()).collect(),
         last_word: found.iter().find_map(|it| it.last_word.clone()),
         is_going_round: found.iter().any(|it| it.is_going_round),
+        repeats_itself: found.iter().any(|it| it.repeats_itself),
         activity: found.iter().filter_map(|it| it.activity.clone()).max_by_key(|it| it.time),
         was_read: !found.is_empty(),
     }
@@ -133,8 +139,11 @@ impl Log<'_> {
         let says_done = |line: &&&&Line| is_about_deletion(&words(line)) && is_done(&words(line));
         let is_going_round = last.iter().filter(says_done).count() > 1 && failure.is_none();
         last.sort_by_key(|line| (!is_waiting(&words(line)), !is_about_deletion(&words(line))));
-        let mut seen = HashSet::new();
-        last.retain(|line| seen.insert(line.text.replace(|c: char| c.is_ascii_digit(), "")));
+        let (mut seen, said) = (HashSet::new(), last.len());
+        last.retain(|line| seen.insert(without_stack(&line.text).replace(|c: char| c.is_ascii_digit(), "")));
+        let is_late =
+            routine.clone().next().and_then(|line| line.time).is_some_and(|time| case.since(time) < LONGEST_BACKOFF);
+        let repeats_itself = is_late && last.len() < said;
         let remark = |line: &&&Line| Remark {
             evidence: self.quote(line, "says"),
             time: line.time,
@@ -153,6 +162,7 @@ impl Log<'_> {
             remarks,
             last_word,
             is_going_round,
+            repeats_itself,
             activity,
             was_read: true,
         }

@@ -31,7 +31,7 @@ pub fn mentions(text: &str, stems: &[&str]) -> bool {
 }
 
 /// The first five leave no doubt; a running controller also removes and detaches things.
-pub const DELETION_STEMS: [&str; 13] = [
+pub const DELETION_STEMS: [&str; 17] = [
     "delet",
     "cleanup",
     "clean up",
@@ -45,6 +45,10 @@ pub const DELETION_STEMS: [&str; 13] = [
     "detach",
     "deprovision",
     "terminat",
+    "unbind",
+    "deregist",
+    "decommission",
+    "evacuat",
 ];
 
 pub fn is_about_deletion(text: &str) -> bool {
@@ -94,6 +98,8 @@ pub fn is_waiting(text: &str) -> bool {
             r"|\bstill (?:\w+ )?(?:ha(?:s|ve)|exists?|present|running|active|attached|bound|contains?|remains?)\b",
             r"|\b(?:deleted|removed|drained|detached|be \w+ed) first|\b(?:delete|remove) [\w ]{1,40} first\b",
             r"|\bnot (?:yet|been) (?:deleted|removed|finished|completed)|\bnot (?:\w+ ){1,2}yet\b",
+            r"|\b(?:must|should|needs? to|ha(?:s|ve) to) (?:first )?be (?:remov|delet|clean|drain|detach|cancel|stopp|empt|releas|migrat)",
+            r"|\bblocks? (?:[\w-]+ ){0,4}(?:delet|remov|uninstall)|\bremaining (?:resources|objects|children)|\bstill owns",
             r"|\bis not ready\b|\bstill (?:pending|in progress|terminating|being deleted)|\bpending deletion",
             r"|\b(?:can ?not|can't|must not) (?:be )?(?:delet|remov)\w* [^:]{0,60}\b(?:while|until|with \d|as long as|that has|it has)\b",
             r"|\b(?:skip(?:ping)?|prevent(?:s|ed|ing)?) (?:the )?(?:delet|finaliz|clean|remov)",

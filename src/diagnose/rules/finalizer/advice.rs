@@ -27,6 +27,13 @@ pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>
         Finding::SaysItWaits if controller.is_missing() => {
             say("Clear what it says it waits for, and check that it still runs. The deletion then goes on by itself.")
         }
+        Finding::Stalled => say("Start from the line that it repeats. If that cannot be met, only a release helps."),
+        Finding::SaysItWaits if !facts.parts.standing.is_empty() && facts.mentioned.is_empty() && facts.ailing.is_empty() => say(
+            "Clear what it says it waits for. If that is what it owns, nobody has deleted that yet: Kubernetes does so only after the owner has gone.",
+        ),
+        Finding::Failing if facts.torn_down.is_some() && facts.explanation.is_none() => say(
+            "That order cannot be undone, so only a release helps. If the cleanup was all inside what is being torn down, nothing leaks.",
+        ),
         Finding::SaysItWaits => say("Clear what it says it waits for. The deletion then goes on by itself."),
         Finding::CannotAct => facts.handicap.iter().flat_map(|fault| fault.advice.clone()).collect(),
         Finding::Failing | Finding::ProtectedOutside => {
@@ -67,7 +74,7 @@ pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>
     if hold == Hold::Stuck {
         if all.is_empty() {
             // Something that it names may be gone without being what its controller complains of.
-            let complaint = facts.fault().filter(|fault| fault.is_recent && fault.advice.is_none());
+            let complaint = facts.fault().filter(|fault| fault.advice.is_none());
             let is_about_a_lack = |it: &Fault| {
                 mentions(&it.evidence.message, &["not found", "not exist", "missing", "credential", "secret"])
             };

@@ -20,7 +20,12 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
     let (who, name) = (&facts.controller.name, around.name);
     let is_held_up = matches!(
         finding,
-        Finding::Ignored | Finding::Forgotten | Finding::SaysItWaits | Finding::Deliberate | Finding::Named
+        Finding::Ignored
+            | Finding::Stalled
+            | Finding::Forgotten
+            | Finding::SaysItWaits
+            | Finding::Deliberate
+            | Finding::Named
     );
     let patient = |lock: Lock| if is_held_up { lock.patience(ITS_TURN) } else { lock };
     let lock = patient(around.lock(Cause::Finalizer, finding));
@@ -69,6 +74,8 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
                 "{who} {}",
                 if is_general { "fails before it gets to it" } else { "fails to clean up after it" }
             );
+            let needed = facts.torn_down.as_ref().map(|it| format!("its cleanup needs {it}, which is being torn down"));
+            let summary = summary.or(needed);
             lock.error(error.map_or("", String::as_str)).in_general(&failing).is(hold, summary.unwrap_or(failing))
         }
         Finding::WaitsLikeTheOthers(hold) => {
@@ -101,15 +108,20 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
             lock.in_general("its controller may be waiting for a pod that cannot run")
                 .is(Hold::Stuck, format!("{who} is running, but may be waiting for {pods}, which cannot run"))
         }
+        Finding::Stalled => lock
+            .error(facts.remarks.first().map_or("", |it| &it.evidence.message))
+            .is(Hold::Stuck, format!("{who} keeps coming back to it, and gets no further")),
         Finding::Ignored => {
             let verdict = if facts.is_thorough { ", and the cause is unknown" } else { "" };
-            lock.is(Hold::Stuck, format!("{who} is running, but has not removed its finalizer {name}{verdict}"))
+            lock.vague().is(Hold::Stuck, format!("{who} is running, but has not removed its finalizer {name}{verdict}"))
         }
         Finding::FromAChart => lock.is(
             Hold::Stuck,
             format!("its finalizer {name} came with a chart, and no controller is known to remove it"),
         ),
-        Finding::Abandoned => lock.is(Hold::Stuck, format!("nothing shows that its finalizer {name} will be removed")),
+        Finding::Abandoned => {
+            lock.vague().is(Hold::Stuck, format!("nothing shows that its finalizer {name} will be removed"))
+        }
     };
     let advice = advice(facts, finding, blocker.hold, around);
     let background = match finding {
@@ -154,6 +166,11 @@ fn deliberate(facts: &Cleanup, around: &Around<'_>, patient: impl Fn(Lock) -> Lo
             ),
         ),
         Deliberate::Protects(what) => (lock, format!("its finalizer protects {what}"), fix),
+        Deliberate::ProtectiveName if facts.gives_a_reason() => (
+            lock,
+            format!("{who} keeps it on purpose, for the reason that it gives"),
+            Some("Clear what it reports. The deletion then goes on by itself.".into()),
+        ),
         Deliberate::ProtectiveName => (
             lock,
             format!("by its name, the finalizer {name} is there to protect it"),

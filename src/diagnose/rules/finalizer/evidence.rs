@@ -119,13 +119,19 @@ pub fn standing(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Vec<B
         let state = if it.has_finished { "has finished" } else { "is not being deleted" };
         shown(&it.object, &format!("is named there, and {state}")).evidence(it.trouble.clone())
     });
-    let is_open = matches!(finding, Finding::SaysItWaits | Finding::Ignored | Finding::Failing);
+    let is_open = matches!(finding, Finding::SaysItWaits | Finding::Ignored | Finding::Failing)
+        || (matches!(finding, Finding::Deliberate) && facts.gives_a_reason());
     let ailing = facts.ailing.iter().filter(|_| is_open).map(|it| {
-        let relation =
-            if facts.parts.pods.contains(it.object.uid()) { "belongs to it" } else { "is beside its controller" };
+        let relation = if facts.parts.pods.contains(it.object.uid())
+            || facts.parts.workloads.iter().any(|own| own.uid() == it.object.uid())
+        {
+            "belongs to it"
+        } else {
+            "is beside its controller"
+        };
         shown(&it.object, &format!("{relation}, and cannot run")).evidence(it.trouble.clone())
     });
-    let is_waiting = matches!(finding, Finding::SaysItWaits | Finding::Ignored);
+    let is_waiting = matches!(finding, Finding::SaysItWaits | Finding::Stalled | Finding::Ignored);
     let owned = facts.parts.standing.iter().filter(|_| is_waiting);
     let owned = owned.map(|object| shown(object, "belongs to it, and is not being deleted"));
     let mut seen: HashSet<String> = around.below.iter().map(|below| below.object.uid.clone()).collect();

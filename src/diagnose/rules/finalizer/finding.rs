@@ -34,6 +34,8 @@ pub enum Finding {
     /// Its controller has done the cleanup, and has not let go.
     Forgotten,
     Odd,
+    /// Its controller keeps coming back to it, with no error and no progress.
+    Stalled,
     Ignored,
     FromAChart,
     Abandoned,
@@ -151,6 +153,8 @@ pub fn judge(facts: &Cleanup, around: &Around<'_>) -> Finding {
         Finding::Unreadable
     } else if controller.is_running() && facts.mentioned.iter().any(|it| it.has_finished) {
         Finding::Forgotten
+    } else if controller.is_running() && facts.repeats_itself && facts.ailing.is_empty() {
+        Finding::Stalled
     } else if controller.is_running() {
         Finding::Ignored
     } else if facts.origin.is_some() && around.entry.is_none() {
