@@ -20,6 +20,7 @@ mod debris;
 mod exemption;
 mod false_results;
 mod faults;
+mod habits;
 mod hidden_dangers;
 mod kill;
 mod listing;

@@ -146,3 +146,39 @@ fn ctrl_c_at_its_prompt_ends_the_plugin() {
     let setup = working_after("printf 'Code: ' >&2; read -r code");
     setup.plugin().pty().expect("Code: ").ctrl_c().wait().assert_code(130);
 }
+
+#[test]
+fn a_token_that_never_expires() {
+    let mut setup = Setup::new();
+    let script = reply(json!({"token": setup.token(), "expirationTimestamp": "9999-12-31T23:59:59Z"}));
+    log_in_by(&mut setup, &script);
+    setup.both_work();
+}
+
+/// The lab's kubectl is older than this setting, so only the plugin is run.
+#[test]
+fn a_kuberc_says_which_plugins_may_run() {
+    let run = |policy: &str, variable: &str| {
+        let mut setup = working_after("");
+        setup.file("prefs", format!("apiVersion: kubectl.config.k8s.io/v1beta1\nkind: Preference\n{policy}\n"));
+        let plugin = setup.env("KUBERC", variable).plugin();
+        let home = plugin.home().clone();
+        (plugin.run(), home.path().join("runs").exists())
+    };
+    let allowing =
+        |command: &str| format!("credentialPluginPolicy: Allowlist\ncredentialPluginAllowlist: [{{name: {command}}}]");
+    for (policy, words) in [
+        ("credentialPluginPolicy: DenyAll", "is DenyAll"),
+        (&allowing("sh"), "not on the allowlist"),
+        ("credentialPluginPolicy: Sometimes", "must be AllowAll"),
+    ] {
+        let (outcome, has_run) = run(policy, "prefs");
+        outcome.assert_code(1).assert_stderr(words);
+        assert!(!has_run);
+    }
+    for (policy, variable) in [("credentialPluginPolicy: DenyAll", "off"), (&allowing("./conf/login"), "prefs")] {
+        let (outcome, has_run) = run(policy, variable);
+        outcome.assert_code(0);
+        assert!(has_run);
+    }
+}

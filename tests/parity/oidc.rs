@@ -90,3 +90,13 @@ fn the_plugin_spends_no_refresh_token_that_it_could_not_replace() {
 fn a_provider_that_kubectl_has_dropped() {
     Setup::new().login(json!({"auth-provider": {"name": "azure"}})).both_fail("kubelogin");
 }
+
+#[test]
+fn no_refresh_token_goes_to_a_plain_http_endpoint() {
+    let (mut setup, tls, decoy) = (Setup::new(), ServerCertificate::new(), Server::decoy());
+    let reply = json!({"token_endpoint": format!("http://{}/token", decoy.address())}).to_string();
+    let provider = Server::http(Some(&tls), move |_, _| std::future::ready(Response::new(reply.clone().into())));
+    setup.login(login(&provider, &tls, &expired_token(), "first"));
+    setup.plugin().run().assert_code(1).assert_stderr("is not https");
+    decoy.assert_unused();
+}

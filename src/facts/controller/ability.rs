@@ -44,7 +44,7 @@ async fn missing_rights(case: Case<'_>, workload: &Object, spec: &Value) -> Opti
         })
         .ok()?;
     let [lists, watches, updates, patches] = answers[..] else { return None };
-    let lacking = asked.iter().zip([lists, watches, updates || patches]).filter(|(_, has)| !has);
+    let lacking = asked.iter().zip([lists, watches, updates || patches, updates || patches]).filter(|(_, has)| !has);
     let lacking: Vec<&Access> = lacking.map(|(access, _)| access).collect();
     let first = *lacking.first()?;
     let verbs = list(lacking.iter().map(|access| &access.verb)).replace(" and ", " or ");

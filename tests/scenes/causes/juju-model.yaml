@@ -4,5 +4,7 @@ objects:
     node: worker
     spec: {containers: [{name: charm}]}
     log: 'ERROR hook "config-changed" (via dispatch) failed: exit status 1'
+  - {is: PersistentVolumeClaim db-data, disk: Delete}
 expect:
   ns shop: not-deleting
+says: [--force --no-wait --release-storage]
