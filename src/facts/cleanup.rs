@@ -63,7 +63,7 @@ pub struct Cleanup {
     /// Pods in trouble: its own, or else those beside its controller.
     pub ailing: Vec<Standing>,
     pub oddity: Option<Oddity>,
-    /// Its controller keeps logging that the cleanup is done.
+    /// By its log the cleanup is done, and only the removal of the finalizer is not.
     pub is_going_round: bool,
     pub repeats_itself: bool,
     /// What its spec names, its controller complains of, and is being deleted in the foreground, parts first.

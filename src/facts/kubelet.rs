@@ -1,11 +1,14 @@
 //! What a kubelet has to say about a pod.
 
+use std::collections::BTreeSet;
+
 use futures::future::join_all;
-use k8s_openapi::api::core::v1::{ConfigMap, Secret};
+use k8s_openapi::api::core::v1::{ConfigMap, PersistentVolumeClaim, Secret};
+use k8s_openapi::api::storage::v1::CSINode;
 use serde_json::Value;
 
-use super::Case;
 use super::evidence::events;
+use super::{Case, pods, storage};
 use crate::model::{Evidence, Json, Object, ObjectRef, ResourceType, Source};
 
 const WARNINGS_SHOWN: usize = 3;
@@ -58,6 +61,25 @@ pub async fn missing_mounts(case: Case<'_>) -> Vec<Evidence> {
         matches!(found, Ok(None)).then(|| Evidence::new(Source::Related, message))
     });
     join_all(checks).await.into_iter().flatten().collect()
+}
+
+/// The CSI drivers of its volumes that are not registered on its node, without which nothing can unmount them.
+pub async fn missing_drivers(case: Case<'_>) -> Vec<String> {
+    let pod = case.object;
+    let of_claims = join_all(pods::claim_names(pod).map(async |name| {
+        let id = ObjectRef::new(&ResourceType::of::<PersistentVolumeClaim>(), pod.namespace(), &name);
+        let claim = case.get(&id).await.ok()??;
+        Some(storage::volume_of(&case, &claim).await.ok()??.text("spec.csi.driver").to_owned())
+    }));
+    let inline = pod.items("spec.volumes").iter().map(|volume| volume.text("csi.driver").to_owned());
+    let needed: BTreeSet<String> =
+        of_claims.await.into_iter().flatten().chain(inline).filter(|it| !it.is_empty()).collect();
+    if needed.is_empty() {
+        return Vec::new();
+    }
+    let id = ObjectRef::new(&ResourceType::of::<CSINode>(), "", pod.text("spec.nodeName"));
+    let Ok(Some(registry)) = case.get(&id).await else { return Vec::new() };
+    needed.into_iter().filter(|name| registry.items("spec.drivers").iter().all(|it| it.text("name") != name)).collect()
 }
 
 /// It is only the API server's copy of a pod that a kubelet runs from a file.

@@ -7,6 +7,7 @@ pub mod contents;
 pub mod controller;
 pub mod dependents;
 pub mod deployer;
+pub mod drain;
 pub mod evidence;
 pub mod harms;
 pub mod holds;

@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::Node;
 use super::Case;
 use super::kin::Kin;
 use super::managers::{finalizer_manager, is_tool, writes_status};
-use super::names::{domain_of, words_of};
+use super::names::{domain_of, family, words_of};
 use crate::cluster::Query;
 use crate::model::{Json, Object, ResourceType};
 
@@ -75,7 +75,7 @@ fn renamed(object: &Object, finalizer: &str, peers: &[&Object]) -> Option<Oddity
     let last_part = |name: &str| words_of(name.rsplit('/').next().unwrap_or(name));
     let is_alike = |name: &&String| {
         let is_same_job = !last_part(name).is_empty() && last_part(name) == last_part(finalizer);
-        !object.has_finalizer(name) && (domain_of(name) == domain_of(finalizer) || is_same_job)
+        !object.has_finalizer(name) && (family(domain_of(name)) == family(domain_of(finalizer)) || is_same_job)
     };
     let is_newer = newest.meta.creation_timestamp >= object.meta.creation_timestamp && !newest.has_finalizer(finalizer);
     let newer = newest.meta.finalizers.iter().find(is_alike).filter(|_| is_newer)?;

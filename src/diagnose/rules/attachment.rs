@@ -4,8 +4,9 @@ use super::finalizer;
 use crate::diagnose::rule::{Around, Rule};
 use crate::facts::Case;
 use crate::facts::cleanup::Cleanup;
+use crate::facts::evidence::quote;
 use crate::facts::storage::{self, ATTACHER_PREFIX};
-use crate::model::{Blocker, Cause, Hold, Json, Lock, Object};
+use crate::model::{Blocker, Cause, Command, Hold, Json, Lock, Object, Source};
 use crate::words::list;
 
 /// Those of a volume. None if they could not be listed.
@@ -16,7 +17,14 @@ pub enum Finding {
     Unreadable,
     Detaching,
     Attached,
+    NeverAttached,
     VolumeGone,
+}
+
+fn has_failed(attachment: &Object) -> bool {
+    !attachment.is_deleting()
+        && !attachment.is_true("status.attached")
+        && attachment.at("status.attachError").is_object()
 }
 
 impl Rule for Attachments {
@@ -36,6 +44,7 @@ impl Rule for Attachments {
             None => is_attachers.then_some(Finding::Unreadable),
             Some([]) => None,
             Some(all) if around.is_held_below() && all.iter().all(Object::is_deleting) => Some(Finding::Detaching),
+            Some(all) if all.iter().all(has_failed) => is_attachers.then_some(Finding::NeverAttached),
             Some(_) => is_attachers.then_some(Finding::Attached),
         }
     }
@@ -50,6 +59,17 @@ impl Rule for Attachments {
         match finding {
             Finding::Unreadable => lock.is(Hold::Undecided, "its VolumeAttachments could not be listed"),
             Finding::Detaching => lock.is(Hold::Chain, "it waits to be detached"),
+            Finding::NeverAttached => {
+                let failed = |attachment: &Object| {
+                    let error = quote(Source::Status, "Its attachError says:", attachment.text("status.attachError.message"));
+                    let label = format!("failed to attach it to node {}", attachment.text("spec.nodeName"));
+                    Lock::new(attachment.id(), Cause::VolumeAttachment, finding, label).stands(Hold::Blameless).evidence([error])
+                };
+                lock.is(Hold::Stuck, "an attachment that failed is left over").above(all.clone().map(failed)).advise(
+                    "Delete that attachment, and any pod that still waits for the volume. The attacher then lets go.",
+                    all.map(|attachment| Command::kubectl("delete", &attachment.id())),
+                )
+            }
             _ => lock
                 .in_general("it is still attached to a node")
                 .is(
@@ -57,7 +77,7 @@ impl Rule for Attachments {
                     format!("it is still attached to node {}", list(all.clone().map(|it| it.text("spec.nodeName")))),
                 )
                 .above(all.filter(|attachment| !attachment.is_deleting()).map(attaching))
-                .advise("Stop the pods that use it on that node. Kubernetes then detaches it.", []),
+                .advise("Stop the pods that use it on that node. Kubernetes then detaches it. If none does, delete the attachment.", []),
         }
     }
 }

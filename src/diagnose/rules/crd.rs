@@ -1,6 +1,7 @@
 //! A CRD waits for its instances, in every namespace.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use super::contents::{self, Idle, RETRY, Sweeper};
 use super::conversion::Conversion;
@@ -9,6 +10,9 @@ use crate::facts::Case;
 use crate::facts::contents::{instance_type, instances};
 use crate::facts::evidence::quote;
 use crate::model::{Blocker, Cause, Hold, Json, Object, Remedy, Source};
+
+/// The server backs off between its tries.
+const CACHE_START: Duration = Duration::from_secs(300);
 
 pub struct Instances {
     /// None if they could not be listed.
@@ -22,6 +26,7 @@ pub struct Instances {
 pub enum Finding {
     Unreadable,
     NoneLeft,
+    CacheIsStarting(Duration),
     Waits,
     LastAreGoing,
 }
@@ -49,9 +54,13 @@ impl Rule for Instances {
     }
 
     fn judge(&self, around: &Around<'_>) -> Option<Finding> {
+        let is_starting = around.object.condition("Terminating").text("message").contains("(re)initializing");
         Some(match self.all.as_deref() {
             None => Finding::Unreadable,
-            Some([]) => Finding::NoneLeft,
+            Some([]) => around
+                .until_age(CACHE_START)
+                .filter(|_| is_starting)
+                .map_or(Finding::NoneLeft, Finding::CacheIsStarting),
             Some(_) if around.is_held_below() => Finding::Waits,
             Some(_) => Finding::LastAreGoing,
         })
@@ -65,6 +74,10 @@ impl Rule for Instances {
             Finding::NoneLeft => {
                 around.stuck_unless_young(lock, "it has no instances left, but the API server has not let go")
             }
+            Finding::CacheIsStarting(left) => lock.is(
+                Hold::Progressing { left },
+                "the API server's cache of its type was still starting, and it will try again",
+            ),
             Finding::Waits => lock.is(Hold::Chain, "it waits for its instances"),
             Finding::LastAreGoing => lock.is(Hold::Progressing { left: YOUNG }, "its last instances are going"),
         };

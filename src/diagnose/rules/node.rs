@@ -1,18 +1,14 @@
 //! A Node, or its machine, whose finalizer waits for a drain: the pods still on it, and what keeps them there.
 
 use futures::future::join_all;
-use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 
 use super::finalizer;
-use crate::cluster::Query;
 use crate::diagnose::rule::{Around, Rule};
 use crate::facts::cleanup::Cleanup;
 use crate::facts::machine::{self, Machine};
-use crate::facts::{Case, webhooks};
-use crate::model::{Advice, Blocker, Cause, Command, Hold, Json, Lock, Object, ResourceType};
+use crate::facts::{Case, drain};
+use crate::model::{Advice, Blocker, Cause, Command, Hold, Lock, Object};
 use crate::words::list;
-
-const DO_NOT_EVICT: [&str; 2] = ["karpenter.sh/do-not-disrupt", "karpenter.sh/do-not-evict"];
 
 pub struct Drain {
     /// None if they could not be listed.
@@ -38,7 +34,7 @@ impl Rule for Drain {
         let pods: Option<Vec<Object>> =
             machine.ok().map(|machine| machine.iter().flat_map(Machine::to_drain).cloned().collect());
         let running = pods.iter().flatten().filter(|pod| !pod.is_deleting());
-        let running = join_all(running.map(async |pod| (pod.clone(), pins(case, pod).await))).await;
+        let running = join_all(running.map(async |pod| (pod.clone(), drain::pins(&case, pod).await))).await;
         Self { pods, running, cleanup }
     }
 
@@ -68,7 +64,7 @@ impl Rule for Drain {
         };
         let advice = match finding {
             Finding::Pinned => Some(Advice::new(
-                "Let those pods move: give each disruption budget room, or lift the annotation that pins the pod. The drain then goes on.",
+                "Let those pods move: leave each with one disruption budget that has room, or lift the annotation that pins the pod. The drain then goes on.",
                 [],
             )),
             Finding::Undrained => Some(Advice::new(
@@ -87,29 +83,4 @@ impl Rule for Drain {
             .above(self.running.iter().map(still_running))
             .advice(advice)
     }
-}
-
-async fn pins(case: Case<'_>, pod: &Object) -> Vec<String> {
-    let budgets = case
-        .list(&ResourceType::of::<PodDisruptionBudget>(), &Query::within(pod.namespace()))
-        .await
-        .unwrap_or_default();
-    let budget = budgets.iter().find(|budget| {
-        let selector = budget.at("spec.selector");
-        !selector.is_null()
-            && webhooks::selects(selector, &pod.meta.labels)
-            && budget.number("status.disruptionsAllowed") < Some(1)
-    });
-    // In place of "true", the annotation can give the time since its start for which the pod is to be left alone.
-    let age = pod.time("status.startTime").map(|time| case.since(time)).unwrap_or_default();
-    let holds = |value: &str| {
-        value == "true"
-            || (value.ends_with(['s', 'm', 'h']) && crate::duration::parse(value).is_ok_and(|period| age < period))
-    };
-    let pin = DO_NOT_EVICT.iter().find(|key| pod.annotation(key).is_some_and(holds));
-    budget
-        .map(|budget| format!("PodDisruptionBudget {} allows no disruption", budget.name()))
-        .into_iter()
-        .chain(pin.map(|key| format!("its annotation {key} forbids eviction")))
-        .collect()
 }

@@ -22,6 +22,7 @@ pub struct Kubelet {
     warnings: Vec<Evidence>,
     fails_to_stop_it: bool,
     missing_mounts: Vec<Evidence>,
+    missing_drivers: Vec<String>,
 }
 
 #[derive(Clone, Copy, strum::IntoStaticStr)]
@@ -33,6 +34,7 @@ pub enum Finding {
     InGracePeriod(Duration),
     WindingDown(Duration),
     Overdue,
+    NoDriver,
     Static,
 }
 
@@ -43,12 +45,11 @@ impl Rule for Kubelet {
         let (host, Warnings { quotes, fails_to_stop_it }) =
             tokio::join!(Host::of(&case, case.object), kubelet::warnings(case));
         let is_overdue = matches!(host, Host::Live) && case.age() >= case.object.grace_period();
-        Self {
-            host,
-            fails_to_stop_it,
-            warnings: quotes,
-            missing_mounts: if is_overdue { kubelet::missing_mounts(case).await } else { Vec::new() },
-        }
+        let (missing_mounts, missing_drivers) = match is_overdue {
+            true => tokio::join!(kubelet::missing_mounts(case), kubelet::missing_drivers(case)),
+            false => Default::default(),
+        };
+        Self { host, fails_to_stop_it, warnings: quotes, missing_mounts, missing_drivers }
     }
 
     fn judge(&self, around: &Around<'_>) -> Option<Finding> {
@@ -61,6 +62,7 @@ impl Rule for Kubelet {
             (Host::Live, Some(left)) if around.age < grace => Finding::InGracePeriod(left),
             (Host::Live, Some(left)) if !self.fails_to_stop_it => Finding::WindingDown(left),
             (Host::Live, _) if kubelet::is_mirror(around.object) => Finding::Static,
+            (Host::Live, _) if !self.missing_drivers.is_empty() => Finding::NoDriver,
             (Host::Live, _) => Finding::Overdue,
         })
     }
@@ -106,6 +108,15 @@ impl Rule for Kubelet {
             Finding::Static => {
                 (Hold::Stuck, format!("it mirrors a static pod, which only its manifest on node {node} stops"))
             }
+            Finding::NoDriver => {
+                let drivers = list(&self.missing_drivers);
+                (
+                    Hold::Stuck,
+                    format!(
+                        "the CSI driver {drivers} is not registered on node {node}, so nothing unmounts its volume"
+                    ),
+                )
+            }
             Finding::Overdue => (
                 Hold::Stuck,
                 format!("node {node} is Ready, but its kubelet has not confirmed that the pod has stopped"),
@@ -121,6 +132,10 @@ impl Rule for Kubelet {
             (_, Host::Down(node, sign)) => down(blocker, node, sign, &self.host),
             (Finding::Static, _) => blocker.evidence(self.warnings.clone()).advise(
                 format!("To stop the pod, move its manifest out of the static pod folder on node {node}, usually /etc/kubernetes/manifests. If only this record lingers, restart the kubelet."),
+                [],
+            ),
+            (Finding::NoDriver, _) => blocker.evidence(self.warnings.clone()).advise(
+                format!("Get that driver's DaemonSet running on node {node} again: check its selector, its tolerations and its pod. The kubelet then finishes."),
                 [],
             ),
             (Finding::InGracePeriod(_), _) => in_grace_period(blocker, around).evidence(self.warnings.clone()),

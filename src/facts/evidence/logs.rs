@@ -118,6 +118,11 @@ struct Log<'a> {
 
 impl Log<'_> {
     fn search(&self) -> Logged {
+        if let Some(line) = self.gave_up() {
+            let remark =
+                Remark { evidence: self.quote(line, "ends with"), time: line.time, is_waiting: false, is_open: true };
+            return Logged { remarks: vec![remark], is_going_round: true, was_read: true, ..Logged::default() };
+        }
         let (case, name) = (self.case, self.case.object.name());
         let is_new = |line: &Line| line.time.is_none() || is_since_deletion(case, line.time);
         let is_current =
@@ -166,6 +171,15 @@ impl Log<'_> {
             activity,
             was_read: true,
         }
+    }
+
+    /// A conflict is routine, unless the controller lost one over its finalizer and has not tried again.
+    fn gave_up(&self) -> Option<&Line> {
+        let object = self.case.object;
+        let mut own = self.lines.iter().rev().filter(|line| is_about(&line.text, object.name(), object.namespace()));
+        let is_old = |line: &&Line| line.time.is_some_and(|time| self.case.since(time) > LONGEST_BACKOFF);
+        let last = own.clone().next().filter(|line| is_conflict(&line.text) && is_since_deletion(self.case, line.time));
+        last.filter(is_old).filter(|_| own.any(|line| is_conflict(&line.text) && mentions(&line.text, &["finalizer"])))
     }
 
     /// Trouble that does not name the object: it counts if it stops the whole controller, and is otherwise only shown.

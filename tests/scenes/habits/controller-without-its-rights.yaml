@@ -7,5 +7,5 @@ denied:
 expect:
   bucket logs: stuck; remove-finalizer logs [leak]
   bucket young: progressing; remove-finalizer young [leak,interrupt]
-says: ["may not list, watch or update buckets.acme.test"]
+says: ["may not list, watch, update or patch buckets.acme.test"]
 never: [Waiting is the best fix, nothing looks wrong, restart]
