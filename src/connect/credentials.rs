@@ -172,7 +172,7 @@ mod tests {
         kubeconfig.add("config".as_ref(), format!("users: [{{name: me, user: {user}}}]").as_bytes())?;
         let flags = ConnectFlags::parse(&format!("--user me --server {server}"));
         let environment = Environment::with(&[]);
-        Credentials::log_in(&Selection::new(&flags, &kubeconfig, &environment)?, environment).await
+        Credentials::log_in(&Selection::new(&flags, &kubeconfig, &environment)?, &None, environment).await
     }
 
     #[tokio::test]

@@ -97,7 +97,8 @@ fn borne_out(fix: &str, facts: &Cleanup) -> Option<String> {
             || (!has_event && sentence.contains("error") && sentence.contains(" events"))
     };
     // What follows such a sentence usually builds on it.
-    let sentences = fix.split_inclusive(". ").filter(|it| !is_absent(it) && !(it.contains(" then ") && is_absent(fix)));
+    let sentences =
+        fix.split_inclusive(". ").filter(|it| !(is_absent(it) || (it.contains(" then ") && is_absent(fix))));
     Some(sentences.collect::<String>().trim_end().to_owned()).filter(|fix| !fix.is_empty())
 }
 
