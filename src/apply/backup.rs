@@ -12,7 +12,7 @@ use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
-use crate::model::{Json, Object, ObjectRef, short_hash};
+use crate::model::{Command, Json, Object, ObjectRef, short_hash};
 use crate::plan::{Step, StepJson};
 
 const RECEIPT: &str = "receipt.json";
@@ -96,7 +96,7 @@ impl Backup {
         let folder = self.open()?;
         let mut json = StepJson::default();
         let entry = |step: &Step| {
-            let mut entry = json.of(step);
+            let mut entry = json.of(step, Command::plain);
             entry["copy"] = self.copies.get(step.object().uid()).map(|copy| copy.file.as_str()).into();
             entry
         };

@@ -20,6 +20,7 @@ const EXAMPLES: &str = "Examples:
   kubectl unstick svc my-service -n shop       Why is it stuck? Offers a fix, and asks first
   kubectl unstick ns old-team --dry-run        Explain and print the commands; change nothing
   kubectl unstick -A                           What is being deleted, anywhere, by cause
+  kubectl unstick node dead1 --repair          Fence a node that is off, so that its pods go
   kubectl unstick -f app.yaml                  After a kubectl delete -f that hangs
   kubectl unstick pods --all -n ci --yes       Unattended; accepts no risk beyond a leak
 
@@ -44,12 +45,15 @@ pub struct Args {
     #[arg(value_name = "TYPE | NAME | TYPE/NAME")]
     pub words: Vec<String>,
 
-    /// Every object of the type that is being deleted
+    /// Every object of the type that is being deleted; with --cause, of any type
     #[arg(long, conflicts_with = "filename")]
     pub all: bool,
     /// Those being deleted that match this label selector
     #[arg(short = 'l', long, conflicts_with = "filename")]
     pub selector: Option<String>,
+    /// Those being deleted that match this field selector, such as spec.nodeName=node1
+    #[arg(long, value_name = "SELECTOR", conflicts_with = "filename")]
+    pub field_selector: Option<String>,
     /// The objects in this manifest, folder or (-) standard input
     #[arg(short = 'f', long, value_name = "FILE", conflicts_with_all = ["words", "all_namespaces"])]
     pub filename: Vec<PathBuf>,
@@ -72,6 +76,9 @@ pub struct Args {
     /// Do not ask; apply steps whose only risk, if any, is a leak
     #[arg(short = 'y', long)]
     pub yes: bool,
+    /// Apply the proper fix (start a controller, fence a node, remove a dead webhook), and never the bypass
+    #[arg(long, conflicts_with = "finalizer")]
+    pub repair: bool,
     /// Accept these risks too
     #[arg(long, value_name = "RISK,...", value_delimiter = ',')]
     pub allow: Vec<Risk>,
@@ -110,6 +117,12 @@ pub struct Args {
 
     #[command(flatten)]
     pub connection: ConnectFlags,
+}
+
+impl Args {
+    pub fn selects(&self) -> bool {
+        self.all || self.selector.is_some() || self.field_selector.is_some()
+    }
 }
 
 /// `-v` takes no value here, but kubectl's users write `-v 6` and `-v6`.

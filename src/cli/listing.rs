@@ -8,7 +8,7 @@ use crate::cluster::Query;
 use crate::diagnose::{Absence, Trials, examine_all};
 use crate::error::Result;
 use crate::facts::{Purpose, Sweep, sweep};
-use crate::model::{Diagnosis, Object, ObjectRef, Outcome, ResourceType};
+use crate::model::{Blocker, Diagnosis, Hold, Object, ObjectRef, ResourceType, group_by};
 use crate::session::{Item, Session};
 use crate::ui::render;
 
@@ -25,6 +25,7 @@ impl Invocation<'_> {
         });
         let _spinner = terminal.spinner("Looking at the cluster");
         let query = Query::within(namespace).labels(self.args.selector.clone().unwrap_or_default());
+        let query = Query { field_selector: self.args.field_selector.clone().unwrap_or_default(), ..query };
         let mut found =
             sweep(reader, types, &query).await.map_err(|failure| failure.into_error("list objects", server))?;
         let survey = self.session.survey(reader, Purpose::Listing);
@@ -36,14 +37,16 @@ impl Invocation<'_> {
         Ok(found)
     }
 
-    /// Those that a listing would show under `--cause`.
-    pub async fn with_cause(&self, ids: Vec<ObjectRef>) -> Vec<ObjectRef> {
+    /// Those that a listing would show under `--cause`. Where no type was given, a namespace or the like that also
+    /// waits for something else is left out, or it would bring that into the plan.
+    pub async fn with_cause(&self, ids: Vec<ObjectRef>, is_typeless: bool) -> Vec<ObjectRef> {
         let Some(cause) = &self.args.cause else { return ids };
         let survey = self.session.survey(self.session.reader, Purpose::Listing);
         let diagnoses = examine_all(&survey, &ids, Absence::Expected, &Trials::default()).await;
         // One that could not be read stays, so that its error is reported.
         let pairs = ids.into_iter().zip(diagnoses);
-        pairs.filter(|(_, found)| found.as_ref().map_or(true, |it| cause.fits(it))).map(|(id, _)| id).collect()
+        let fits = |it: &Diagnosis| cause.fits(it) && !(is_typeless && has_other_causes(it));
+        pairs.filter(|(_, found)| found.as_ref().map_or(true, fits)).map(|(id, _)| id).collect()
     }
 
     pub async fn list(&self, types: &[Rc<ResourceType>]) -> Result<Exit> {
@@ -63,7 +66,7 @@ impl Invocation<'_> {
             // Since the scan, an object can have gone, or turn out to be in a namespace that is merely new.
             let is_listed = diagnosis.is_deleting() || !diagnosis.reason.is_empty();
             if is_listed && self.args.cause.as_ref().is_none_or(|cause| cause.fits(&diagnosis)) {
-                items.push(Item { diagnosis, steps: Vec::new(), sequel: Vec::new(), outcome: Outcome::Explained });
+                items.push(Item::explained(diagnosis));
             }
         }
         drop(spinner);
@@ -77,12 +80,23 @@ impl Invocation<'_> {
             &unchecked,
             &nothing,
         ));
-        if self.args.yes {
-            terminal.warn("a listing changes nothing, so --yes has no effect. Name the objects, or add TYPE --all.");
+        for (_, flag) in
+            [(self.args.yes, "--yes"), (self.args.repair, "--repair")].iter().filter(|(is_given, _)| *is_given)
+        {
+            terminal.warn(&format!(
+                "a listing changes nothing, so {flag} has no effect. Name the objects, or add TYPE --all."
+            ));
         }
         self.print_report(&items, &unchecked, None);
         // A check that could not look everywhere must not report that all is well.
         let is_alarming = !unchecked.is_empty() || items.iter().any(is_alarming);
         Ok(if self.args.exit_code && is_alarming { Exit::StillThere } else { Exit::Success })
     }
+}
+
+fn has_other_causes(diagnosis: &Diagnosis) -> bool {
+    let Some(root) = diagnosis.root_cause() else { return false };
+    let is_cause = |it: &&Blocker| !matches!(it.hold, Hold::Chain | Hold::Blameless) && it.object != diagnosis.object;
+    let by_object = group_by(diagnosis.all_blockers().filter(is_cause), |it| &it.object.uid);
+    by_object.iter().any(|locks| locks.iter().all(|lock| lock.key.id() != root.key.id()))
 }

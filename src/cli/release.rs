@@ -7,6 +7,9 @@ use crate::error::{Error, Result};
 use crate::model::{ObjectRef, Outcome, Unchecked, Verdict};
 use crate::session::{Conclusion, DryRun};
 use crate::ui::render;
+use crate::words::count;
+
+const ERRORS_SHOWN: usize = 8;
 
 impl Invocation<'_> {
     pub async fn release(&self, ids: &[ObjectRef], absence: Absence, unchecked: &[Unchecked]) -> Result<Exit> {
@@ -20,13 +23,15 @@ impl Invocation<'_> {
         } else {
             unchecked.iter().for_each(|gap| terminal.warn(&format!("could not {}: {}", gap.what, gap.why)));
         }
-        terminal.tell(&render::closing(style, &items, self.args.dry_run != DryRun::None));
-        errors.iter().for_each(|error| report_error(self.args, error));
+        terminal.tell(&render::closing(style, &items, self.session.options, backup.as_deref()));
+        let shown = style.at_most(ERRORS_SHOWN);
+        errors.iter().take(shown).for_each(|error| report_error(self.args, error));
+        if errors.len() > shown {
+            let more = Error::new(format!("and {}", count(errors.len() - shown, "more error")));
+            report_error(self.args, &more.hint("-o wide prints them all."));
+        }
 
-        let must_exist = !self.args.ignore_not_found
-            && self.args.filename.is_empty()
-            && !self.args.all
-            && self.args.selector.is_none();
+        let must_exist = !self.args.ignore_not_found && self.args.filename.is_empty() && !self.args.selects();
         let mut missing: Vec<String> = Vec::new();
         for item in items.iter_mut().filter(|item| item.diagnosis.verdict == Verdict::NotFound) {
             // A typo must not look like success, in the report either.
@@ -50,7 +55,7 @@ impl Invocation<'_> {
             Outcome::Explained if self.args.exit_code && self.args.dry_run != DryRun::None && is_alarming(item) => {
                 Exit::StillThere
             }
-            Outcome::Gone | Outcome::FinalizerRemoved | Outcome::Explained => Exit::Success,
+            Outcome::Gone | Outcome::FinalizerRemoved | Outcome::Repaired | Outcome::Explained => Exit::Success,
             Outcome::Failed => Exit::Error,
             _ => Exit::StillThere,
         });

@@ -32,6 +32,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
         dry_run: args.dry_run,
         yes: args.yes,
         allow: args.allow.iter().copied().collect(),
+        repair: args.repair,
         finalizers: args.finalizer.clone(),
         are_named: matches!(request, Request::Names(_) | Request::Manifest(_)),
         timeout: args.timeout,
@@ -52,7 +53,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
                 reader: &place.reader,
                 writer: &place.writer,
                 catalog: &catalog,
-                ui: &Console { terminal: &terminal, style: &style },
+                ui: &Console::new(&terminal, &style),
                 interrupt: &terminal.interrupt,
                 options: &options,
                 context: if place.context.is_empty() { &place.server } else { &place.context },
@@ -93,7 +94,7 @@ impl Invocation<'_> {
                 let Sweep { objects, unchecked } = found?;
                 let ids: Vec<ObjectRef> =
                     objects.iter().filter(|object| object.is_deleting()).map(Object::id).collect();
-                let Some(ids) = terminal.interrupt.unless_raised(self.with_cause(ids)).await else {
+                let Some(ids) = terminal.interrupt.unless_raised(self.with_cause(ids, words.is_empty())).await else {
                     return Ok(Exit::Interrupted);
                 };
                 self.release(&ids, Absence::Expected, &unchecked).await

@@ -16,7 +16,7 @@ use crate::ui::terminal::Terminal;
 pub enum Request {
     /// Types, or none for all of them.
     List(Vec<String>),
-    /// Those of these types that are being deleted.
+    /// Those of these types, or of any, that are being deleted.
     Select(Vec<String>),
     /// Pairs of a type and a name.
     Names(Vec<(String, String)>),
@@ -27,14 +27,16 @@ impl Request {
     /// Needs no cluster, so a wrong command line fails before any login.
     pub fn parse(args: &Args) -> Result<Self> {
         let types = |word: &String| -> Vec<String> { word.split(',').map(str::to_owned).collect() };
-        let selects = args.all || args.selector.is_some();
+        let selects = args.selects();
         let request = match args.words.as_slice() {
             _ if !args.filename.is_empty() => Self::Manifest(manifest::read_all(&args.filename, args.recursive)?),
-            _ if args.selector.as_deref().is_some_and(|selector| selector.trim().is_empty()) => {
+            _ if args.selector.iter().chain(&args.field_selector).any(|selector| selector.trim().is_empty()) => {
                 return Err(Error::usage("the selector is empty").hint("To mean every object of the type, say --all."));
             }
+            [] if args.all && args.cause.is_some() => Self::Select(Vec::new()),
             [] if args.all => {
-                return Err(Error::usage("--all needs a type").hint("For example: kubectl unstick pods --all"));
+                let example = "For example: kubectl unstick pods --all. Across types, add --cause ID, from a listing.";
+                return Err(Error::usage("--all needs a type").hint(example));
             }
             [] => Self::List(Vec::new()),
             [first, ..] if first.contains('/') => {
@@ -57,6 +59,7 @@ impl Request {
         };
         let is_named = matches!(request, Self::Names(_) | Self::Manifest(_));
         let filters = [
+            (args.field_selector.is_some(), "--field-selector"),
             (selects, "--all or -l"),
             (args.all_namespaces, "-A"),
             (args.older_than.is_some(), "--older-than"),

@@ -31,6 +31,8 @@ pub struct Query {
     pub namespace: String,
     pub labels: String,
     pub fields: Vec<Field>,
+    /// As the user gave it. Only the server knows which fields a type has.
+    pub field_selector: String,
     pub metadata_only: bool,
     pub deleting_only: bool,
     /// Diagnosis needs deleting objects whole. So where a sample of a long metadata list is all deleting, the list
@@ -78,7 +80,8 @@ impl Query {
     }
 
     pub(super) fn path(&self, ty: &ResourceType, more: &[(&str, &str)]) -> String {
-        let fields = self.fields.iter().map(Field::spelled).collect::<Vec<_>>().join(",");
+        let given = Some(self.field_selector.clone()).filter(|text| !text.is_empty());
+        let fields = self.fields.iter().map(Field::spelled).chain(given).collect::<Vec<_>>().join(",");
         let selectors = [("labelSelector", self.labels.as_str()), ("fieldSelector", fields.as_str())];
         let given = selectors.iter().chain(more).filter(|(_, value)| !value.is_empty());
         let pairs: Vec<String> = given.map(|(key, value)| format!("{key}={}", escape(value))).collect();

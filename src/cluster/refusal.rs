@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Failure;
-use crate::model::{Action, Json, Object};
+use crate::model::{Action, Json, OUT_OF_SERVICE, Object};
 use crate::words::list;
 
 /// How a write, tried or real, went wrong.
@@ -44,6 +44,8 @@ impl Refusal {
             Action::Finalize(names) => has("spec.finalizers", names),
             // A server too old for match conditions drops them without an error.
             Action::Exempt { condition, .. } => !reply["webhooks"].to_string().contains(condition),
+            Action::Start => reply.number("spec.replicas") == Some(0),
+            Action::Fence => !reply.at("spec.taints").to_string().contains(OUT_OF_SERVICE),
             _ => false,
         }
     }

@@ -1,4 +1,4 @@
-//! Reads a label selector as `-l` takes it.
+//! Reads selectors as `-l` and `--field-selector` take them.
 
 use kube::core::{Expression, Selector};
 
@@ -9,6 +9,15 @@ pub fn parse(text: &str) -> Option<Selector> {
         character == ',' && !is_in_set
     };
     text.split(ends_term).map(str::trim).filter(|term| !term.is_empty()).map(expression).collect()
+}
+
+/// Each term's path, whether it asks for equality, and its value.
+pub fn fields(text: &str) -> Option<Vec<(&str, bool, &str)>> {
+    let terms = text.split(',').filter(|term| !term.is_empty()).map(|term| {
+        let (path, value) = term.split_once("==").or(term.split_once('='))?;
+        Some((path.trim_end_matches('!'), !path.ends_with('!'), value))
+    });
+    terms.collect()
 }
 
 fn expression(term: &str) -> Option<Expression> {

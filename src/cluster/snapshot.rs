@@ -158,10 +158,14 @@ impl Snapshot {
         let message = format!("cannot parse the selector {}", query.labels);
         let labels =
             selector::parse(&query.labels).ok_or(Failure::Status { code: 400, message, subject: String::new() })?;
+        let message = format!("cannot parse the field selector {}", query.field_selector);
+        let given = selector::fields(&query.field_selector);
+        let given = given.ok_or(Failure::Status { code: 400, message, subject: String::new() })?;
         let selected = self.all("list", ty, "")?.filter(|object| {
             (!ty.namespaced || ["", object.namespace()].contains(&query.namespace.as_str()))
                 && labels.matches(&object.meta.labels)
                 && query.fields.iter().all(|field| (object.text(field.path) == field.value) == field.is_equal)
+                && given.iter().all(|(path, is_equal, value)| (object.text(path) == *value) == *is_equal)
         });
         let kept = selected.take(query.at_most.unwrap_or(usize::MAX)).filter(|object| keep(&object.meta));
         // A rule that relied on more than it asked for would work here, and fail on a cluster.

@@ -2,6 +2,7 @@
 
 mod absent;
 mod obstacle;
+mod occupants;
 mod preview;
 mod rule;
 mod rules;
@@ -12,6 +13,7 @@ use futures::future::join_all;
 use futures::{StreamExt, stream};
 
 pub use absent::Absence;
+pub use rules::admission::missing_right;
 pub use rules::unfinished::leftovers;
 pub use trials::{Closed, Trial, Trials};
 

@@ -1,12 +1,13 @@
 //! What would hold an object that nobody has deleted.
 
-use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod};
+use k8s_openapi::api::core::v1::{Namespace, Node, PersistentVolumeClaim, Pod};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
+use super::occupants;
 use super::rules::{finalizer, pod};
 use crate::facts::host::Host;
 use crate::facts::{Case, pods, storage};
-use crate::model::{Blocker, Cause, Command, Hold, Json, Lock, Object, Source};
+use crate::model::{Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, Source};
 use crate::words::{count, list};
 
 #[derive(strum::IntoStaticStr)]
@@ -23,7 +24,8 @@ pub async fn of(case: Case<'_>) -> Vec<Blocker> {
     let object = case.object;
     let finalizers = object.meta.finalizers.iter().map(|name| {
         let lock = Lock::finalizer(object, name, Cause::Finalizer, Finding::WouldHold).remedy(None);
-        lock.stands(Hold::Blameless).note(Source::Catalog, finalizer::purpose(case.entry(name).as_deref()))
+        lock.stands(Hold::Blameless)
+            .evidence([Evidence::primer(Source::Catalog, finalizer::purpose(case.entry(name).as_deref()))])
     });
     let mut blockers: Vec<Blocker> = finalizers.collect();
     let node = object.text("spec.nodeName");
@@ -48,6 +50,8 @@ pub async fn of(case: Case<'_>) -> Vec<Blocker> {
         blockers.extend(
             held.map(|it| would_hold(it, Cause::Finalizer, format!("finalizer {}", list(&it.meta.finalizers)))),
         );
+    } else if object.ty.is::<Node>() {
+        blockers.extend(Box::pin(occupants::of(case)).await);
     } else if object.ty.is::<CustomResourceDefinition>() {
         let label = "a deletion would wait for its instances, in every namespace";
         blockers.push(would_hold(object, Cause::CrdInstances, label));

@@ -61,6 +61,11 @@ pub async fn from(case: Case<'_>) -> Vec<Blocker> {
     blockers
 }
 
+/// What holds these other objects, which are being deleted.
+pub async fn beside(case: Case<'_>, others: Vec<Object>) -> Vec<Blocker> {
+    Walker { case, waiting: &[], visits: &Visits::default() }.follow(others).await
+}
+
 #[derive(Default)]
 struct Visits {
     total: Cell<usize>,

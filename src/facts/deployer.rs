@@ -4,7 +4,8 @@ use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 
 use crate::cluster::Query;
 use crate::facts::{Case, Purpose};
-use crate::model::{Evidence, Json, Object, ResourceType, Source};
+use crate::model::{Action, Evidence, Json, Object, ResourceType, Source};
+use crate::words::capitalize;
 
 pub async fn notes(case: Case<'_>) -> Vec<Evidence> {
     if case.purpose == Purpose::Listing {
@@ -17,6 +18,28 @@ pub async fn notes(case: Case<'_>) -> Vec<Evidence> {
         None => lost_helm_release(case).await,
     };
     note.map(|note| Evidence::new(Source::Metadata, note)).into_iter().collect()
+}
+
+/// Whatever manages the object, and so may take back a change to it.
+pub async fn undoers(case: Case<'_>, action: &Action) -> Vec<String> {
+    let object = case.object;
+    let mut found =
+        Vec::from_iter(gitops_owner(object).map(|owner| format!("{}, which manages it,", capitalize(&owner))));
+    found.extend(object.controlling_owner().map(|owner| format!("Its owner, {} {},", owner.kind, owner.name)));
+    if *action != Action::Start {
+        return found;
+    }
+    for scalers in ["scaledobjects.keda.sh", "horizontalpodautoscalers.autoscaling"] {
+        let all = case.list_named(scalers, &Query::within(object.namespace())).await.unwrap_or_default();
+        let scales_it = |scaler: &&Object| {
+            let target = scaler.at("spec.scaleTargetRef");
+            target.text("name") == object.name() && ["", &object.ty.kind].contains(&target.text("kind"))
+        };
+        found.extend(all.iter().filter(scales_it).map(|scaler| format!("The autoscaler {scaler}")));
+    }
+    let is_downscaled = object.annotation("downscaler/original-replicas").is_some();
+    found.extend(is_downscaled.then(|| "The downscaler, which stopped it,".into()));
+    found
 }
 
 fn gitops_owner(object: &Object) -> Option<String> {

@@ -7,18 +7,24 @@ use k8s_openapi::api::core::v1::Node;
 
 use super::View;
 use super::evidence::with_reason;
-use crate::model::{Json, Object, ObjectRef, ResourceType};
+use crate::model::{Json, OUT_OF_SERVICE, Object, ObjectRef, ResourceType};
 use crate::words::span;
 
-pub const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
 /// By now the node controller would have marked the node, if it were running itself.
 const SILENT_KUBELET: Duration = Duration::from_secs(120);
+/// A kubelet that runs renews its Lease well within this time.
+const RENEWAL: Duration = Duration::from_secs(40);
 
 pub enum Host {
     Unscheduled,
     Live,
-    /// With what shows it to be down.
-    Down(Object, String),
+    Down {
+        node: Object,
+        /// What shows it.
+        sign: String,
+        /// Its kubelet has reported since, so the machine is on.
+        is_switched_on: bool,
+    },
     Gone,
     Unreadable,
 }
@@ -41,7 +47,8 @@ impl Host {
             Err(_) => return Self::Unreadable,
         };
         let ready = node.condition("Ready");
-        let silence = lease.ok().flatten().and_then(|lease| lease.time("spec.renewTime")).map(|time| view.since(time));
+        let renewed = lease.ok().flatten().and_then(|lease| lease.time("spec.renewTime"));
+        let silence = renewed.map(|time| view.since(time));
         let sign = if !is_ready(&node) {
             let since = ready.time("lastTransitionTime").map(|time| format!(" for {}", span(view.since(time))));
             let why = with_reason(ready.text("reason"), ready.text("message"));
@@ -52,23 +59,24 @@ impl Host {
         } else {
             return Self::Live;
         };
-        Self::Down(node, sign)
+        let is_switched_on = silence.is_some_and(|it| it < RENEWAL) && renewed > ready.time("lastTransitionTime");
+        Self::Down { node, sign, is_switched_on }
     }
 
     pub fn is_dead(&self) -> bool {
-        matches!(self, Self::Down(..) | Self::Gone)
+        matches!(self, Self::Down { .. } | Self::Gone)
     }
 
     /// Kubernetes heeds the out-of-service taint only on a node that is not Ready.
     pub fn can_be_fenced(&self) -> bool {
-        matches!(self, Self::Down(node, _) if !is_ready(node))
+        matches!(self, Self::Down { node, is_switched_on: false, .. } if !is_ready(node))
     }
 
     /// Nothing can be running there.
     pub fn is_fenced(&self) -> bool {
         match self {
             Self::Unscheduled | Self::Gone => true,
-            Self::Down(node, _) => is_fenced(node),
+            Self::Down { node, .. } => is_fenced(node),
             Self::Live | Self::Unreadable => false,
         }
     }

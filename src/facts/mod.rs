@@ -1,6 +1,8 @@
 //! Typed answers about any object, being deleted or not, and the harms of an action on it. Nothing here judges.
 
+pub mod abandoned;
 pub mod backend;
+mod backlog;
 mod case;
 pub mod cleanup;
 pub mod contents;
@@ -20,7 +22,7 @@ pub mod machine;
 mod managers;
 mod marker;
 mod mentioned;
-mod names;
+pub mod names;
 pub mod oddity;
 pub mod parts;
 pub mod pods;

@@ -35,7 +35,7 @@ pub async fn sweep(reader: &Reader, types: &[Rc<ResourceType>], query: &Query) -
     let is_stranded = |meta: &Meta| state(meta) == Some(None);
 
     // Keeping all that is in a dying or missing namespace spares the diagnosis a second scan of it.
-    let sees_contents = is_everything && query.labels.is_empty();
+    let sees_contents = is_everything && query.labels.is_empty() && query.field_selector.is_empty();
     let keep = |meta: &Meta| {
         meta.deletion_timestamp.is_some() || is_stranded(meta) || (sees_contents && state(meta) == Some(Some(true)))
     };
@@ -43,9 +43,13 @@ pub async fn sweep(reader: &Reader, types: &[Rc<ResourceType>], query: &Query) -
     let stored: Vec<Rc<ResourceType>> =
         stored.filter(|ty| !(sees_contents && namespaces.is_some() && ty.is::<Namespace>())).cloned().collect();
     let types = if is_everything { &stored } else { types };
-    let scan = reader.scan(types, query, &keep).await;
+    let mut scan = reader.scan(types, query, &keep).await;
     if let (true, Some((_, failure))) = (scan.failures.len() == types.len(), scan.failures.first()) {
         return Err(failure.clone());
+    }
+    if is_everything && !query.field_selector.is_empty() {
+        // A type that lacks the field has no object that matches.
+        scan.failures.retain(|(_, failure)| failure.code() != Some(400));
     }
 
     let mut objects: Vec<Object> = Vec::new();

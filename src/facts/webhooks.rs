@@ -78,7 +78,7 @@ pub async fn is_sent_to(view: &View<'_>, remedy: &Remedy, webhook: &str) -> bool
 
 fn covers(rule: &Value, ty: &ResourceType, action: &Action) -> bool {
     let has = |field: &str, wanted: &str| rule.texts(field).iter().any(|value| *value == "*" || *value == wanted);
-    let operation = if matches!(action, Action::Delete | Action::ForceDelete) { "DELETE" } else { "UPDATE" };
+    let operation = if action.is_delete() { "DELETE" } else { "UPDATE" };
     let subresource = if matches!(action, Action::Finalize(_)) { "finalize" } else { "" };
     let has_resource = rule.texts("resources").iter().any(|resource| {
         let (name, sub) = resource.split_once('/').unwrap_or((resource, ""));

@@ -1,4 +1,4 @@
-//! A write that could release an object.
+//! A write that could release an object, or repair what holds it.
 
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use crate::words::{count, list_up_to};
 pub const EXEMPTION_PREFIX: &str = "kubectl-unstick/";
 /// Marks a namespace that exists only so that its stranded objects can be released.
 pub const RECREATED_ANNOTATION: &str = "kubectl-unstick/recreated";
+pub const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Action {
@@ -27,6 +28,12 @@ pub enum Action {
         condition: String,
     },
     CreateNamespace,
+    /// Scales a controller's workload from 0 to 1.
+    Start,
+    /// Gives a node the out-of-service taint.
+    Fence,
+    /// Deletes a webhook configuration.
+    DropWebhooks,
 }
 
 impl Action {
@@ -39,7 +46,19 @@ impl Action {
             Self::Exempt { .. } => "exempt-from-webhook",
             Self::Restore { .. } => "restore-webhook",
             Self::CreateNamespace => "create-namespace",
+            Self::Start => "start-controller",
+            Self::Fence => "fence-node",
+            Self::DropWebhooks => "remove-webhook-configuration",
         }
+    }
+
+    /// It takes the cause away, and leaves the deletion to Kubernetes and the controllers.
+    pub fn is_repair(&self) -> bool {
+        matches!(self, Self::Start | Self::Fence | Self::DropWebhooks)
+    }
+
+    pub fn is_delete(&self) -> bool {
+        matches!(self, Self::Delete | Self::ForceDelete | Self::DropWebhooks)
     }
 
     /// `subject` names the objects, or is empty where that goes without saying.
@@ -64,6 +83,9 @@ impl Action {
             }
             Self::Restore { .. } => format!("Remove the exemption{from}"),
             Self::CreateNamespace => format!("Recreate {subject}"),
+            Self::Start => format!("Scale {subject} to 1"),
+            Self::Fence => format!("Fence {subject} with the out-of-service taint"),
+            Self::DropWebhooks => format!("Remove {subject}"),
         }
     }
 

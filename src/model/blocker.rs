@@ -53,7 +53,8 @@ pub struct Lock {
 impl Lock {
     /// `finding` is the rule's typed finding, which gives the name of its variant.
     pub fn new(object: ObjectRef, cause: Cause, finding: impl Into<&'static str>, label: impl Into<String>) -> Self {
-        let key = Key { cause, finding: finding.into(), finalizer: None, culprit: String::new(), error: String::new() };
+        let (culprit, error) = (String::new(), String::new());
+        let key = Key { cause, finding: finding.into(), finalizer: None, culprit, error, spans_finalizers: false };
         Self { object, key, label: label.into(), in_general: None, remedy: None, is_troubled: false, is_vague: false }
     }
 
@@ -90,6 +91,12 @@ impl Lock {
     pub fn culprit(mut self, culprit: &str) -> Self {
         self.key.culprit = short_hash(culprit);
         self
+    }
+
+    /// Like `culprit`, for a controller that is at fault for all its finalizers alike. Empty if it is not known.
+    pub fn controller(mut self, identity: &str) -> Self {
+        self.key.spans_finalizers = !identity.is_empty();
+        self.culprit(identity)
     }
 
     pub fn error(mut self, message: &str) -> Self {
@@ -214,6 +221,13 @@ impl Blocker {
     pub fn standing(&self) -> Hold {
         let is_denial = |it: &Self| it.cause() == Cause::AdmissionDenial && it.object.uid == self.object.uid;
         if self.hold == Hold::Stuck && self.below.iter().any(is_denial) { Hold::Protected } else { self.hold }
+    }
+
+    /// What would take the cause away. A hold that is there on purpose has nothing to repair.
+    pub fn repairs(&self) -> impl Iterator<Item = &Remedy> {
+        let is_broken =
+            matches!(self.hold, Hold::Stuck | Hold::Progressing { .. }) || self.cause() == Cause::NodeContents;
+        self.advice.iter().filter(move |_| is_broken).filter_map(|advice| advice.repair.as_ref())
     }
 
     /// This blocker and all below it, parents first.

@@ -52,6 +52,13 @@ impl Command {
         self
     }
 
+    /// Without quotes or connection flags, for a record that outlives the shell.
+    pub fn plain(&self) -> String {
+        let texts =
+            self.0.iter().filter_map(|word| if let Word::Text(text) = word { Some(text.as_str()) } else { None });
+        texts.collect::<Vec<_>>().join(" ")
+    }
+
     #[must_use]
     pub fn json_patch(self, operations: Vec<Value>) -> Self {
         self.args(["--type=json", "-p"]).word(Word::Patch(operations.into()))

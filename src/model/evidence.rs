@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Command;
+use super::{Action, Command, Object, Remedy};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -28,23 +28,36 @@ pub struct Evidence {
     pub heading: Option<String>,
     /// Stands in for a long message on the screen.
     pub brief: Option<String>,
+    /// It says how things work in general, so once in a run is enough.
+    pub is_primer: bool,
 }
 
 impl Evidence {
     pub fn new(source: Source, message: impl Into<String>) -> Self {
-        Self { source, message: message.into(), heading: None, brief: None }
+        Self { source, message: message.into(), heading: None, brief: None, is_primer: false }
+    }
+
+    pub fn primer(source: Source, message: impl Into<String>) -> Self {
+        Self { is_primer: true, ..Self::new(source, message) }
     }
 }
 
-/// A proper fix, which is for a person to carry out.
-#[derive(Debug, Clone, PartialEq)]
+/// A proper fix.
+#[derive(Debug, Clone)]
 pub struct Advice {
     pub summary: String,
     pub commands: Vec<Command>,
+    /// The write that carries it out, where that need not be left to a person.
+    pub repair: Option<Remedy>,
 }
 
 impl Advice {
     pub fn new(summary: impl Into<String>, commands: impl IntoIterator<Item = Command>) -> Self {
-        Self { summary: summary.into(), commands: commands.into_iter().collect() }
+        Self { summary: summary.into(), commands: commands.into_iter().collect(), repair: None }
+    }
+
+    #[must_use]
+    pub fn done_by(self, action: Action, object: &Object) -> Self {
+        Self { repair: Some(Remedy::new(action, object)), ..self }
     }
 }

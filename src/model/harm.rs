@@ -44,6 +44,13 @@ pub enum HarmKind {
     /// Leaves objects in storage without their namespace or their type.
     Strands,
     RemovesApi,
+    /// A controller goes back to work, for every object of its own.
+    StartsController,
+    /// Something else manages what is written to.
+    MayBeUndone,
+    /// Kubernetes takes every pod and disk off a node.
+    FencesNode,
+    RemovesWebhooks,
     /// Lets objects go that are being deleted already.
     Finishes,
     Deletes {
@@ -68,7 +75,10 @@ pub enum HarmKind {
 impl HarmKind {
     /// Kubernetes deletes the affected objects.
     pub fn is_deletion(self) -> bool {
-        matches!(self, Self::Deletes { .. } | Self::DeletesKept | Self::SkipsDrain | Self::DestroysDisk { .. })
+        matches!(
+            self,
+            Self::Deletes { .. } | Self::DeletesKept | Self::SkipsDrain | Self::FencesNode | Self::DestroysDisk { .. }
+        )
     }
 }
 

@@ -30,6 +30,7 @@ pub enum Cause {
     BoundVolume,
     VolumeAttachment,
     NodeDrain,
+    NodeContents,
     AdmissionWebhook,
     AdmissionDenial,
     InvalidObject,
@@ -51,11 +52,24 @@ pub struct Key {
     pub(super) culprit: String,
     /// A digest of the error, without what differs between two reports of it.
     pub(super) error: String,
+    /// The culprit is a controller, and all its finalizers are one cause.
+    pub(super) spans_finalizers: bool,
 }
 
 impl Key {
     pub fn id(&self) -> String {
-        short_hash(&format!("{self:?}"))
+        let Self { cause, finding, culprit, error, .. } = self;
+        let finalizer = self.finalizer.as_ref().filter(|_| !self.spans_finalizers);
+        short_hash(&format!("{cause:?}|{finding}|{finalizer:?}|{culprit}|{error}"))
+    }
+
+    /// Equal for findings of one sort, whatever their error, culprit or finalizer.
+    pub fn sort(&self) -> (Cause, &'static str) {
+        (self.cause, self.finding)
+    }
+
+    pub fn controller(&self) -> Option<&str> {
+        self.spans_finalizers.then_some(&self.culprit)
     }
 }
 

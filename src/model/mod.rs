@@ -15,7 +15,7 @@ mod outcome;
 mod resource;
 mod risk;
 
-pub use action::{Action, Detour, EXEMPTION_PREFIX, RECREATED_ANNOTATION, Remedy, Subject, Write};
+pub use action::{Action, Detour, EXEMPTION_PREFIX, OUT_OF_SERVICE, RECREATED_ANNOTATION, Remedy, Subject, Write};
 pub use blocker::{Blocker, Hold, Lock, lead, shape};
 pub use command::{Command, Word};
 pub use diagnosis::{Diagnosis, Unchecked, Verdict};

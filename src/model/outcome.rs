@@ -17,6 +17,8 @@ pub enum Outcome {
     Gone,
     /// `--finalizer` did its work, and something else still holds the object.
     FinalizerRemoved,
+    /// A node that nobody deleted was fenced, and no pod waits for its kubelet any more.
+    Repaired,
     /// Nothing was asked of the tool but an explanation.
     Explained,
     Declined,

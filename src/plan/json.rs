@@ -6,8 +6,9 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::price::risk;
+use super::request::undo;
 use super::step::Step;
-use crate::model::{Affected, Harm};
+use crate::model::{Affected, Command, Harm};
 
 const NAMES_IN_SENTENCE: usize = 10;
 
@@ -18,7 +19,7 @@ pub struct StepJson {
 }
 
 impl StepJson {
-    pub fn of(&mut self, step: &Step) -> Value {
+    pub fn of(&mut self, step: &Step, spell: impl Fn(&Command) -> String) -> Value {
         let object = step.object().id();
         let harms: Vec<Value> = step.harms().iter().map(|harm| self.harm(harm)).collect();
         let mut entry = json!({
@@ -34,6 +35,10 @@ impl StepJson {
             "reason": step.reason.as_ref().or(step.remedy.refusal.as_ref()),
         });
         entry["harms"] = harms.into();
+        if let Some(undo) = undo(step.action(), &object) {
+            entry["undo"] =
+                json!({"summary": undo.summary, "commands": Vec::from_iter(undo.commands.iter().map(spell))});
+        }
         entry
     }
 

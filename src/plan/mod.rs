@@ -10,10 +10,10 @@ mod step;
 
 pub use detours::brackets;
 pub use json::StepJson;
-pub use moves::{Move, StepKey, moves};
+pub use moves::{Move, StepKey, moves, repairs};
 pub use price::risk;
-pub use request::{Pin, commands, is_achieved, request};
-pub use sequence::{priced_brackets, step_numbers, with_detours};
+pub use request::{Pin, commands, is_achieved, request, undo};
+pub use sequence::{priced_brackets, with_detours};
 pub use step::{Step, intents};
 
 #[cfg(test)]

@@ -18,15 +18,20 @@ pub struct Move {
     pub(super) overruled: Vec<Hold>,
     /// The writes without which this one is pointless or harmful. Those on other objects run first.
     pub needs: Vec<StepKey>,
+    /// For a repair, the UIDs of the objects that it should free.
+    pub cures: Vec<String>,
+    /// Equal for the locks that one controller has left, on objects of any type.
+    pub(super) controller: Option<String>,
 }
 
 impl Move {
     pub fn new(remedy: Remedy, cause: Cause) -> Self {
-        Self { remedy, cause, overruled: Vec::new(), needs: Vec::new() }
+        Self { remedy, cause, overruled: Vec::new(), needs: Vec::new(), cures: Vec::new(), controller: None }
     }
 
     fn past(lock: &Blocker, hold: Hold) -> Option<Self> {
-        Some(Self { overruled: vec![hold], ..Self::new(lock.remedy.clone()?, lock.cause()) })
+        let controller = lock.key.controller().map(str::to_owned);
+        Some(Self { overruled: vec![hold], controller, ..Self::new(lock.remedy.clone()?, lock.cause()) })
     }
 
     pub fn object(&self) -> &Object {
@@ -49,7 +54,11 @@ impl Move {
 
     /// Not one of the writes that open and close a detour.
     pub fn is_main(&self) -> bool {
-        !matches!(self.cause, Cause::AdmissionWebhook | Cause::MissingNamespace)
+        self.is_repair() || !matches!(self.cause, Cause::AdmissionWebhook | Cause::MissingNamespace)
+    }
+
+    pub fn is_repair(&self) -> bool {
+        self.action().is_repair()
     }
 
     /// Tidies up after an earlier run, and has no bearing on the target.
@@ -62,7 +71,8 @@ impl Move {
 pub fn moves(diagnosis: &Diagnosis, only: &[String]) -> Vec<Move> {
     let mut moves = IndexMap::new();
     if only.is_empty() {
-        add_level(&diagnosis.blockers, &mut moves);
+        // What hangs on a node that nobody deleted is only shown.
+        add_level(diagnosis.blockers.iter().filter(|it| it.cause() != Cause::NodeContents), &mut moves);
     } else {
         let named = diagnosis.blockers.iter().filter(|lock| lock.finalizer().is_some_and(|name| only.contains(name)));
         let chosen = named.filter_map(|lock| Move::past(lock, bypassed_by(lock)));
@@ -70,6 +80,22 @@ pub fn moves(diagnosis: &Diagnosis, only: &[String]) -> Vec<Move> {
         add_level(diagnosis.blockers.iter().filter(|blocker| blocker.cause() == Cause::Leftover), &mut moves);
     }
     moves.into_values().collect()
+}
+
+/// The writes that take causes away. They stand in for the moves, and need nothing.
+pub fn repairs(diagnosis: &Diagnosis) -> Vec<Move> {
+    let mut repairs: IndexMap<(&str, &Action), Move> = IndexMap::new();
+    for blocker in diagnosis.all_blockers() {
+        for remedy in blocker.repairs() {
+            let new = || Move::new(remedy.clone(), blocker.cause());
+            repairs
+                .entry((remedy.object.uid(), &remedy.action))
+                .or_insert_with(new)
+                .cures
+                .push(blocker.object.uid.clone());
+        }
+    }
+    repairs.into_values().collect()
 }
 
 /// Adds the moves for these blockers and all below them, and returns their keys.
@@ -146,5 +172,6 @@ fn absorb(mut first: Move, other: Move) -> Move {
     remedy.refusal = remedy.refusal.take().or(refusal);
     remedy.patience = remedy.patience.max(patience);
     first.overruled.extend(other.overruled);
+    first.controller = first.controller.filter(|own| Some(own) == other.controller.as_ref());
     first
 }

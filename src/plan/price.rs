@@ -15,11 +15,11 @@ pub fn risk(harm: &Harm) -> Option<Risk> {
         }
         Unread => Some(Risk::DataLoss),
         SkipsAdmission => Some(Risk::Admission),
-        RemovesApi => Some(Risk::ClusterWide),
+        RemovesApi | StartsController | FencesNode | RemovesWebhooks => Some(Risk::ClusterWide),
         InterruptsWork | OverridesHold | SkipsDrain | StopsPod | DeletesUnasked { are_claims: false } => {
             Some(Risk::Interrupt)
         }
         SkipsCleanup | LeavesProcesses | LeavesDependents => Some(Risk::Leak),
-        SkipsFormality | DropsLog | OmitsSecretValues | Finishes => None,
+        SkipsFormality | DropsLog | OmitsSecretValues | Finishes | MayBeUndone => None,
     }
 }

@@ -8,7 +8,11 @@ use k8s_openapi::api::core::v1::ReplicationController;
 use serde_json::{Value, json};
 
 use super::step::Step;
-use crate::model::{Action, Command, Json, Object, RECREATED_ANNOTATION, Word, Write};
+use crate::model::{
+    Action, Advice, Command, Json, OUT_OF_SERVICE, Object, ObjectRef, RECREATED_ANNOTATION, Word, Write,
+};
+
+const SHUTDOWN: &str = "nodeshutdown";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pin {
@@ -20,9 +24,10 @@ pub enum Pin {
 
 pub fn request(action: &Action, object: &Object, pin: Pin) -> Write {
     let path = object.id().path();
-    let version = Some(&object.meta.resource_version).filter(|_| pin == Pin::Version);
+    // Any change to a node may be its return.
+    let version = Some(&object.meta.resource_version).filter(|_| pin == Pin::Version || *action == Action::Fence);
     match action {
-        Action::Delete | Action::ForceDelete => {
+        Action::Delete | Action::ForceDelete | Action::DropWebhooks => {
             // No propagation policy, which leaves the one that the first delete chose.
             let mut body = json!({"apiVersion": "v1", "kind": "DeleteOptions", "preconditions": {"uid": object.uid(), "resourceVersion": version}});
             // Without one, these two kinds would fall back on their old default, and orphan their pods.
@@ -45,7 +50,11 @@ pub fn request(action: &Action, object: &Object, pin: Pin) -> Write {
             path: format!("{path}/finalize"),
             body: patched(action, object),
         },
-        Action::RemoveFinalizers(_) | Action::Exempt { .. } | Action::Restore { .. } => {
+        Action::RemoveFinalizers(_)
+        | Action::Exempt { .. }
+        | Action::Restore { .. }
+        | Action::Start
+        | Action::Fence => {
             let mut operations = operations(action, object);
             // A stale version that is written gives a clean 409, where a failed test gives a nameless 422.
             operations.extend(
@@ -73,7 +82,23 @@ pub fn is_achieved(action: &Action, object: &Object) -> bool {
             object.is_deleting() && is_held
         }
         Action::CreateNamespace => object.annotation(RECREATED_ANNOTATION).is_some(),
+        Action::Start => object.number("spec.replicas") != Some(0),
+        Action::Fence => object.items("spec.taints").iter().any(|taint| taint.text("key") == OUT_OF_SERVICE),
+        Action::DropWebhooks => object.is_deleting(),
     }
+}
+
+/// How to take a repair back.
+pub fn undo(action: &Action, object: &ObjectRef) -> Option<Advice> {
+    Some(match action {
+        Action::Start => Advice::new("To stop it again:", [Command::kubectl("scale", object).args(["--replicas=0"])]),
+        Action::Fence => Advice::new(
+            format!("Take the taint off {object} when its machine is back, or it will run no pods:"),
+            [Command::kubectl("taint", object).args([format!("{OUT_OF_SERVICE}:NoExecute-")])],
+        ),
+        Action::DropWebhooks => Advice::new("To bring it back, give its saved copy to kubectl create -f.", []),
+        _ => return None,
+    })
 }
 
 /// The commands for each step, to be run in order: later ones allow for what earlier ones change.
@@ -104,6 +129,9 @@ fn commands_for(action: &Action, object: &Object) -> Vec<Command> {
             let edit = patch().args(["--dry-run=client", "-o", "json"]).word(Word::Pipe);
             vec![edit.args(["kubectl", "replace", "--raw", &format!("{}/finalize", id.path()), "-f", "-"]).within("")]
         }
+        Action::Start => vec![Command::kubectl("scale", &id).args(["--current-replicas=0", "--replicas=1"])],
+        Action::Fence => vec![Command::kubectl("taint", &id).args([format!("{OUT_OF_SERVICE}={SHUTDOWN}:NoExecute")])],
+        Action::DropWebhooks => vec![Command::kubectl("delete", &id)],
         Action::Delete | Action::ForceDelete => {
             // kubectl sends a policy of its own, which would drop these two finalizers.
             let policies = [("orphan", "--cascade=orphan"), ("foregroundDeletion", "--cascade=foreground")];
@@ -167,7 +195,18 @@ fn operations(action: &Action, object: &Object) -> Vec<Value> {
                 }
             }
         }
-        Action::Delete | Action::ForceDelete | Action::CreateNamespace => {}
+        Action::Start => operations.extend([
+            json!({"op": "test", "path": "/spec/replicas", "value": 0}),
+            json!({"op": "replace", "path": "/spec/replicas", "value": 1}),
+        ]),
+        Action::Fence => {
+            let taint = json!({"key": OUT_OF_SERVICE, "value": SHUTDOWN, "effect": "NoExecute"});
+            operations.push(match object.items("spec.taints") {
+                [] => json!({"op": "add", "path": "/spec/taints", "value": [taint]}),
+                _ => json!({"op": "add", "path": "/spec/taints/-", "value": taint}),
+            });
+        }
+        Action::Delete | Action::ForceDelete | Action::CreateNamespace | Action::DropWebhooks => {}
     }
     operations
 }

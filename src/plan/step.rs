@@ -82,15 +82,24 @@ impl Step {
         self.risks().into_iter().filter(|risk| *risk != Risk::Leak).collect()
     }
 
-    /// Equal for steps that one question can cover.
+    /// Equal for steps that can be shown as one.
     pub fn likeness(&self) -> String {
-        let kind = self.object().ty.qualified();
-        format!("{kind}|{:?}|{:?}|{:?}|{:?}", self.cause, self.action(), self.risks(), self.remedy.refusal.is_some())
+        let of_its_own = || format!("{}|{:?}|{:?}", self.object().ty.qualified(), self.cause, self.action());
+        format!("{}|{}", self.controller.clone().unwrap_or_else(of_its_own), self.sort())
+    }
+
+    /// Equal for steps that do the same sort of thing at the same risk.
+    pub fn sort(&self) -> String {
+        format!("{}|{:?}|{}", self.action().name(), self.risks(), self.remedy.refusal.is_some())
     }
 
     /// Pins it to a newer state of the same object.
     pub fn pin_to(&mut self, object: Object) {
         self.planned.remedy.object = object;
+    }
+
+    pub fn cure(&mut self, uids: Vec<String>) {
+        self.planned.cures = uids;
     }
 
     /// Has an exemption speak of these objects alone.

@@ -1,13 +1,16 @@
 //! Decides which steps the user has agreed to, by flag or by answer.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::options::Options;
+use super::repairs::RepairMode;
 use super::setting::Session;
+use super::ui::Question;
 use crate::model::{Outcome, Risk, Risks, group_by};
-use crate::plan::{Step, StepKey, step_numbers};
+use crate::plan::{Step, StepKey};
 use crate::printable::printable;
-use crate::words::{count, list_up_to};
+
+pub const MISTYPED: &str = "the answer was not the name";
 
 /// Why a step is not run.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,64 +28,70 @@ impl Veto {
 pub type Vetoes = HashMap<StepKey, Veto>;
 
 /// Steps that are shown and asked about together.
-pub struct Offer {
-    pub steps: Vec<Step>,
-    /// What the user types to accept a grave risk.
-    pub name: String,
+pub struct Offer<'a> {
+    pub steps: &'a [Step],
+    /// What the user types to accept a grave risk, if it is about one object.
+    pub name: Option<&'a str>,
+    pub has_alternative: bool,
 }
 
 impl Session<'_> {
     /// Adds a veto for each step of the offer that may not run.
-    pub(super) async fn obtain_consent(&self, offer: &Offer, vetoes: &mut Vetoes) {
-        for step in &offer.steps {
+    pub(super) async fn obtain_consent(&self, offer: &Offer<'_>, vetoes: &mut Vetoes) {
+        for step in offer.steps {
             if let Some(veto) = by_flags(step, self.options, self.ui.can_ask()) {
                 vetoes.entry(step.key()).or_insert(veto);
             }
         }
-        propagate(&offer.steps, vetoes);
+        propagate(offer.steps, vetoes);
         if !self.will_ask() {
             return;
         }
-        for question in questions(&offer.steps) {
+        for question in questions(offer.steps) {
             let open: Vec<&Step> = question.into_iter().filter(|step| !vetoes.contains_key(&step.key())).collect();
             if open.is_empty() {
                 continue;
             }
             if let Some(veto) = self.ask(offer, &open).await {
                 vetoes.extend(open.iter().map(|step| (step.key(), veto.clone())));
-                propagate(&offer.steps, vetoes);
+                propagate(offer.steps, vetoes);
             }
         }
     }
 
-    async fn ask(&self, offer: &Offer, steps: &[&Step]) -> Option<Veto> {
-        let which = match step_numbers(&offer.steps, steps) {
-            (1, _) => "this step".to_owned(),
-            (total, numbers) if numbers.len() == total => format!("these {total} steps"),
-            (_, numbers) => {
-                format!("step{} {}", if numbers.len() == 1 { "" } else { "s" }, list_up_to(usize::MAX, numbers))
-            }
+    async fn ask(&self, offer: &Offer<'_>, steps: &[&Step]) -> Option<Veto> {
+        let name = match steps {
+            [only] if only.is_repair() => only.object().name(),
+            _ => offer.name.unwrap_or(self.context),
         };
-        let objects: HashSet<&str> = steps.iter().map(|step| step.object().uid()).collect();
-        let extent = if objects.len() > 1 { format!(" to {}", count(objects.len(), "object")) } else { String::new() };
-        let question = format!("Apply {which}{extent} in {}?", self.context);
-        let grave = grave_risks(steps.iter().copied());
-        let prompt = if grave.is_empty() {
-            format!("{question} (y/N)")
-        } else {
-            format!("{question} Risk: {}. To confirm, type the name {}:", list_up_to(usize::MAX, &grave), offer.name)
-        };
-        match self.ui.ask(&prompt).await {
-            None => Some(Veto::new(Outcome::Interrupted, "interrupted")),
-            Some(line) if grave.is_empty() && ["y", "yes"].contains(&line.to_lowercase().as_str()) => None,
+        let name = Some(name).filter(|_| !grave_risks(steps.iter().copied()).is_empty());
+        let question = Question { steps, context: self.context, name, has_alternative: offer.has_alternative };
+        match (self.ui.ask(&question).await, name) {
+            (None, _) => Some(Veto::new(Outcome::Interrupted, "interrupted")),
+            (Some(line), None) if ["y", "yes"].contains(&line.to_lowercase().as_str()) => None,
             // A name that had to be escaped for the screen is typed as it was shown.
-            Some(line) if !grave.is_empty() && line == printable(&offer.name) => None,
-            Some(line) if !grave.is_empty() && !line.is_empty() => {
-                Some(Veto::new(Outcome::Declined, "the answer was not the name"))
-            }
-            Some(_) => Some(Veto::new(Outcome::Declined, "you declined")),
+            (Some(line), Some(name)) if line == printable(name) => None,
+            (Some(line), Some(_)) if !line.is_empty() => Some(Veto::new(Outcome::Declined, MISTYPED)),
+            _ => Some(Veto::new(Outcome::Declined, "you declined")),
         }
     }
+
+    /// What it takes to have these repairs applied, where this run will not ask for them.
+    pub(super) fn repair_hint(&self, repairs: &[Step], is_offered: bool) -> Option<String> {
+        let grave = grave_risks(repairs);
+        let is_barred = grave.contains(&Risk::DataLoss) && !self.options.allow.contains(&Risk::DataLoss);
+        let flags = match (self.options.yes, is_barred) {
+            (true, _) => format!(" {}", allow_flag(&grave)),
+            (false, true) => " --allow data-loss".into(),
+            (false, false) => String::new(),
+        };
+        let is_due = self.options.repair || (is_offered && self.repair_mode() == RepairMode::Offered && !is_barred);
+        (!is_due && !repairs.is_empty()).then(|| format!("--repair{flags}"))
+    }
+}
+
+fn allow_flag(risks: &Risks) -> String {
+    format!("--allow {}", risks.iter().map(Risk::to_string).collect::<Vec<_>>().join(","))
 }
 
 fn grave_risks<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Risks {
@@ -92,7 +101,9 @@ fn grave_risks<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Risks {
 /// One question for all that a plain yes covers, and one for each set of graver risks. An object's steps stay together.
 fn questions(steps: &[Step]) -> Vec<Vec<&Step>> {
     let units = group_by(steps, |step| step.object().uid());
-    group_by(units, |unit| grave_risks(unit.iter().copied())).into_iter().map(|units| units.concat()).collect()
+    let kind =
+        |unit: &Vec<&Step>| (grave_risks(unit.iter().copied()), unit[0].is_repair().then(|| unit[0].action().name()));
+    group_by(units, kind).into_iter().map(|units| units.concat()).collect()
 }
 
 fn by_flags(step: &Step, options: &Options, can_ask: bool) -> Option<Veto> {
@@ -100,14 +111,13 @@ fn by_flags(step: &Step, options: &Options, can_ask: bool) -> Option<Veto> {
         return Some(Veto::new(Outcome::NotPermitted, refusal));
     }
     let grave = step.grave_risks();
-    let flag = |risks: &Risks| format!("--allow {}", risks.iter().map(Risk::to_string).collect::<Vec<_>>().join(","));
     let missing: Risks = grave.difference(&options.allow).copied().collect();
     let all_needed: Risks = grave.union(&options.allow).copied().collect();
     match (options.yes, can_ask) {
         (true, _) if missing.is_empty() => None,
         (true, _) => Some(Veto::new(
             Outcome::NotAllowed,
-            format!("to accept the risk, run again with --yes {}", flag(&all_needed)),
+            format!("to accept the risk, run again with --yes {}", allow_flag(&all_needed)),
         )),
         (false, true) if !missing.contains(&Risk::DataLoss) => None,
         (false, true) => Some(Veto::new(
@@ -115,10 +125,13 @@ fn by_flags(step: &Step, options: &Options, can_ask: bool) -> Option<Veto> {
             "it can destroy data; to be asked all the same, run again with --allow data-loss",
         )),
         (false, false) => {
-            let allow = if grave.is_empty() { String::new() } else { format!(" {}", flag(&all_needed)) };
+            let allow = if grave.is_empty() { String::new() } else { format!(" {}", allow_flag(&all_needed)) };
             Some(Veto::new(
                 Outcome::NoTerminal,
-                format!("there is no terminal to ask at; to go ahead, run again with --yes{allow}"),
+                format!(
+                    "there is no terminal to ask at. To be asked, run it in one, or with xargs -o. \
+                     To go ahead unasked, run again with --yes{allow}"
+                ),
             ))
         }
     }
@@ -139,7 +152,6 @@ mod tests {
     use super::*;
     use crate::model::{Cause, Harm, HarmKind, Harms, Remedy, fixtures};
     use crate::plan::{Move, intents};
-    use crate::session::DryRun;
 
     fn outcome(risks: &[Risk], yes: bool, allow: &[Risk], can_ask: bool) -> Option<Outcome> {
         let planned = Move::new(Remedy::remove_finalizer(&fixtures::config_map("a", &["x"]), "x"), Cause::Finalizer);
@@ -152,16 +164,7 @@ mod tests {
         });
         let mut harms = Harms::default();
         harms.insert(&intents([&planned])[0], kinds.map(|kind| Harm::new(kind, "")).collect(), Vec::new());
-        let options = Options {
-            dry_run: DryRun::None,
-            yes,
-            allow: allow.iter().copied().collect(),
-            finalizers: Vec::new(),
-            are_named: true,
-            timeout: Default::default(),
-            backup_dir: None,
-            clock_offset: Default::default(),
-        };
+        let options = Options { yes, allow: allow.iter().copied().collect(), ..Options::default() };
         by_flags(&Step::new(planned, &harms), &options, can_ask).map(|veto| veto.outcome)
     }
 

@@ -9,12 +9,18 @@ use crate::plan::Step;
 pub struct Item {
     pub diagnosis: Diagnosis,
     pub steps: Vec<Step>,
+    /// Those that were only shown too.
+    pub repairs: Vec<Step>,
     /// What follows when it goes. Only for an object without steps, which would say so themselves.
     pub sequel: Vec<Harm>,
     pub outcome: Outcome,
 }
 
 impl Item {
+    pub fn explained(diagnosis: Diagnosis) -> Self {
+        Self { diagnosis, steps: Vec::new(), repairs: Vec::new(), sequel: Vec::new(), outcome: Outcome::Explained }
+    }
+
     pub fn is_gone(&self) -> bool {
         self.outcome == Outcome::Gone
     }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use indexmap::IndexSet;
 
 use super::pricing::add_sequels;
+use super::repairs::RepairMode;
 use super::run::Run;
 use super::setting::Session;
 use super::target::Target;
@@ -14,10 +15,11 @@ use super::ui::Task;
 use crate::cluster::{Failure, Reader};
 use crate::diagnose::{Absence, Trials, examine_all, leftovers, unreadable};
 use crate::error::{Error, Result};
+use crate::facts::abandoned::is_abandoned;
 use crate::facts::harms::{self, Scope};
-use crate::facts::{Purpose, Survey};
-use crate::model::{Blocker, Diagnosis, ObjectRef, Outcome, Verdict, lead};
-use crate::plan::{Move, Step, intents, moves};
+use crate::facts::{Purpose, Survey, View};
+use crate::model::{Action, Blocker, Diagnosis, ObjectRef, Outcome, Remedy, Verdict, lead};
+use crate::plan::{Move, Step, StepKey, intents, moves, repairs};
 use crate::words::{count, list};
 
 impl Session<'_> {
@@ -41,7 +43,7 @@ impl Session<'_> {
         run.named = targets.iter().filter(|it| it.latest.is_deleting()).map(|it| it.latest.object.clone()).collect();
         attach(left, &mut targets);
         for target in &mut targets {
-            target.replan(moves(&target.latest, &self.options.finalizers), Instant::now());
+            target.replan(&self.options.finalizers, Instant::now());
         }
         let all: HashSet<String> = targets.iter().map(|target| target.uid().to_owned()).collect();
         self.price(&survey, &mut Vec::from_iter(&mut targets), &all, &run.named, &mut run.refusals).await;
@@ -71,13 +73,16 @@ impl Session<'_> {
             match diagnosis {
                 Ok(diagnosis) if diagnosis.verdict == Verdict::NotFound => target.outcome = Some(Outcome::Gone),
                 Ok(diagnosis) => {
-                    target.replan(moves(&diagnosis, &self.options.finalizers), now);
                     (target.latest, target.leftovers) = (Rc::new(diagnosis), Vec::new());
-                    let has_news = !target.ready_moves(self.options, now, time_left).is_empty();
+                    target.replan(&self.options.finalizers, now);
+                    let has_news = !target.ready_moves(self.options, now, time_left).is_empty()
+                        || (self.repair_mode() != RepairMode::Shown && target.repairs.has_news());
                     if has_news || is_over || !target.has_acted() {
                         target.diagnosis = target.latest.clone();
                     }
-                    if is_over {
+                    if target.is_cleared() {
+                        target.outcome = Some(Outcome::Repaired);
+                    } else if is_over {
                         target.outcome = Some(Outcome::TimedOut);
                     } else if has_news {
                         due.insert(target.uid().to_owned());
@@ -96,10 +101,15 @@ impl Session<'_> {
             self.price(&self.survey(&reader, Purpose::Release), &mut seen, &due, &run.named, &mut run.refusals).await;
         }
         self.note_failures(run, failures, is_over);
-        let ready = |target: &Target| {
-            if target.outcome.is_none() { target.ready(self.options, now, time_left) } else { Vec::new() }
+        let ready = |target: &mut Target| {
+            let steps = if target.outcome.is_none() { target.ready(self.options, now, time_left) } else { Vec::new() };
+            // Only a bypass is left, which `--repair` never takes.
+            if self.options.repair && due.contains(target.uid()) && steps.is_empty() && !target.awaits_a_repair() {
+                target.outcome.get_or_insert(Outcome::NoFix);
+            }
+            steps
         };
-        Some(run.targets.iter().map(ready).collect())
+        Some(run.targets.iter_mut().map(ready).collect())
     }
 
     /// A server that restarts comes back, so a read that fails ends nothing before the time is up.
@@ -125,15 +135,31 @@ impl Session<'_> {
         run.open().filter(|target| gone.contains(target.uid())).for_each(|target| target.outcome = Some(Outcome::Gone));
     }
 
-    /// The steps that a fresh diagnosis of these targets gives.
-    pub(super) async fn fresh_steps(&self, reader: &Reader, ids: &[ObjectRef], named: &[ObjectRef]) -> Vec<Step> {
+    /// The steps that a fresh diagnosis of these targets gives, to compare with the `accepted` ones.
+    pub(super) async fn fresh_steps(
+        &self,
+        reader: &Reader,
+        ids: &[ObjectRef],
+        named: &[ObjectRef],
+        accepted: &[Step],
+    ) -> Vec<Step> {
         let (survey, untried) = (self.survey(reader, Purpose::Release), Trials::default());
         let (diagnoses, left) =
             tokio::join!(examine_all(&survey, ids, Absence::Expected, &untried), self.leftovers(&survey, ids));
         let of_leftovers = for_leftovers(&left).map(|diagnosis| Diagnosis { blockers: left, ..diagnosis });
         let diagnoses: Vec<Diagnosis> = diagnoses.into_iter().flatten().chain(of_leftovers).collect();
-        let moves: Vec<Move> = diagnoses.iter().flat_map(|it| moves(it, &self.options.finalizers)).collect();
-        let harms = harms::of(&survey, intents(&moves), &Scope::of(named, &diagnoses)).await;
+        let wanted: HashSet<StepKey> = accepted.iter().map(|step| step.key()).collect();
+        let mut moves: Vec<Move> = diagnoses.iter().flat_map(|it| moves(it, &self.options.finalizers)).collect();
+        moves.extend(diagnoses.iter().flat_map(repairs).filter(|it| wanted.contains(&it.key())));
+        // Only a refused write leads to one of these, so it is checked for itself.
+        for step in accepted.iter().filter(|step| *step.action() == Action::DropWebhooks) {
+            if let Ok(Some(now)) = reader.get(&step.object().id()).await
+                && is_abandoned(&View::new(&survey), &now).await
+            {
+                moves.push(Move::new(Remedy::new(Action::DropWebhooks, &now), step.cause));
+            }
+        }
+        let harms = harms::of(&survey, intents(&moves), &Scope::of(named, &diagnoses).may_repair(true)).await;
         moves.into_iter().map(|it| Step::new(it, &harms)).collect()
     }
 
@@ -211,6 +237,9 @@ fn awaited(run: &mut Run) -> Option<String> {
     let number = run.open().count();
     let first = run.open().next()?;
     let subject = if number == 1 { first.diagnosis.object.to_string() } else { count(number, "object") };
+    if !first.diagnosis.is_deleting() {
+        return Some(format!("Waiting for Kubernetes to clear the pods of {subject}"));
+    }
     let leader = lead(&first.diagnosis.blockers).filter(|_| first.settled.is_empty());
     Some(format!("Waiting for {subject} to go{}", leader.map(|it| format!(" ({})", it.summary)).unwrap_or_default()))
 }

@@ -1,5 +1,6 @@
 //! The course of a run: look, rehearse, ask, check again, have the steps applied, and wait.
 
+mod agenda;
 mod consent;
 mod item;
 mod look;
@@ -9,13 +10,17 @@ mod pricing;
 mod reconsider;
 mod rehearse;
 mod release;
+mod repairs;
 mod run;
 mod setting;
 mod target;
+mod topic;
 mod ui;
+mod unfold;
 
 pub use item::Item;
 pub use options::{DryRun, Options};
 pub use release::Conclusion;
 pub use setting::Session;
-pub use ui::{Busy, Task, Ui};
+pub use topic::Topic;
+pub use ui::{Busy, Question, Task, Ui};

@@ -1,19 +1,44 @@
 //! One round of a run: shows the steps that are due, obtains consent, and has the accepted ones carried out.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
-use super::consent::{Offer, Veto, Vetoes, propagate};
+use super::agenda::{agenda, gravest};
+use super::consent::{MISTYPED, Offer, Veto, Vetoes, propagate};
 use super::reconsider::Supervision;
+use super::repairs::RepairMode;
 use super::run::Run;
 use super::setting::Session;
+use super::topic::Topic;
 use crate::apply::{Batch, Channel, Executed, Execution};
-use crate::model::{Diagnosis, Outcome, Status, group_by};
+use crate::model::{Outcome, Status};
 use crate::plan::{Step, StepKey};
 
+/// What has come of a round's questions so far.
+#[derive(Default)]
+struct Answers {
+    offered: IndexMap<StepKey, Step>,
+    vetoes: Vetoes,
+    /// The UIDs of the objects that are left to a repair, or wait for one that is.
+    entrusted: HashSet<String>,
+}
+
+impl Answers {
+    /// Leaves out the steps that a repair stands in for. They come leaves first.
+    fn withhold(&mut self, steps: &mut Vec<Step>) {
+        for step in steps.iter().filter(|step| !step.is_repair()) {
+            if step.needs.iter().any(|(uid, _)| self.entrusted.contains(uid)) {
+                self.entrusted.insert(step.object().uid().to_owned());
+            }
+        }
+        steps.retain(|step| step.is_repair() || !self.entrusted.contains(step.object().uid()));
+    }
+}
+
 impl Session<'_> {
-    /// `ready` has the steps of each target. Returns whether anything was written.
+    /// `ready` has the repairs and steps of each target. Returns whether anything was written.
     pub(super) async fn offer(&self, run: &mut Run, ready: Vec<Vec<Step>>, is_first: bool) -> bool {
         let (offered, vetoes) = self.show_and_ask(run, &ready, is_first).await;
         let (refused, accepted): (Vec<Step>, Vec<Step>) =
@@ -25,40 +50,55 @@ impl Session<'_> {
         has_written
     }
 
-    /// Targets with one cause share an explanation and a question. Returns every step that was on offer.
+    /// Returns every step that was on offer, leaves first.
     async fn show_and_ask(&self, run: &Run, ready: &[Vec<Step>], is_first: bool) -> (Vec<Step>, Vetoes) {
-        let shown = run
-            .targets
-            .iter()
-            .zip(ready)
-            .filter(|(target, steps)| !steps.is_empty() || (is_first && target.outcome != Some(Outcome::Failed)));
-        let mut groups = group_by(shown, |(target, steps)| {
-            let steps: IndexSet<String> = steps.iter().map(Step::likeness).collect();
-            (target.outcome, target.diagnosis.likeness(), Vec::from_iter(steps))
+        let is_news = |step: &Step| !step.is_repair() || self.repair_mode() != RepairMode::Shown;
+        let shown = run.targets.iter().zip(ready).filter(|(target, steps)| {
+            steps.iter().any(is_news) || (is_first && target.outcome != Some(Outcome::Failed))
         });
-        groups.sort_by_key(|group| std::cmp::Reverse(group[0].0.diagnosis.verdict));
-        let mut vetoes = Vetoes::new();
-        let mut offered: IndexMap<StepKey, Step> = IndexMap::new();
-        for group in groups {
-            let diagnoses: Vec<&Diagnosis> = group.iter().map(|(target, _)| &*target.diagnosis).collect();
-            let steps: IndexMap<StepKey, Step> =
-                group.iter().flat_map(|(_, steps)| *steps).map(|step| (step.key(), step.clone())).collect();
-            let steps: Vec<Step> = steps.into_values().collect();
-            let is_offered = group[0].0.outcome.is_none();
-            self.ui.explain(&diagnoses, &steps, is_offered && self.will_ask());
-            if is_offered {
-                let name = if let [only] = diagnoses[..] { &only.object.name } else { self.context };
-                let offer = Offer { steps, name: name.to_owned() };
-                self.obtain_consent(&offer, &mut vetoes).await;
-                offered.extend(offer.steps.into_iter().map(|step| (step.key(), step)));
+        let targets = shown.map(|(target, steps)| {
+            let (repairs, steps) = steps.iter().cloned().partition(|step| step.is_repair());
+            let is_offered = target.outcome.is_none();
+            Topic { alike: vec![target.diagnosis.clone()], repairs, steps, is_offered, ..Topic::default() }
+        });
+        let mut answers = Answers::default();
+        for mut topic in agenda(targets.collect()) {
+            answers.withhold(&mut topic.steps);
+            topic.repair_hint = self.repair_hint(&topic.repairs, topic.is_offered);
+            self.ui.explain(&topic, topic.is_offered && self.will_ask());
+            if topic.is_offered {
+                self.ask_about(topic, &mut answers).await;
             }
         }
-        let offered: Vec<Step> = offered.into_values().collect();
+        let in_order = gravest(ready.iter().flatten()).into_keys();
+        let mut offered: Vec<Step> = in_order.filter_map(|key| answers.offered.swap_remove(&key)).collect();
+        answers.withhold(&mut offered);
+        let mut vetoes = answers.vetoes;
         if self.interrupt.is_raised() {
             vetoes.extend(offered.iter().map(|step| (step.key(), Veto::new(Outcome::Interrupted, "interrupted"))));
         }
         propagate(&offered, &mut vetoes);
         (offered, vetoes)
+    }
+
+    async fn ask_about(&self, mut topic: Topic, answers: &mut Answers) {
+        let mode = self.repair_mode();
+        if mode != RepairMode::Shown {
+            let offer = Offer { steps: &topic.repairs, name: None, has_alternative: !topic.steps.is_empty() };
+            self.obtain_consent(&offer, &mut answers.vetoes).await;
+            for repair in topic.repairs {
+                // Whoever mistypes the name wanted the repair, and must not be led on to the release.
+                let veto = answers.vetoes.get(&repair.key());
+                if mode == RepairMode::Only || veto.is_none_or(|veto| veto.reason == MISTYPED) {
+                    answers.entrusted.extend(repair.cures.iter().cloned());
+                    answers.offered.insert(repair.key(), repair);
+                }
+            }
+            answers.withhold(&mut topic.steps);
+        }
+        let name = if let [only] = &topic.alike[..] { Some(only.object.name.as_str()) } else { None };
+        self.obtain_consent(&Offer { steps: &topic.steps, name, has_alternative: false }, &mut answers.vetoes).await;
+        answers.offered.extend(topic.steps.into_iter().map(|step| (step.key(), step)));
     }
 
     async fn execute(&self, run: &mut Run, steps: Vec<Step>) -> Vec<Executed> {

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use crate::model::Risks;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum DryRun {
     /// Not a dry run
+    #[default]
     None,
     /// Try the steps as server-side dry runs
     Server,
@@ -15,11 +16,13 @@ pub enum DryRun {
     Client,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Options {
     pub dry_run: DryRun,
     pub yes: bool,
     pub allow: Risks,
+    /// Only repair, and never bypass.
+    pub repair: bool,
     pub finalizers: Vec<String>,
     /// The objects were given one by one, so each must have those finalizers.
     pub are_named: bool,

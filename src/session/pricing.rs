@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use super::options::DryRun;
-use super::rehearse::{Refusals, rehearse, rehearse_detours};
+use super::rehearse::{Refusals, rehearse, rehearse_detours, rehearse_repairs};
+use super::repairs::RepairMode;
 use super::setting::Session;
 use super::target::Target;
 use crate::diagnose::{Absence, Trials, examine_all};
 use crate::facts::harms::{self, Scope};
 use crate::facts::{Survey, View};
 use crate::model::{Action, Harms, Intent, ObjectRef};
-use crate::plan::{Move, intents, moves};
+use crate::plan::{Move, intents};
 
 impl Session<'_> {
     /// All the targets are priced together. Only those whose UID is in `due` are rehearsed.
@@ -26,18 +27,21 @@ impl Session<'_> {
         let tried = |targets: &[&mut Target]| -> Vec<Move> {
             targets.iter().filter(|target| is_tried(target)).flat_map(|target| target.moves.clone()).collect()
         };
+        let may_repair = self.repair_mode() != RepairMode::Shown;
         let first = tried(targets);
         let (mut trials, mut harms) =
-            tokio::join!(rehearse(survey, self.writer, &first, known), harms_of(survey, targets, named));
+            tokio::join!(rehearse(survey, self.writer, &first, known), harms_of(survey, targets, named, may_repair));
         self.reexamine(survey, targets, &trials).await;
         let is_closed = rehearse_detours(self.writer, &tried(targets), &mut trials).await;
         if is_closed {
             self.reexamine(survey, targets, &trials).await;
         }
         if !trials.0.is_empty() {
-            harms = harms_of(survey, targets, named).await;
+            harms = harms_of(survey, targets, named, may_repair).await;
         }
-        targets.iter_mut().for_each(|target| target.price(&harms));
+        let repairs = targets.iter_mut().filter(|it| may_repair && is_tried(it)).flat_map(|it| &mut it.repairs.moves);
+        rehearse_repairs(self.writer, repairs.collect()).await;
+        targets.iter_mut().for_each(|target| target.price(&harms, may_repair));
     }
 
     /// A refusal is an input to a second diagnosis, which reads nothing again that the first has read.
@@ -54,14 +58,15 @@ impl Session<'_> {
             let view = View::new(survey);
             diagnosis.blockers.extend(trials.heed(&view, target.leftovers.clone()).await);
             diagnosis.add_unchecked(view.into_unchecked());
-            target.revise(moves(&diagnosis, &self.options.finalizers), diagnosis);
+            target.revise(&self.options.finalizers, diagnosis);
         }
     }
 }
 
-async fn harms_of(survey: &Survey<'_>, targets: &[&mut Target], named: &[ObjectRef]) -> Harms {
-    let scope = Scope::of(named, targets.iter().map(|target| &*target.latest));
-    harms::of(survey, intents(targets.iter().flat_map(|target| &target.moves)), &scope).await
+async fn harms_of(survey: &Survey<'_>, targets: &[&mut Target], named: &[ObjectRef], may_repair: bool) -> Harms {
+    let scope = Scope::of(named, targets.iter().map(|target| &*target.latest)).may_repair(may_repair);
+    let moves = targets.iter().flat_map(|target| target.moves.iter().chain(&target.repairs.moves));
+    harms::of(survey, intents(moves), &scope).await
 }
 
 /// Tells the targets that have no step what follows when they go. That has no part in the price of the others.

@@ -27,7 +27,7 @@ impl Supervisor for Supervision<'_> {
         let mut steps: Vec<&mut Executed> = steps.into_iter().filter(|it| it.is_pending()).collect();
         let look = async {
             let reader = session.reader.renewed().await;
-            let plans = session.fresh_steps(&reader, &self.targets, self.named).await;
+            let plans = session.fresh_steps(&reader, &self.targets, self.named, &self.accepted).await;
             (plans, reader.get_all(&steps.iter().map(|it| it.step.object().id()).collect::<Vec<_>>()).await)
         };
         let Some((plans, objects)) = session.interrupt.unless_raised(look).await else {

@@ -6,8 +6,9 @@ use futures::future::join_all;
 
 use crate::apply;
 use crate::cluster::{Refusal, Writer};
-use crate::diagnose::{Closed, Trial, Trials};
+use crate::diagnose::{Closed, Trial, Trials, missing_right};
 use crate::facts::{Survey, View, webhooks};
+use crate::mask::mask;
 use crate::model::{Action, Detour, Subject, group_by};
 use crate::plan::{Move, brackets};
 
@@ -114,4 +115,17 @@ pub async fn rehearse_detours(writer: &Writer, moves: &[Move], trials: &mut Tria
         }
     }
     is_any_closed
+}
+
+/// A repair takes no way round, so any refusal is final.
+pub async fn rehearse_repairs(writer: &Writer, repairs: Vec<&mut Move>) {
+    let tries = group_by(repairs, |it| it.key()).into_iter().map(async |mut same| {
+        let refusal = match apply::rehearse(writer, same[0].action(), same[0].object()).await {
+            Ok(Some(refusal)) if refusal.is_forbidden() => missing_right(&same[0].remedy),
+            Ok(Some(refusal)) => mask(&refusal.to_string()),
+            _ => return,
+        };
+        same.iter_mut().for_each(|it| it.remedy.refusal = Some(refusal.clone()));
+    });
+    join_all(tries).await;
 }

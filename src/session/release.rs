@@ -32,14 +32,18 @@ impl Session<'_> {
             self.carry_on(&mut run).await;
         }
         let backup = run.backup.folder().filter(|_| !run.history.is_empty()).map(Into::into);
-        Ok(Conclusion { items: run.targets.into_iter().map(Target::into_item).collect(), errors: run.errors, backup })
+        Ok(Conclusion {
+            items: run.targets.into_iter().map(|target| target.into_item(self.options)).collect(),
+            errors: run.errors,
+            backup,
+        })
     }
 
     async fn carry_on(&self, run: &mut Run) {
         let ready: Vec<Vec<Step>> = run.targets.iter_mut().map(|target| self.first_steps(target)).collect();
         self.offer(run, ready, true).await;
         run.restart_clock(self.options.timeout);
-        run.close_idle();
+        run.close_idle(self.options.repair);
         let mut pause = FIRST_PAUSE;
         while let Some(Some(ready)) = self.interrupt.unless_raised(self.wait_and_look(run, pause)).await {
             pause = (pause * 2).min(LONGEST_PAUSE);
@@ -54,9 +58,10 @@ impl Session<'_> {
     fn first_steps(&self, target: &mut Target) -> Vec<Step> {
         let has_nothing_named =
             !self.options.finalizers.is_empty() && target.diagnosis.is_deleting() && target.has_no_fix();
-        if self.options.dry_run != DryRun::None || target.is_off_limits || has_nothing_named {
+        let is_off_limits = target.is_off_limits && !(self.options.repair && target.repairs.has_news());
+        if self.options.dry_run != DryRun::None || is_off_limits || has_nothing_named {
             target.outcome.get_or_insert(Outcome::Explained);
-            return target.plan.clone();
+            return target.to_show(self.options).collect();
         }
         target.ready(self.options, Instant::now(), self.options.timeout)
     }

@@ -69,12 +69,13 @@ impl Run {
     }
 
     /// Ends the targets for which there is nothing to do and nothing to wait for.
-    pub fn close_idle(&mut self) {
+    pub fn close_idle(&mut self, only_repairs: bool) {
         let time_left = self.time_left();
         for target in self.open() {
             let will_settle = target.diagnosis.time_left().is_some_and(|left| left <= time_left);
-            let is_still = target.settled.iter().all(|step| step.is_housekeeping()) && target.has_no_fix();
-            if !target.diagnosis.is_deleting() {
+            let is_still =
+                target.settled.iter().all(|step| step.is_housekeeping()) && (only_repairs || target.has_no_fix());
+            if !target.diagnosis.is_deleting() && !target.has_repaired() {
                 target.outcome = Some(Outcome::Explained);
             } else if is_still && !will_settle {
                 target.outcome = Some(Outcome::NoFix);
@@ -96,6 +97,7 @@ impl Run {
             }
             // Each target gets back its own share, or the report would grow with the square of their number.
             result.step.narrow_to(Vec::new());
+            result.step.cure(Vec::new());
         }
         for (target, steps) in self.targets.iter_mut().zip(ready).filter(|(target, _)| target.outcome.is_none()) {
             let mut own: IndexMap<usize, Vec<String>> = IndexMap::new();
@@ -107,6 +109,9 @@ impl Run {
                 }
             }
             own.sort_unstable_keys();
+            for repair in steps.iter().filter(|step| step.is_repair()) {
+                target.note_repair(repair, by_key.get(&repair.key()).map(|position| &results[*position]));
+            }
             let is_retried = steps.iter().any(|step| retried.contains(&step.key()));
             let counted = own.keys().map(|position| &results[*position]).filter(|it| !it.is_tidying());
             let is_asked_anew = counted.clone().any(|it| it.is_asked_anew);
@@ -133,7 +138,7 @@ impl Run {
     /// Returns the steps whose refusal is news. They get their own explanation, and a new offer, in the next round.
     fn note_refusals(&mut self, results: &mut [Executed]) -> HashSet<StepKey> {
         let mut retried = HashSet::new();
-        for result in results.iter_mut().filter(|it| it.step.is_main() && !it.is_tidying()) {
+        for result in results.iter_mut().filter(|it| it.step.is_main() && !it.step.is_repair() && !it.is_tidying()) {
             if result
                 .refusal
                 .take()

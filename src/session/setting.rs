@@ -1,6 +1,7 @@
 //! All that stays the same throughout a run.
 
 use super::options::{DryRun, Options};
+use super::repairs::RepairMode;
 use super::ui::Ui;
 use crate::catalog::Catalog;
 use crate::cluster::{Reader, Writer};
@@ -29,6 +30,16 @@ impl Session<'_> {
 
     pub(super) fn purpose(&self) -> Purpose {
         if self.options.dry_run == DryRun::None { Purpose::Release } else { Purpose::DryRun }
+    }
+
+    pub(super) fn repair_mode(&self) -> RepairMode {
+        if self.options.repair {
+            RepairMode::Only
+        } else if self.purpose() == Purpose::Release && self.will_ask() && self.options.finalizers.is_empty() {
+            RepairMode::Offered
+        } else {
+            RepairMode::Shown
+        }
     }
 
     pub(super) fn will_ask(&self) -> bool {

@@ -6,8 +6,13 @@ use std::time::{Duration, Instant};
 
 use super::item::Item;
 use super::options::Options;
-use crate::model::{Blocker, Diagnosis, Harm, Harms, Outcome, Risk, Status, Verdict};
-use crate::plan::{Move, Step, StepKey, intents, with_detours};
+use super::repairs::Repairs;
+use crate::apply::Executed;
+use crate::model::{Action, Blocker, Cause, Diagnosis, Harm, Harms, Outcome, Risk, Status, Verdict};
+use crate::plan::{Move, Step, StepKey, intents, moves, repairs, with_detours};
+
+/// The time that controllers get to retry once a dead webhook is out of their way.
+const AFTER_A_WEBHOOK: Duration = Duration::from_secs(15);
 
 pub struct Target {
     /// The latest diagnosis that was acted on, or shown.
@@ -17,6 +22,7 @@ pub struct Target {
     pub moves: Vec<Move>,
     /// Those of the moves that have been priced.
     pub plan: Vec<Step>,
+    pub repairs: Repairs,
     /// The steps that were run or refused.
     pub settled: Vec<Step>,
     /// What earlier runs left behind, which is offered along with this target.
@@ -39,6 +45,7 @@ impl Target {
             diagnosis,
             moves: Vec::new(),
             plan: Vec::new(),
+            repairs: Repairs::default(),
             settled: Vec::new(),
             leftovers: Vec::new(),
             sequel: Vec::new(),
@@ -56,6 +63,38 @@ impl Target {
         self.settled.iter().any(|step| step.status == Status::Done && step.is_main() && !step.is_housekeeping())
     }
 
+    /// It has a repair that went through, or that someone else made meanwhile.
+    pub fn has_repaired(&self) -> bool {
+        self.settled.iter().any(|step| step.is_repair())
+    }
+
+    /// A node that was fenced has no pod left that waits for its kubelet.
+    pub fn is_cleared(&self) -> bool {
+        let is_pending = |it: &Blocker| matches!(it.cause(), Cause::NodeNotReady | Cause::Unreadable);
+        !self.latest.is_deleting() && self.has_repaired() && !self.latest.all_blockers().any(is_pending)
+    }
+
+    /// `result` is none for a repair that was passed over.
+    pub fn note_repair(&mut self, repair: &Step, result: Option<&Executed>) {
+        if result.is_none_or(|it| !it.is_asked_anew) {
+            self.repairs.mark_shown(repair);
+        }
+        if result.is_none_or(|it| it.setback.is_some()) {
+            return;
+        }
+        if *repair.action() != Action::DropWebhooks {
+            return self.repairs.entrust(repair);
+        }
+        // That clears the way for a controller, but there may be none left to take it.
+        let cured: HashSet<&str> = repair.cures.iter().map(String::as_str).collect();
+        let waiting = self.due.iter_mut().filter(|((uid, _), _)| cured.contains(uid.as_str()));
+        waiting.for_each(|(_, due)| *due = Instant::now() + AFTER_A_WEBHOOK);
+    }
+
+    pub fn awaits_a_repair(&self) -> bool {
+        self.moves.iter().any(|it| self.repairs.covers(it.object().uid()))
+    }
+
     pub fn has_no_fix(&self) -> bool {
         self.moves.iter().all(Move::is_housekeeping)
     }
@@ -71,9 +110,11 @@ impl Target {
         self.diagnosis = self.latest.clone();
     }
 
-    /// Takes new moves. One that was not among the first waits for its patience to run out: once a leaf is gone,
+    /// Takes the latest diagnosis's moves. One that was not among the first waits for its patience to run out: once a leaf is gone,
     /// its parent looks stuck until the controllers have caught up.
-    pub fn replan(&mut self, moves: Vec<Move>, now: Instant) {
+    pub fn replan(&mut self, only: &[String], now: Instant) {
+        let moves = moves(&self.latest, only);
+        self.repairs.moves = repairs(&self.latest);
         let done: HashSet<StepKey> =
             self.settled.iter().filter(|step| step.status == Status::Done).map(|step| step.key()).collect();
         self.moves = moves.into_iter().filter(|it| !done.contains(&it.key())).collect();
@@ -97,15 +138,17 @@ impl Target {
     }
 
     /// Takes the same moves again, with what the dry runs found.
-    pub fn revise(&mut self, moves: Vec<Move>, diagnosis: Diagnosis) {
-        self.moves = moves.into_iter().filter(|it| self.due.contains_key(&it.key())).collect();
+    pub fn revise(&mut self, only: &[String], diagnosis: Diagnosis) {
+        self.repairs.moves = repairs(&diagnosis);
+        self.moves = moves(&diagnosis, only).into_iter().filter(|it| self.due.contains_key(&it.key())).collect();
         self.latest = Rc::new(diagnosis);
         self.diagnosis = self.latest.clone();
     }
 
-    pub fn price(&mut self, harms: &Harms) {
+    pub fn price(&mut self, harms: &Harms, may_repair: bool) {
+        self.repairs.price(harms);
         self.plan = self.moves.iter().map(|it| Step::new(it.clone(), harms)).collect();
-        let intents = intents(&self.moves);
+        let intents = intents(self.moves.iter().chain(self.repairs.moves.iter().filter(|_| may_repair)));
         let unchecked: HashSet<_> = intents.iter().flat_map(|it| harms.unchecked(&it.action, &it.object)).collect();
         if !unchecked.is_empty() && Rc::ptr_eq(&self.diagnosis, &self.latest) {
             self.amend(|diagnosis| diagnosis.add_unchecked(unchecked.into_iter().cloned()));
@@ -116,18 +159,26 @@ impl Target {
     pub fn lose_sight(&mut self) {
         self.moves.clear();
         self.plan.clear();
+        self.repairs.moves.clear();
     }
 
-    /// The steps to offer now. `time_left` is what remains of `--timeout`.
+    /// The repairs and the steps to offer now. `time_left` is what remains of `--timeout`.
     pub fn ready(&self, options: &Options, now: Instant, time_left: Duration) -> Vec<Step> {
         let keys: HashSet<StepKey> = self.ready_moves(options, now, time_left).into_iter().map(Move::key).collect();
-        self.plan.iter().filter(|step| keys.contains(&step.key())).cloned().collect()
+        self.to_show(options).filter(|step| step.is_repair() || keys.contains(&step.key())).collect()
+    }
+
+    /// The repairs and all the steps, due or not.
+    pub fn to_show(&self, options: &Options) -> impl Iterator<Item = Step> {
+        self.repairs.unshown().chain(self.plan.iter().filter(|step| !options.repair || step.is_housekeeping()).cloned())
     }
 
     pub fn ready_moves(&self, options: &Options, now: Instant, time_left: Duration) -> Vec<&Move> {
         let may_interrupt = options.allow.contains(&Risk::Interrupt);
         let without = |is_deferred: &dyn Fn(&Move) -> bool| -> Vec<&Move> {
-            let is_early = |it: &Move| self.due.get(&it.key()).is_some_and(|due| *due > now);
+            let is_early = |it: &Move| {
+                self.repairs.covers(it.object().uid()) || self.due.get(&it.key()).is_some_and(|due| *due > now)
+            };
             let mut deferred: HashSet<StepKey> =
                 self.moves.iter().filter(|it| is_early(it) || is_deferred(it)).map(Move::key).collect();
             for it in self.moves.iter().chain(&self.moves) {
@@ -154,14 +205,17 @@ impl Target {
         dues.chain(self.moves.iter().filter_map(Move::decided_in)).chain(self.diagnosis.time_left()).min()
     }
 
-    pub fn into_item(self) -> Item {
+    pub fn into_item(self, options: &Options) -> Item {
         let outcome = self.outcome.unwrap_or(Outcome::Interrupted);
         let mut steps = self.settled;
         let settled: HashSet<StepKey> = steps.iter().map(|step| step.key()).collect();
+        let repairs = self.repairs.into_steps(&steps);
         if outcome != Outcome::Gone {
-            steps.extend(with_detours(self.plan.into_iter().filter(|step| !settled.contains(&step.key())).collect()));
+            let planned = self.plan.into_iter().filter(|step| !options.repair || step.is_housekeeping());
+            let planned = repairs.iter().filter(|_| options.repair).cloned().chain(planned);
+            steps.extend(with_detours(planned.filter(|step| !settled.contains(&step.key())).collect()));
         }
         drop(self.latest);
-        Item { diagnosis: Rc::unwrap_or_clone(self.diagnosis), steps, sequel: self.sequel, outcome }
+        Item { diagnosis: Rc::unwrap_or_clone(self.diagnosis), steps, repairs, sequel: self.sequel, outcome }
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use futures::future::LocalBoxFuture;
 
-use crate::model::Diagnosis;
+use super::topic::Topic;
 use crate::plan::Step;
 
 pub enum Task<'a> {
@@ -13,6 +13,15 @@ pub enum Task<'a> {
     Waiting(&'a str),
     /// With the number of steps.
     Releasing(usize),
+}
+
+pub struct Question<'a> {
+    pub steps: &'a [&'a Step],
+    pub context: &'a str,
+    /// What has to be typed, where a yes is not enough.
+    pub name: Option<&'a str>,
+    /// A no leads on to the release.
+    pub has_alternative: bool,
 }
 
 /// Shows a task until it is dropped.
@@ -24,10 +33,9 @@ pub trait Ui {
     fn can_ask(&self) -> bool;
 
     /// The trimmed answer, or none on Ctrl-C.
-    fn ask<'a>(&'a self, question: &'a str) -> LocalBoxFuture<'a, Option<String>>;
+    fn ask<'a>(&'a self, question: &'a Question<'a>) -> LocalBoxFuture<'a, Option<String>>;
 
-    /// `alike` are one or more targets with the same cause, and `steps` are what is offered for them.
-    fn explain(&self, alike: &[&Diagnosis], steps: &[Step], precedes_question: bool);
+    fn explain(&self, topic: &Topic, precedes_question: bool);
 
     fn saved(&self, folder: &Path);
 

@@ -1,20 +1,31 @@
 //! The user's terminal, as a run sees it.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::path::Path;
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use indicatif::ProgressBar;
 
-use super::render::{self, Style};
-use super::terminal::Terminal;
-use crate::model::Diagnosis;
+use super::render::{self, Explanation, Style};
+use super::terminal::{self, Terminal};
 use crate::plan::Step;
-use crate::session::{Busy, Task, Ui};
+use crate::session::{Busy, Question, Task, Topic, Ui};
 
 pub struct Console<'a> {
-    pub terminal: &'a Terminal,
-    pub style: &'a Style,
+    terminal: &'a Terminal,
+    style: &'a Style,
+    /// The general remarks that have been made.
+    primers: RefCell<HashSet<String>>,
+    /// The latest one, with all that was printed after it.
+    explanation: RefCell<Explanation>,
+}
+
+impl<'a> Console<'a> {
+    pub fn new(terminal: &'a Terminal, style: &'a Style) -> Self {
+        Self { terminal, style, primers: RefCell::default(), explanation: RefCell::default() }
+    }
 }
 
 impl Busy for ProgressBar {
@@ -28,12 +39,18 @@ impl Ui for Console<'_> {
         self.terminal.can_ask()
     }
 
-    fn ask<'a>(&'a self, question: &'a str) -> LocalBoxFuture<'a, Option<String>> {
-        self.terminal.ask(question).boxed_local()
+    fn ask<'a>(&'a self, question: &'a Question<'a>) -> LocalBoxFuture<'a, Option<String>> {
+        let prompt = render::prompt(question);
+        if let Some(window) = self.terminal.window() {
+            terminal::eprint(&self.explanation.borrow_mut().recap(self.style, window, question, &prompt));
+        }
+        self.terminal.ask(prompt).boxed_local()
     }
 
-    fn explain(&self, alike: &[&Diagnosis], steps: &[Step], precedes_question: bool) {
-        self.terminal.explain(&render::explanation(self.style, alike, steps), precedes_question);
+    fn explain(&self, topic: &Topic, precedes_question: bool) {
+        let explanation = render::explanation(self.style, topic, &mut self.primers.borrow_mut());
+        self.terminal.explain(&explanation.text, precedes_question);
+        self.explanation.replace(explanation);
     }
 
     fn saved(&self, folder: &Path) {

@@ -79,7 +79,7 @@ fn a_live_controller_that_fails_its_cleanup_and_is_then_stopped() {
     let stopped = explain(&lab, &bucket, "1m");
     stopped
         .assert_stdout("(manager) is scaled to zero")
-        .assert_stdout("Best fix: Start the controller again")
+        .assert_stdout("Repair: Scale deployment/manager to 1  [cluster-wide]")
         .assert_stdout("--replicas=1");
     lab.delete(&operator);
     explain(&lab, &bucket, "1m")

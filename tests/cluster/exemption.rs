@@ -106,6 +106,7 @@ fn at_a_terminal_it_takes_the_name_and_is_not_made_before_the_answer() {
     in_turn(|lab| {
         let (object, configuration) = lab.held_behind_dead_webhook();
         let mut terminal = lab.unstick_old(&object, "").pty();
+        terminal.expect("Enter skips to the release").send_line("");
         if !lab.can_exempt() {
             return assert_too_old(&terminal.wait());
         }

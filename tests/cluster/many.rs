@@ -23,8 +23,8 @@ fn one_question_for_each_cause_and_a_count_of_each_outcome() {
     let declined = stuck_maps(&lab, &namespace, "b", 2, "example.com/other");
     let standing = lab.create(config_map(&namespace, "standing", &[FINALIZER]));
     let mut terminal = lab.unstick(&format!("cm --all -n {namespace}")).later(OLD).pty();
-    terminal.expect("30 configmaps are stuck").expect("to 30 objects in lab? (y/N)").send_line("y");
-    terminal.expect("to 2 objects in lab? (y/N)").send_line("n");
+    terminal.expect("30 configmaps are stuck").expect("from 30 configmaps in lab? (y/N)").send_line("y");
+    terminal.expect("from 2 configmaps in lab? (y/N)").send_line("n");
     let run = terminal.wait();
     run.assert_code(3).assert_says("Summary: 30 gone, 2 declined");
     assert_eq!((run.writes().len(), run.backup_files().len()), (30, 31));

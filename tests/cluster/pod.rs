@@ -128,7 +128,7 @@ fn a_node_that_comes_back_between_question_and_answer_stops_the_force() {
     let node = lab.node(false);
     let pod = stuck_pod(&lab, &node, json!({"spec": {"terminationGracePeriodSeconds": 3600}}));
     let mut terminal = lab.unstick(&format!("pod web -n {}", pod["metadata"]["namespace"].as_str().unwrap())).pty();
-    terminal.expect("(y/N)");
+    terminal.expect("Enter skips to the release").send_line("").expect("(y/N)");
     let ready = json!({"type": "Ready", "status": "True", "lastHeartbeatTime": crate::stage::time_in(0)});
     lab.patch_status(format!("/api/v1/nodes/{node}"), json!({"conditions": [ready]}));
     terminal.send_line("y").wait().assert_code(3).assert_says("now carries the risk interrupt").assert_no_writes();

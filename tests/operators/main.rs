@@ -40,8 +40,13 @@ fn stopped(mut operator: Operator) {
     operator.lab.delete(&bucket);
     let run = operator.unstick("--dry-run", 1).run();
     run.assert_stdout("is stuck").assert_stdout("is scaled to zero").assert_stdout("--replicas=1");
+    let repair = operator.unstick("--repair --yes --allow cluster-wide", 1).spawn();
+    support::eventually("it is scaled up", || operator.lab.get(operator::deployment())["spec"]["replicas"] == 1);
     operator.start();
-    operator.lab.wait_until_gone(&bucket);
+    let run = repair.wait();
+    assert!(run.assert_code(0).writes().iter().all(|write| write.resource == "deployments"));
+    assert!(!operator.lab.exists(&bucket));
+    operator.wait_for_log("3 of 100000");
 }
 
 fn without_its_rights(operator: Operator) {

@@ -3,13 +3,14 @@
 use serde_json::{Value, json};
 
 /// An API version, and its kinds. `/` marks one that is cluster-scoped, and `=` gives a short name.
-const BUILT_IN: [(&str, &str); 11] = [
+const BUILT_IN: [(&str, &str); 12] = [
     (
         "v1",
         "ConfigMap=cm Event /Namespace=ns /Node PersistentVolumeClaim=pvc /PersistentVolume=pv Pod Secret \
          ServiceAccount Service=svc",
     ),
     ("apps/v1", "DaemonSet Deployment=deploy ReplicaSet StatefulSet"),
+    ("autoscaling/v2", "HorizontalPodAutoscaler"),
     ("batch/v1", "Job"),
     ("policy/v1", "PodDisruptionBudget"),
     ("coordination.k8s.io/v1", "Lease"),

@@ -214,8 +214,12 @@ impl Invocation {
 
     /// Starts it on a terminal.
     pub fn pty(self) -> Terminal {
+        self.pty_of(50, 120)
+    }
+
+    pub fn pty_of(self, rows: u16, columns: u16) -> Terminal {
         let (command, outcome) = self.prepare();
-        Terminal::start(command, outcome)
+        Terminal::start(command, outcome, (rows, columns))
     }
 
     /// The bare command, for unusual plumbing, and an outcome without output that keeps its home folder alive.

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::Command;
 
 use rexpect::process::{PtyProcess, WaitStatus};
-use rustix::termios::{LocalModes, Winsize, tcgetattr, tcsetwinsize};
+use rustix::termios::{LocalModes, Winsize, tcgetattr, tcgetwinsize, tcsetwinsize};
 
 use super::invocation::Capture;
 use super::outcome::Outcome;
@@ -21,11 +21,11 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub(super) fn start(command: Command, outcome: Outcome) -> Terminal {
+    pub(super) fn start(command: Command, outcome: Outcome, (rows, columns): (u16, u16)) -> Terminal {
         let mut process = PtyProcess::new(command).unwrap();
         process.set_kill_timeout(Some(2000));
         let keyboard = process.get_file_handle().unwrap();
-        tcsetwinsize(&keyboard, Winsize { ws_row: 50, ws_col: 120, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
+        tcsetwinsize(&keyboard, Winsize { ws_row: rows, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
         let screen = Capture::start(keyboard.try_clone().unwrap());
         Terminal { process, keyboard, screen, matched_up_to: 0, outcome }
     }
@@ -38,6 +38,26 @@ impl Terminal {
     /// Everything printed so far, as plain text.
     pub fn text(&self) -> String {
         console::strip_ansi_codes(&self.raw()).replace("\r\n", "\n")
+    }
+
+    /// Each row that has been printed, as the terminal wraps it, without the spinners.
+    pub fn rows(&self) -> Vec<String> {
+        let columns = tcgetwinsize(&self.keyboard).unwrap().ws_col.into();
+        let wrap = |line: &str| {
+            let letters: Vec<char> = line.rsplit('\r').next().unwrap().chars().collect();
+            letters
+                .chunks(columns)
+                .map(String::from_iter)
+                .chain(letters.is_empty().then(String::new))
+                .collect::<Vec<_>>()
+        };
+        self.text().lines().flat_map(wrap).collect()
+    }
+
+    /// What can be seen without scrolling, with single spaces between the words.
+    pub fn screen(&self) -> String {
+        let (rows, height) = (self.rows(), tcgetwinsize(&self.keyboard).unwrap().ws_row.into());
+        rows[rows.len().saturating_sub(height)..].join(" ").split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     /// Waits for this text, later than the last match.

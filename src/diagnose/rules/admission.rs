@@ -130,12 +130,16 @@ impl Admission {
     }
 }
 
-fn missing_right(Remedy { action, object, .. }: &Remedy) -> String {
+pub fn missing_right(Remedy { action, object, .. }: &Remedy) -> String {
     let (verb, subresource) = match action {
-        Action::Delete | Action::ForceDelete => ("delete", ""),
+        Action::Delete | Action::ForceDelete | Action::DropWebhooks => ("delete", ""),
         Action::Finalize(_) => ("update", "/finalize"),
         Action::CreateNamespace => ("create", ""),
-        Action::RemoveFinalizers(_) | Action::Exempt { .. } | Action::Restore { .. } => ("patch", ""),
+        Action::RemoveFinalizers(_)
+        | Action::Exempt { .. }
+        | Action::Restore { .. }
+        | Action::Start
+        | Action::Fence => ("patch", ""),
     };
     let place = if object.ty.namespaced { format!(" in namespace {}", object.namespace()) } else { String::new() };
     format!("you may not {verb} {}{subresource}{place} (forbidden by RBAC)", object.ty.qualified())

@@ -3,15 +3,20 @@
 use crate::cluster::{Query, Refusal};
 use crate::diagnose::obstacle::Obstacle;
 use crate::facts::View;
+use crate::facts::abandoned::is_abandoned;
 use crate::facts::backend::Backend;
 use crate::facts::webhooks::{self, Webhook};
-use crate::model::{Action, Blocker, Cause, Command, Detour, Evidence, Hold, Json, Lock, Object, Remedy, Source};
+use crate::model::{
+    Action, Advice, Blocker, Cause, Command, Detour, Evidence, Hold, Json, Lock, Object, Remedy, Source, group_by,
+};
 use crate::words::list;
 
 pub struct BrokenWebhooks {
     remedy: Remedy,
     refusals: Vec<Refusal>,
     dead: Vec<(Webhook, Backend)>,
+    /// The configurations of those whose product is gone.
+    abandoned: Vec<Object>,
     mutators: Vec<Webhook>,
     policies: Vec<String>,
     /// The webhook configurations could be read.
@@ -41,7 +46,12 @@ impl BrokenWebhooks {
             policies.extend(all.iter().map(Object::name).map(str::to_owned));
         }
         let dead = dead_among(view, &called, refusals).await;
-        Self { remedy: remedy.clone(), refusals: refusals.to_vec(), dead, mutators, policies, is_visible }
+        let mut abandoned = Vec::new();
+        for same in group_by(&dead, |(webhook, _)| webhook.configuration.uid()) {
+            let configuration = &same[0].0.configuration;
+            abandoned.extend(is_abandoned(view, configuration).await.then(|| configuration.clone()));
+        }
+        Self { remedy: remedy.clone(), refusals: refusals.to_vec(), dead, abandoned, mutators, policies, is_visible }
     }
 
     fn alteration(&self) -> Option<&Refusal> {
@@ -69,7 +79,7 @@ impl BrokenWebhooks {
             Some(Refusal::Mangled(fields)) => format!("also changes its {}", list(fields)),
             _ => "seems to alter every update into one that the server rejects".into(),
         };
-        let verb = if matches!(self.remedy.action, Action::Delete | Action::ForceDelete) { "delete" } else { "change" };
+        let verb = if self.remedy.action.is_delete() { "delete" } else { "change" };
         match finding {
             Finding::Dead if self.dead.len() > 1 => {
                 let names = list(self.dead.iter().map(|(webhook, _)| webhook.name()));
@@ -137,7 +147,12 @@ impl BrokenWebhooks {
             ),
             Finding::Unseen => ("Ask an admin which webhook or policy acts on it.", None),
         };
-        let blocker = blocker.advise(fix, command);
+        let removal = |configuration: &Object| {
+            let summary = format!("Finish uninstalling its product: {configuration} has no Service or workload left.");
+            Advice::new(summary, [Command::kubectl("delete", &configuration.id())])
+                .done_by(Action::DropWebhooks, configuration)
+        };
+        let blocker = blocker.advise(fix, command).advice(self.abandoned.iter().map(removal));
         let exemption = |webhook: &&Webhook| Detour::Exemption {
             configuration: webhook.configuration.clone(),
             webhook: webhook.name().into(),

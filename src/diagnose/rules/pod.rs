@@ -6,10 +6,12 @@ use k8s_openapi::api::core::v1::Pod;
 
 use crate::diagnose::rule::{Around, Rule, YOUNG};
 use crate::facts::evidence::quote;
-use crate::facts::host::{Host, OUT_OF_SERVICE};
+use crate::facts::host::Host;
 use crate::facts::kubelet::{self, Warnings};
 use crate::facts::{Case, pods};
-use crate::model::{Action, Advice, Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, Remedy, Source};
+use crate::model::{
+    Action, Advice, Blocker, Cause, Command, Evidence, Hold, Json, Lock, OUT_OF_SERVICE, Object, Remedy, Source,
+};
 use crate::words::{list, span};
 
 /// After the deadline, the kubelet still has to kill the containers, unmount and report back.
@@ -57,7 +59,7 @@ impl Rule for Kubelet {
         Some(match (&self.host, around.until_age(YOUNG.max(grace.saturating_add(WIND_DOWN)))) {
             (Host::Unscheduled, _) => Finding::Unscheduled,
             (Host::Gone, _) => Finding::NodeGone,
-            (Host::Down(..), _) => Finding::NodeDown,
+            (Host::Down { .. }, _) => Finding::NodeDown,
             (Host::Unreadable, _) => Finding::NodeUnreadable,
             (Host::Live, Some(left)) if around.age < grace => Finding::InGracePeriod(left),
             (Host::Live, Some(left)) if !self.fails_to_stop_it => Finding::WindingDown(left),
@@ -85,7 +87,7 @@ impl Rule for Kubelet {
         let (hold, summary) = match finding {
             Finding::Unscheduled => {
                 let summary = "it never had a node, so no kubelet will confirm its deletion";
-                return around.stuck_unless_young(lock, summary).note(Source::Metadata, WHY_IT_WAITS);
+                return around.stuck_unless_young(lock, summary).evidence([why_it_waits()]);
             }
             Finding::NodeGone => (
                 Hold::Stuck,
@@ -123,13 +125,13 @@ impl Rule for Kubelet {
             ),
         };
         let lock = if self.warnings.is_empty() { lock } else { lock.troubled() };
-        let blocker = lock.is(hold, summary).note(Source::Metadata, WHY_IT_WAITS).evidence(mirror_note(pod));
+        let blocker = lock.is(hold, summary).evidence([why_it_waits()]).evidence(mirror_note(pod));
         match (finding, &self.host) {
             (Finding::NodeGone, _) => blocker.note(
                 Source::Related,
                 "Kubernetes normally clears such pods about a minute after their Node is deleted.",
             ),
-            (_, Host::Down(node, sign)) => down(blocker, node, sign, &self.host),
+            (_, Host::Down { .. }) => down(blocker, &self.host),
             (Finding::Static, _) => blocker.evidence(self.warnings.clone()).advise(
                 format!("To stop the pod, move its manifest out of the static pod folder on node {node}, usually /etc/kubernetes/manifests. If only this record lingers, restart the kubelet."),
                 [],
@@ -169,21 +171,28 @@ impl Kubelet {
     }
 }
 
-fn down(blocker: Blocker, node: &Object, sign: &str, host: &Host) -> Blocker {
+fn why_it_waits() -> Evidence {
+    Evidence::primer(Source::Metadata, WHY_IT_WAITS)
+}
+
+/// Adds what shows that the node is down, and the ways out.
+pub fn down(blocker: Blocker, host: &Host) -> Blocker {
+    let Host::Down { node, sign, is_switched_on } = host else { return blocker };
     let blocker = blocker.note(Source::Condition, quote(Source::Condition, "", sign).message);
     if host.is_fenced() {
         let fenced = "The node is marked out of service, so Kubernetes normally clears its pods within a minute.";
         return blocker.note(Source::Related, fenced);
     }
-    let revive = format!("Bring node {} back, or restart its kubelet. The pod then goes by itself.", node.name());
+    let revive = format!("Bring node {} back, or restart its kubelet. Its pods then go by themselves.", node.name());
     let blocker = blocker.advise(revive, [Command::kubectl("describe", &node.id())]);
-    if !host.can_be_fenced() {
-        return blocker;
+    if *is_switched_on {
+        return blocker.note(Source::Lease, "Its kubelet still reports, so the machine is on and must not be fenced.");
     }
-    blocker.advise(
+    let fence = Advice::new(
         "If you are sure that the machine is switched off, mark it out of service. Kubernetes then clears all its pods and detaches their volumes:",
         [Command::kubectl("taint", &node.id()).args([format!("{OUT_OF_SERVICE}=nodeshutdown:NoExecute")])],
-    )
+    );
+    blocker.advice(host.can_be_fenced().then(|| fence.done_by(Action::Fence, node)))
 }
 
 fn in_grace_period(blocker: Blocker, around: &Around<'_>) -> Blocker {

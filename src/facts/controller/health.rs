@@ -15,7 +15,7 @@ use super::state::{Controller, State};
 use crate::cluster::Query;
 use crate::facts::evidence::quote;
 use crate::facts::{View, pods};
-use crate::model::{Advice, Command, Evidence, Json, Object, ResourceType, Source};
+use crate::model::{Action, Advice, Command, Evidence, Json, Object, ResourceType, Source};
 use crate::words::{capitalize, span};
 
 const MAX_WORKLOADS: usize = 4;
@@ -47,6 +47,7 @@ pub async fn assess(
     let is_any_watching = checked.iter().any(|health| watches(&health.workload, home));
     checked.retain(|health| !is_any_watching || watches(&health.workload, home));
     let is_ambiguous = checked.iter().any(|health| health.state != checked[0].state);
+    let is_only_one = checked.len() == 1;
     let rivals: Vec<Object> = checked.iter().skip(1).filter_map(|health| health.pods.first().cloned()).collect();
     let health = checked.into_iter().next();
 
@@ -119,6 +120,8 @@ pub async fn assess(
         let refusal = Some(refused.text("message")).filter(|_| refused.text("status") == "True");
         controller.evidence.extend(refusal.map(|text| quote(Source::Controller, "Its pods cannot be created:", text)));
         controller.repair = repair(view, state, &workload, &pods).await;
+        // Of several that fit, a person has to choose.
+        controller.repair.iter_mut().filter(|_| !is_only_one).for_each(|advice| advice.repair = None);
         controller.workload = Some(workload);
         controller.log_sources = pods.iter().take(2).cloned().chain(rivals).collect();
         controller.pods = pods;
@@ -226,7 +229,8 @@ async fn repair(view: &View<'_>, state: State, workload: &Object, pods: &[Object
         State::ScaledToZero => Advice::new(
             format!("Start the controller again. {THEN}"),
             [Command::kubectl("scale", &workload.id()).args(["--replicas=1"])],
-        ),
+        )
+        .done_by(Action::Start, workload),
         State::NotLeading => Advice::new(
             format!("Restart the controller, so that it takes its Lease again. {THEN}"),
             [Command::kubectl("rollout restart", &workload.id())],

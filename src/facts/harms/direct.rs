@@ -8,11 +8,11 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use k8s_openapi::kube_aggregator::pkg::apis::apiregistration::v1::APIService;
 
 use crate::facts::contents::{self, CRD_FINALIZER, Contents, NAMESPACE_FINALIZER};
-use crate::facts::host::{self, Host, OUT_OF_SERVICE};
+use crate::facts::host::{self, Host};
 use crate::facts::machine::{self, Machine};
 use crate::facts::storage::{self, CLAIM_PROTECTION, VOLUME_PROTECTION};
 use crate::facts::{Case, pods};
-use crate::model::{Action, Harm, HarmKind, Json, Leftover, Object};
+use crate::model::{Action, Harm, HarmKind, Json, Leftover, OUT_OF_SERVICE, Object};
 use crate::words::list;
 
 pub async fn of(case: Case<'_>, action: &Action) -> Vec<Harm> {
@@ -204,9 +204,15 @@ pub async fn of_machine(case: Case<'_>) -> Vec<Harm> {
         let opening = "These pods are removed without a drain, whatever their disruption budgets say: ";
         harms.push(Harm::to(HarmKind::SkipsDrain, opening, machine.undrained(), "."));
     }
-    if host::is_fenced(&machine.node) {
-        return harms;
+    if !host::is_fenced(&machine.node) {
+        harms.extend(second_writers(case, &machine).await);
     }
+    harms
+}
+
+/// Of taking a machine to be off, which it may not be.
+pub async fn second_writers(case: Case<'_>, machine: &Machine) -> Vec<Harm> {
+    let mut harms = Vec::new();
     let writers: Vec<&Object> = machine.pods.iter().filter(|pod| pods::state_at_stake(pod).is_some()).collect();
     if !writers.is_empty() {
         let opening = "Replacements start while the machine may still run ";

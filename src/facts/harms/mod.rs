@@ -4,6 +4,7 @@ mod cascade;
 mod direct;
 mod disk;
 mod links;
+mod repair;
 mod scope;
 mod skipped;
 mod tally;
@@ -21,6 +22,18 @@ pub use scope::Scope;
 
 /// The writes are considered together, since two of them can bring about what neither does alone.
 pub async fn of(survey: &Survey<'_>, intents: Vec<Intent>, scope: &Scope) -> Harms {
+    // A repair stands in for the other writes, so what it sets off has no part in their price.
+    let (repairs, intents): (Vec<Intent>, Vec<Intent>) = intents.into_iter().partition(|it| it.action.is_repair());
+    let of_repairs = stream::iter(&repairs).map(|intent| Box::pin(repair::of(survey, intent, scope)));
+    let (mut harms, of_repairs) =
+        tokio::join!(of_releases(survey, intents, scope), of_repairs.buffered(FAN_OUT).collect::<Vec<_>>());
+    for (intent, further) in repairs.iter().zip(of_repairs) {
+        harms.insert(intent, further.harms, further.unchecked);
+    }
+    harms
+}
+
+async fn of_releases(survey: &Survey<'_>, intents: Vec<Intent>, scope: &Scope) -> Harms {
     let ids: Vec<_> = intents.iter().filter(|it| !it.object.is_whole()).map(|it| it.object.id()).collect();
     survey.reader.get_all(&ids).await;
     let direct = stream::iter(&intents).map(|Intent { action, object }| async move {

@@ -14,6 +14,9 @@ pub struct Scope {
     types: HashSet<String>,
     /// By UID, the objects that a diagnosis found waiting for that one.
     waiting: HashMap<String, Vec<Object>>,
+    /// By the UID of what a repair writes to, the objects that a diagnosis found waiting for that repair.
+    served: HashMap<String, Vec<ObjectRef>>,
+    pub(super) may_repair: bool,
 }
 
 impl Scope {
@@ -29,6 +32,11 @@ impl Scope {
             }
         }
         for diagnosis in diagnoses {
+            for blocker in diagnosis.all_blockers() {
+                for repair in blocker.repairs() {
+                    scope.served.entry(repair.object.uid().to_owned()).or_default().push(blocker.object.clone());
+                }
+            }
             for chain in diagnosis.all_blockers().filter(|blocker| blocker.hold == Hold::Chain) {
                 let Some(remedy) = &chain.remedy else { continue };
                 for below in chain.below.iter().filter(|below| below.is_at_fault()) {
@@ -37,6 +45,12 @@ impl Scope {
             }
         }
         scope
+    }
+
+    /// Where a repair may be applied, the whole cluster is searched for what it sets off.
+    #[must_use]
+    pub fn may_repair(self, may_repair: bool) -> Self {
+        Self { may_repair, ..self }
     }
 
     pub(super) fn is_target(&self, object: &Object) -> bool {
@@ -50,6 +64,10 @@ impl Scope {
 
     pub(super) fn names_all_in(&self, namespace: &str) -> bool {
         self.namespaces.contains(namespace)
+    }
+
+    pub(super) fn served_by(&self, repaired: &Object) -> &[ObjectRef] {
+        self.served.get(repaired.uid()).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn waiting_for(&self, object: &Object) -> &[Object] {

@@ -4,15 +4,19 @@ use std::collections::HashSet;
 
 use indexmap::IndexSet;
 
+use super::advice::advice;
 use super::page::{Page, Tone};
+use super::question::Explanation;
 use super::steps;
 use super::style::Style;
 use super::tree::{self, Tree};
-use crate::model::{Advice, Blocker, Diagnosis, Hold, ObjectRef, Unchecked, Verdict, group_by, lead};
-use crate::plan::Step;
-use crate::words::span;
+use crate::model::{Blocker, Diagnosis, ObjectRef, Unchecked, Verdict, group_by, lead};
+use crate::session::Topic;
+use crate::words::{list_up_to, span};
 
-const ADVICE_SHOWN: usize = 6;
+const HELD_UP_SHOWN: usize = 4;
+/// For all the trees of a round together.
+const TREE_LINES: usize = 60;
 const LINES_SHOWN: usize = 8;
 
 /// Says which cluster this is about. `scope` is "namespace shop", "all namespaces" or nothing.
@@ -52,63 +56,96 @@ pub(super) fn summary(diagnosis: &Diagnosis) -> String {
     }
 }
 
-/// `alike` are one or more targets with the same cause, and `steps` are what is offered for them.
-pub fn explanation(style: &Style, alike: &[&Diagnosis], steps: &[Step]) -> String {
+/// `primers` are the general remarks that the run has made so far.
+pub fn explanation(style: &Style, topic: &Topic, primers: &mut HashSet<String>) -> Explanation {
     let mut page = Page::new(style);
-    let Some(first) = alike.first() else { return String::new() };
+    let alike: Vec<&Diagnosis> = topic.alike.iter().map(|diagnosis| &**diagnosis).collect();
+    let Some(first) = alike.first() else { return Explanation::default() };
     let objects: Vec<&ObjectRef> = alike.iter().map(|diagnosis| &diagnosis.object).collect();
-    let home = if objects.iter().all(|object| object.namespace == first.object.namespace) { first.home() } else { "" };
+    let home = if alike.iter().all(|it| it.home() == first.home()) { first.home() } else { "" };
     page.blank();
-    page.write("", "", first.verdict.into(), &headline(&page, alike, &objects, home));
+    let (verdict_at, headline) = (page.bytes(), headline(&page, &alike, &objects, home));
+    page.write("", "", first.verdict.into(), &format!("{headline}{}", timing(&alike)));
+    if !topic.held_up.is_empty() {
+        let names = list_up_to(style.at_most(HELD_UP_SHOWN), topic.held_up.iter().map(|it| it.seen_from(home)));
+        page.line("", &format!("{} up {names}.", if alike.len() == 1 { "It holds" } else { "They hold" }));
+    }
 
     let blockers: Vec<&Blocker> = alike.iter().flat_map(|diagnosis| &diagnosis.blockers).collect();
     if first.verdict == Verdict::NotDeleting && first.reason.is_empty() {
-        page.line(
-            "",
-            if blockers.is_empty() { "Nothing would hold a deletion." } else { "This is what would hold a deletion:" },
-        );
+        if !blockers.is_empty() {
+            page.line("", "This is what would hold a deletion:");
+        } else if topic.neighbours == 0 {
+            page.line("", "Nothing would hold a deletion.");
+        }
     }
     if !blockers.is_empty() {
         page.blank();
         let title = tree::named(&page, &objects, if alike.len() == 1 { &first.object.namespace } else { home });
-        page.write("", "", Tone::Plain, &title);
+        if !headline.starts_with(&format!("{title} are")) || first.verdict == Verdict::NotDeleting {
+            page.write("", "", Tone::Plain, &title);
+        }
         let uids: HashSet<&str> = objects.iter().map(|object| object.uid.as_str()).collect();
-        Tree { page: &mut page, home, said: HashSet::new() }.draw("", &blockers, &uids);
+        let last_line = style.at_most(page.lines() + (TREE_LINES / (topic.neighbours + 1)).max(8));
+        Tree { page: &mut page, home, said: HashSet::new(), primers, last_line }.draw("", &blockers, &uids);
     }
     let notes: IndexSet<&str> = alike.iter().flat_map(|it| &it.notes).map(|note| note.message.as_str()).collect();
     section(&mut page, "Note:", notes);
     unchecked(&mut page, alike.iter().flat_map(|diagnosis| &diagnosis.unchecked));
-    let has_advice = advice(&mut page, alike, home);
+    let has_advice = advice(&mut page, topic, home);
 
-    if !steps.is_empty() {
-        let title = match (first.verdict, has_advice) {
-            _ if steps.iter().all(|step| step.is_housekeeping()) => "To tidy up after an earlier run:",
-            _ if steps.iter().all(|step| step.remedy.refusal.is_some()) => {
-                "You cannot release it now. Once that changes, or for an admin, these are the steps:"
-            }
-            (Verdict::Progressing, _) if alike.iter().flat_map(|it| it.all_blockers()).any(|it| it.is_troubled) => {
-                "It may still finish. To cut it short:"
-            }
-            (Verdict::Progressing, _) => "Waiting is the best fix. To cut it short:",
-            (_, true) => "Or release it now:",
-            (_, false) => "To release it:",
-        };
-        page.blank();
-        page.write("", "", Tone::Strong, title);
-        steps::list(&mut page, steps, if let [only] = objects[..] { Some(only) } else { None }, home);
+    if !topic.repairs.is_empty() {
         page.blank();
     }
-    page.finish()
+    let repairs_at = page.bytes();
+    steps::repairs(&mut page, &topic.repairs, home);
+    if let Some(flags) = &topic.repair_hint {
+        page.line("  ", &format!("To have that done, add {flags}"));
+    }
+    if !(topic.repairs.is_empty() && topic.steps.is_empty()) {
+        page.blank();
+    }
+    let steps_at = page.bytes();
+    if !topic.steps.is_empty() {
+        page.write("", "", Tone::Strong, steps_title(topic, has_advice || !topic.repairs.is_empty()));
+        steps::list(&mut page, &topic.steps, if let [only] = objects[..] { Some(only) } else { None }, home);
+        page.blank();
+    }
+    let headline = Some((first.verdict, headline));
+    Explanation { text: page.finish(), headline, home: home.into(), verdict_at, repairs_at, steps_at }
+}
+
+fn steps_title(Topic { alike, steps, .. }: &Topic, has_better_way: bool) -> &'static str {
+    match (alike[0].verdict, has_better_way) {
+        _ if steps.iter().all(|step| step.is_housekeeping()) => "To tidy up after an earlier run:",
+        _ if steps.iter().all(|step| step.remedy.refusal.is_some()) => {
+            "You cannot release it now. Once that changes, or for an admin, these are the steps:"
+        }
+        (Verdict::Progressing, _) if alike.iter().flat_map(|it| it.all_blockers()).any(|it| it.is_troubled) => {
+            "It may still finish. To cut it short:"
+        }
+        (Verdict::Progressing, _) => "Waiting is the best fix. To cut it short:",
+        (_, true) => "Or release it now:",
+        (_, false) => "To release it:",
+    }
 }
 
 fn headline(page: &Page<'_>, alike: &[&Diagnosis], objects: &[&ObjectRef], home: &str) -> String {
     let first = alike[0];
     let verdict = verdict_words(first.verdict, true);
-    let mut line = match alike {
+    let causes: HashSet<String> = alike.iter().map(|diagnosis| diagnosis.cause_id()).collect();
+    match alike {
         [only] => summary(only),
         _ if lead(&first.blockers).is_none() => format!("{} {verdict}.", tree::named(page, objects, home)),
+        _ if causes.len() > 1 => {
+            format!("{} {verdict}, for {} different reasons.", tree::counted(objects), causes.len())
+        }
         _ => format!("{} {verdict}, each for this reason: {}.", tree::counted(objects), common_reason(alike)),
-    };
+    }
+}
+
+fn timing(alike: &[&Diagnosis]) -> String {
+    let mut line = String::new();
     if let Some(age) = alike.iter().filter_map(|diagnosis| diagnosis.age).max() {
         line +=
             &format!(" {} began {} ago.", if alike.len() == 1 { "Deletion" } else { "The oldest deletion" }, span(age));
@@ -150,36 +187,4 @@ pub(super) fn unchecked<'a>(page: &mut Page<'_>, entries: impl IntoIterator<Item
         format!("{} ({})", same.iter().map(|it| it.what.as_str()).collect::<Vec<_>>().join("; "), same[0].why)
     };
     section(page, "Could not check:", by_reason.iter().map(line).collect());
-}
-
-/// The deciding blocker's advice first. Like advice for many objects is given once, with each distinct command.
-/// Returns whether there was any.
-fn advice(page: &mut Page<'_>, alike: &[&Diagnosis], home: &str) -> bool {
-    let all = lead(&alike[0].blockers).into_iter().chain(alike.iter().flat_map(|diagnosis| diagnosis.all_blockers()));
-    let pairs = all.flat_map(|blocker| blocker.advice.iter().map(move |advice| (blocker, advice)));
-    let groups: Vec<Vec<(&Blocker, &Advice)>> = group_by(pairs, |(_, advice)| &advice.summary);
-    let mut previous: Option<&Blocker> = None;
-    for group in groups.iter().take(page.style.at_most(ADVICE_SHOWN)) {
-        let (blocker, advice) = group[0];
-        let is_fix = matches!(blocker.hold, Hold::Stuck | Hold::Protected);
-        let (opening, tone) = match previous {
-            None if is_fix => ("Best fix: ".to_owned(), Tone::Strong),
-            Some(previous) if previous.object.uid != blocker.object.uid => {
-                (format!("For {}: ", blocker.object.seen_from(home)), Tone::Plain)
-            }
-            _ => (String::new(), Tone::Plain),
-        };
-        if previous.replace(blocker).is_none() {
-            page.blank();
-        }
-        page.write("", "", tone, &format!("{opening}{}", advice.summary));
-        let commands = group.iter().flat_map(|(_, advice)| &advice.commands);
-        let commands: IndexSet<String> = commands.map(|command| page.style.spell(command)).collect();
-        let shown = page.style.at_most(LINES_SHOWN);
-        commands.iter().take(shown).for_each(|command| page.verbatim("  ", Tone::Command, command));
-        if commands.len() > shown {
-            page.line("  ", &format!("and {} more; -o wide prints them all", commands.len() - shown));
-        }
-    }
-    !groups.is_empty()
 }

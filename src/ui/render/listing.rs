@@ -6,8 +6,10 @@ use super::style::Style;
 use super::tree;
 use crate::model::{Command, Diagnosis, ObjectRef, Unchecked, group_by, lead};
 use crate::printable::printable;
-use crate::words::span;
+use crate::words::{count, span};
 
+/// From here on, further causes are only counted.
+const LINES_SHOWN: usize = 120;
 const ROWS_SHOWN: usize = 10;
 /// Up to this many objects are named in a command; more are picked by their cause.
 const NAMES_IN_COMMAND: usize = 5;
@@ -16,7 +18,15 @@ pub fn listing(style: &Style, diagnoses: &[&Diagnosis], gaps: &[Unchecked], noth
     let mut page = Page::new(style);
     let mut groups = group_by(diagnoses.iter().copied(), |diagnosis| diagnosis.cause_id());
     groups.sort_by_key(|group| (group[0].verdict, std::cmp::Reverse(group.len())));
-    for group in &mut groups {
+    for position in 0..groups.len() {
+        if page.lines() >= style.at_most(LINES_SHOWN) {
+            let rest: Vec<&ObjectRef> = groups[position..].iter().flatten().map(|it| &it.object).collect();
+            let causes = count(groups.len() - position, "more cause");
+            page.blank();
+            page.line("", &format!("And {causes}, for {}. -o wide lists them all.", tree::counted(&rest)));
+            break;
+        }
+        let group = &mut groups[position];
         group.sort_by_key(|diagnosis| std::cmp::Reverse(diagnosis.age.map(|age| age.as_secs())));
         page.blank();
         entry(&mut page, group);
@@ -56,9 +66,11 @@ fn entry(page: &mut Page<'_>, group: &[&Diagnosis]) {
     if shown.len() < group.len() {
         page.line("  ", &format!("and {} more; -o wide lists them all", group.len() - shown.len()));
     }
-    for same_type in group_by(objects, |object| object.ty.qualified()).iter().take(page.style.at_most(ROWS_SHOWN)) {
-        page.command("  ", &command(same_type, first));
+    let by_type = group_by(objects.iter().copied(), |object| object.ty.qualified());
+    if by_type.len() > 1 && first.is_deleting() {
+        return page.command("  ", &by_cause(Command::new(["kubectl", "unstick"]), &objects, first));
     }
+    by_type.iter().for_each(|same_type| page.command("  ", &command(same_type, first)));
 }
 
 fn command(objects: &[&ObjectRef], example: &Diagnosis) -> Command {
@@ -69,7 +81,13 @@ fn command(objects: &[&ObjectRef], example: &Diagnosis) -> Command {
     if is_one_place && can_name && (objects.len() <= NAMES_IN_COMMAND || !example.is_deleting()) {
         start.args(objects.iter().take(NAMES_IN_COMMAND).map(|object| &object.name)).within(&first.namespace)
     } else {
-        let by_cause = start.args(["--all", "--cause", &example.cause_id()]);
-        if is_one_place { by_cause.within(&first.namespace) } else { by_cause.args(["-A"]).within("") }
+        by_cause(start, objects, example)
     }
+}
+
+fn by_cause(start: Command, objects: &[&ObjectRef], example: &Diagnosis) -> Command {
+    let (command, place) = (start.args(["--all", "--cause", &example.cause_id()]), &objects[0].namespace);
+    let is_one_type = objects.iter().all(|object| object.ty == objects[0].ty);
+    let is_one_place = objects.iter().all(|object| object.namespace == *place) && (is_one_type || !place.is_empty());
+    if is_one_place { command.within(place) } else { command.args(["-A"]).within("") }
 }

@@ -1,18 +1,24 @@
 //! Turns diagnoses and steps into text, JSON and YAML. Pure: nothing here reads or prints.
 
+mod advice;
 mod closing;
 mod explanation;
 mod listing;
 mod page;
+mod progress;
+mod question;
+mod refusal;
 mod report;
 mod shell;
 mod steps;
 mod style;
 mod tree;
 
-pub use closing::{closing, error, progress, saved};
+pub use closing::{closing, error};
 pub use explanation::{explanation, heading};
 pub use listing::listing;
+pub use progress::{progress, saved};
+pub use question::{Explanation, prompt};
 pub use report::Report;
 pub use style::{Shell, Style};
 

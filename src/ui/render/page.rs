@@ -29,15 +29,24 @@ impl From<Verdict> for Tone {
 pub struct Page<'a> {
     pub style: &'a Style,
     text: String,
+    lines: usize,
 }
 
 impl<'a> Page<'a> {
     pub fn new(style: &'a Style) -> Self {
-        Self { style, text: String::new() }
+        Self { style, text: String::new(), lines: 0 }
     }
 
     pub fn blank(&mut self) {
-        self.text.push('\n');
+        self.push("", Tone::Plain, "");
+    }
+
+    pub fn lines(&self) -> usize {
+        self.lines
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len()
     }
 
     pub fn line(&mut self, indent: &str, text: &str) {
@@ -82,6 +91,7 @@ impl<'a> Page<'a> {
 
     fn push(&mut self, indent: &str, tone: Tone, line: &str) {
         self.text += &format!("{indent}{}\n", self.paint(tone, line));
+        self.lines += 1;
     }
 
     fn paint(&self, tone: Tone, text: &str) -> String {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::explanation::summary;
 use super::style::Style;
 use crate::model::{Blocker, Command, Evidence, Unchecked};
-use crate::plan::{StepJson, commands};
+use crate::plan::{Step, StepJson, commands};
 use crate::printable::printable;
 use crate::session::Item;
 
@@ -76,11 +76,14 @@ fn spelled(style: &Style, commands: &[Command]) -> Value {
 
 fn item_json(style: &Style, item: &Item, json: &mut StepJson) -> Value {
     let diagnosis = &item.diagnosis;
-    let steps = item.steps.iter().zip(commands(&item.steps)).map(|(step, commands)| {
-        let mut entry = json.of(step);
-        entry["commands"] = spelled(style, &commands);
-        entry
-    });
+    let mut steps_json = |steps: &[Step]| -> Value {
+        let entries = steps.iter().zip(commands(steps)).map(|(step, commands)| {
+            let mut entry = json.of(step, |command| style.spell(command));
+            entry["commands"] = spelled(style, &commands);
+            entry
+        });
+        entries.collect()
+    };
     let mut entry = json!({
         "object": diagnosis.object,
         "verdict": diagnosis.verdict,
@@ -95,7 +98,8 @@ fn item_json(style: &Style, item: &Item, json: &mut StepJson) -> Value {
         "unchecked": diagnosis.unchecked,
     });
     entry["blockers"] = diagnosis.blockers.iter().map(|blocker| blocker_json(style, blocker)).collect();
-    entry["steps"] = steps.collect();
+    entry["steps"] = steps_json(&item.steps);
+    entry["repairs"] = steps_json(&item.repairs);
     entry
 }
 

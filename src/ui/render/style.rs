@@ -26,7 +26,7 @@ pub struct Style {
 }
 
 impl Style {
-    pub(super) fn at_most(&self, count: usize) -> usize {
+    pub fn at_most(&self, count: usize) -> usize {
         if self.wide { usize::MAX } else { count }
     }
 }

@@ -11,7 +11,7 @@ use crate::model::{
 };
 use crate::plan::Step;
 use crate::printable::is_unprintable;
-use crate::session::Item;
+use crate::session::{Item, Options, Question, Topic};
 
 pub fn style() -> Style {
     let connection = vec!["--context".into(), "prod".into()];
@@ -44,6 +44,11 @@ fn plan(diagnosis: &Diagnosis) -> Vec<Step> {
     })
 }
 
+fn explained(style: &Style, diagnosis: &Diagnosis, steps: &[Step]) -> String {
+    let topic = Topic { alike: vec![diagnosis.clone().into()], steps: steps.to_vec(), ..Topic::default() };
+    explanation(style, &topic, &mut Default::default()).text
+}
+
 fn crowd() -> Vec<Blocker> {
     (0..1000)
         .map(|number| held(&format!("part-{number}"), "acme.test/bucket", &format!("cannot delete part-{number}")))
@@ -56,7 +61,7 @@ fn a_thousand_objects_with_one_cause_are_one_entry() {
     let owner = Lock::finalizer(&app, "foregroundDeletion", Cause::Dependents, "Waiting").is(Hold::Chain, "it waits");
     let mut diagnosis = diagnosis(owner.above(crowd()).above([held("odd", "acme.test/bucket", "the vault is sealed")]));
     diagnosis.unchecked.push(Unchecked { what: "list pods in namespace shop".into(), why: "forbidden".into() });
-    insta::assert_snapshot!(explanation(&style(), &[&diagnosis], &plan(&diagnosis)));
+    insta::assert_snapshot!(explained(&style(), &diagnosis, &plan(&diagnosis)));
 }
 
 #[test]
@@ -80,11 +85,12 @@ proptest! {
         let mut steps = plan(&diagnosis);
         (steps[0].status, steps[0].reason) = (Status::Failed, Some(message.clone()));
         let style = Style { connection: vec![message.clone()], ..style() };
-        let explained = explanation(&style, &[&diagnosis], &steps) + &listing(&style, &[&diagnosis], &[], "") + &progress(&style, &steps);
-        let items = [Item { diagnosis, steps, sequel: Vec::new(), outcome: Outcome::Failed }];
+        let question = Question { steps: &[&steps[0]], context: &message, name: Some(&name), has_alternative: false };
+        let explained = explained(&style, &diagnosis, &steps) + &prompt(&question) + &listing(&style, &[&diagnosis], &[], "") + &progress(&style, &steps);
+        let items = [Item { steps, outcome: Outcome::Failed, ..Item::explained(diagnosis) }];
         let report = Report::new(&style, &name, &items, &[], None);
         let error = error(&style, &crate::error::Error::new(&message).hint(&name));
-        let all = explained + &closing(&style, &items, false) + &heading(&style, &name, "", "") + &error + &report.json() + &report.yaml();
+        let all = explained + &closing(&style, &items, &Options::default(), None) + &heading(&style, &name, "", "") + &error + &report.json() + &report.yaml();
         prop_assert!(!all.contains(|c| c != '\n' && is_unprintable(c)));
 
         let json: Value = serde_json::from_str(&report.json()).unwrap();

@@ -14,24 +14,26 @@ const QUOTE_SHOWN: usize = 500;
 pub fn counted(objects: &[&ObjectRef]) -> String {
     let by_type = group_by(objects, |object| object.ty.qualified());
     let count = |same: &Vec<&&ObjectRef>| {
-        format!(
-            "{} {}",
-            same.len(),
-            if same.len() == 1 { same[0].ty.kind.to_lowercase() } else { same[0].ty.qualified() }
-        )
+        let noun = match &same[0].ty {
+            ty if same.len() == 1 => ty.kind.to_lowercase(),
+            ty if ty.is_built_in() => ty.plural.clone(),
+            ty => ty.qualified(),
+        };
+        format!("{} {noun}", same.len())
     };
     list_up_to(NAMES_SHOWN, by_type.iter().map(count))
 }
 
-/// One object by name, or many by count and then by name.
+/// One object by name, or many by count and then by name. Bare names of several types would say little.
 pub fn named(page: &Page<'_>, objects: &[&ObjectRef], home: &str) -> String {
     match objects {
         [only] => only.seen_from(home),
+        [first, ..] if !page.style.wide && objects.iter().any(|it| it.ty.kind != first.ty.kind) => counted(objects),
         _ => format!("{} ({})", counted(objects), names(page, objects, home)),
     }
 }
 
-pub fn names(page: &Page<'_>, objects: &[&ObjectRef], home: &str) -> String {
+fn names(page: &Page<'_>, objects: &[&ObjectRef], home: &str) -> String {
     let name = |object: &&ObjectRef| match object.namespace.as_str() {
         namespace if namespace.is_empty() || namespace == home => object.name.clone(),
         namespace => format!("{namespace}/{}", object.name),
@@ -44,6 +46,10 @@ pub struct Tree<'a, 'p> {
     /// The namespace that goes without saying.
     pub home: &'a str,
     pub said: HashSet<String>,
+    /// Unlike `said`, these last for the whole run.
+    pub primers: &'a mut HashSet<String>,
+    /// From this line of the page on, further branches are only counted.
+    pub last_line: usize,
 }
 
 impl Tree<'_, '_> {
@@ -54,43 +60,42 @@ impl Tree<'_, '_> {
         let own = group_by(own, |lock| (&lock.key, std::mem::discriminant(&lock.hold), &lock.label));
         let objects = group_by(others, |lock| &lock.object.uid);
         let alike = group_by(objects, |locks| shape(locks.iter().copied()));
-        let shown = alike.len().min(self.page.style.at_most(BRANCHES_SHOWN));
-        let total = own.len() + shown + usize::from(shown < alike.len());
+        let branches: Vec<Vec<&Blocker>> =
+            own.into_iter().chain(alike.iter().map(|objects| objects.concat())).collect();
 
-        for (position, locks) in own.iter().enumerate() {
-            let (first, rest) = self.branch(indent, position + 1 == total);
-            self.page.write(&first, &rest, Tone::Plain, &locks[0].label);
-            self.details(&rest, locks, parents);
-        }
-        for (position, objects) in alike.iter().take(shown).enumerate() {
-            let (first, rest) = self.branch(indent, own.len() + position + 1 == total);
-            let ids: Vec<&ObjectRef> = objects.iter().map(|locks| &locks[0].object).collect();
-            let name = named(self.page, &ids, self.home);
+        for (position, locks) in branches.iter().enumerate() {
+            let is_crowded = position >= self.page.style.at_most(BRANCHES_SHOWN) || self.page.lines() >= self.last_line;
+            // One object's own locks are few, and are what the steps are about.
+            let is_own = parents.contains(locks[0].object.uid.as_str());
+            if is_crowded && position > 0 && !(is_own && parents.len() == 1) {
+                let (first, rest) = self.branch(indent, true);
+                let name = named(self.page, &objects_of(&branches[position..].concat()), self.home);
+                return self.page.write(&first, &rest, Tone::Plain, &format!("and {name}; -o wide shows them"));
+            }
+            let (first, rest) = self.branch(indent, position + 1 == branches.len());
+            let ids = objects_of(locks);
             let uids: HashSet<&str> = ids.iter().map(|id| id.uid.as_str()).collect();
-            let locks: Vec<&Blocker> = objects.concat();
-            if locks.iter().all(|lock| lock.label == locks[0].label) {
+            let name = named(self.page, &ids, self.home);
+            if is_own && uids.len() == parents.len() {
+                self.page.write(&first, &rest, Tone::Plain, &locks[0].label);
+                self.details(&rest, locks, &uids);
+            } else if locks.iter().all(|lock| lock.label == locks[0].label) {
                 self.page.write(&first, &rest, Tone::Plain, &format!("{name}: {}", locks[0].label));
-                self.details(&rest, &locks, &uids);
+                self.details(&rest, locks, &uids);
             } else {
                 self.page.write(&first, &rest, Tone::Plain, &name);
-                self.draw(&rest, &locks, &uids);
+                self.draw(&rest, locks, &uids);
             }
-        }
-        if shown < alike.len() {
-            let (first, rest) = self.branch(indent, true);
-            let hidden: Vec<&ObjectRef> = alike[shown..].iter().flatten().map(|locks| &locks[0].object).collect();
-            let name = named(self.page, &hidden, self.home);
-            self.page.write(&first, &rest, Tone::Plain, &format!("and {name}; -o wide shows them"));
         }
     }
 
     /// The evidence of the first of `alike`, and what lies below them all.
     fn details(&mut self, indent: &str, alike: &[&Blocker], uids: &HashSet<&str>) {
         let below: Vec<&Blocker> = alike.iter().flat_map(|lock| &lock.below).collect();
-        let unsaid = alike[0]
-            .evidence
-            .iter()
-            .filter(|evidence| evidence.heading.is_some() || self.said.insert(evidence.message.clone()));
+        let unsaid = alike[0].evidence.iter().filter(|evidence| {
+            let said = if evidence.is_primer { &mut *self.primers } else { &mut self.said };
+            evidence.heading.is_some() || said.insert(evidence.message.clone())
+        });
         let unsaid: Vec<&Evidence> = unsaid.collect();
         for evidence in unsaid {
             let Some(heading) = &evidence.heading else {
@@ -115,6 +120,11 @@ impl Tree<'_, '_> {
         };
         (format!("{indent}{first}"), format!("{indent}{rest}"))
     }
+}
+
+fn objects_of<'a>(locks: &[&'a Blocker]) -> Vec<&'a ObjectRef> {
+    let mut seen: HashSet<&str> = HashSet::new();
+    locks.iter().map(|lock| &lock.object).filter(|object| seen.insert(&object.uid)).collect()
 }
 
 /// Cuts between words, so that no identifier is left in part.

@@ -2,7 +2,7 @@
 
 mod prompt;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
@@ -12,6 +12,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle, 
 use crate::cluster::Observer;
 use crate::interrupt::Interrupt;
 use crate::printable::printable;
+use prompt::Answer;
 pub use prompt::reattach_keyboard;
 
 /// Anything quicker than this shows no spinner.
@@ -33,6 +34,7 @@ pub struct Terminal {
     screen: Screen,
     is_verbose: bool,
     pub interrupt: Interrupt,
+    has_input_ended: Cell<bool>,
     bar: RefCell<Option<WeakProgressBar>>,
     last_wait: Arc<Mutex<String>>,
 }
@@ -59,7 +61,14 @@ pub fn eprint(text: &str) {
 impl Terminal {
     /// From here on, Ctrl-C is reported rather than fatal.
     pub fn new(screen: Screen, is_verbose: bool) -> Self {
-        Self { screen, is_verbose, interrupt: Interrupt::listen(), bar: RefCell::default(), last_wait: Arc::default() }
+        Self {
+            screen,
+            is_verbose,
+            interrupt: Interrupt::listen(),
+            has_input_ended: Cell::new(false),
+            bar: RefCell::default(),
+            last_wait: Arc::default(),
+        }
     }
 
     pub fn can_ask(&self) -> bool {
@@ -86,14 +95,26 @@ impl Terminal {
         self.between_frames(|| eprint(&format!("Warning: {}\n", printable(text))));
     }
 
-    pub async fn ask(&self, question: &str) -> Option<String> {
-        let answer = self.interrupt.unless_raised(prompt::ask(printable(question))).await.flatten();
-        if answer.is_none() {
-            // In raw mode Ctrl-C arrives as a key, ahead of any signal.
-            self.interrupt.raise();
-            eprint("\n");
+    /// The rows and columns in which a question is seen. None where no more questions are put.
+    pub fn window(&self) -> Option<(usize, usize)> {
+        let size = console::Term::stderr().size_checked();
+        let is_asking = !self.has_input_ended.get() && !self.interrupt.is_raised();
+        size.filter(|_| is_asking).map(|(rows, columns)| (rows.into(), columns.into()))
+    }
+
+    /// The trimmed answer, or none on Ctrl-C. Ctrl-D declines this question and all that follow.
+    pub async fn ask(&self, question: String) -> Option<String> {
+        if self.has_input_ended.get() {
+            return Some(String::new());
         }
-        answer
+        match self.interrupt.unless_raised(prompt::ask(question)).await {
+            Some(Answer::Line(line)) => return Some(line.trim().to_owned()),
+            Some(Answer::End) => self.has_input_ended.set(true),
+            // In raw mode Ctrl-C arrives as a key, ahead of any signal.
+            Some(Answer::Interrupt) | None => self.interrupt.raise(),
+        }
+        eprint("\n");
+        self.has_input_ended.get().then(String::new)
     }
 
     /// Shown until it is dropped.

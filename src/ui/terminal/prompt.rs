@@ -1,40 +1,78 @@
 //! Asks one question.
 
-use std::fmt;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 
-use dialoguer::Input;
-use dialoguer::theme::Theme;
 #[cfg(unix)]
 use rustix::termios;
 
-struct Plain;
-
-impl Theme for Plain {
-    fn format_input_prompt(&self, out: &mut dyn fmt::Write, prompt: &str, _default: Option<&str>) -> fmt::Result {
-        write!(out, "? {prompt} ")
-    }
-
-    fn format_input_prompt_selection(&self, out: &mut dyn fmt::Write, prompt: &str, answer: &str) -> fmt::Result {
-        write!(out, "? {prompt} {}", crate::printable::printable(answer))
-    }
+pub enum Answer {
+    Line(String),
+    /// Ctrl-D, or a keyboard that has gone.
+    End,
+    Interrupt,
 }
 
-/// The trimmed answer, which is empty also where the input has ended. None on Ctrl-C.
-pub async fn ask(question: String) -> Option<String> {
+pub async fn ask(question: String) -> Answer {
     #[cfg(unix)]
     let _modes = SavedModes::before_question();
     let (sender, receiver) = tokio::sync::oneshot::channel();
     // A thread of its own, because a read of the keyboard cannot be cancelled and must not hold up the exit.
     // It reads a whole line: dialoguer's Confirm goes by the last key, and so takes "no way" for a yes.
-    std::thread::spawn(move || {
-        sender.send(Input::<String>::with_theme(&Plain).with_prompt(question).allow_empty(true).interact())
-    });
+    std::thread::spawn(move || sender.send(read_line(&question)));
     match receiver.await {
-        Ok(Ok(line)) => Some(line.trim().to_owned()),
-        Ok(Err(dialoguer::Error::IO(error))) if error.kind() == ErrorKind::Interrupted => None,
-        _ => Some(String::new()),
+        Ok(Ok(answer)) => answer,
+        Ok(Err(error)) if error.kind() == ErrorKind::Interrupted => Answer::Interrupt,
+        _ => Answer::End,
     }
+}
+
+/// Key by key, since dialoguer's Input takes Ctrl-D for a letter.
+#[cfg(unix)]
+fn read_line(question: &str) -> io::Result<Answer> {
+    use dialoguer::console::{Key, Term, measure_text_width};
+    let (term, mut line) = (Term::stderr(), String::new());
+    term.write_str(&format!("? {question} "))?;
+    loop {
+        match term.read_key()? {
+            Key::Enter => return term.write_line("").map(|()| Answer::Line(line)),
+            // Between two reads the terminal is not raw, and stores Ctrl-D as a zero.
+            Key::Char('\u{4}' | '\0') => return Ok(Answer::End),
+            Key::Char(letter) if !crate::printable::is_unprintable(letter) => {
+                line.push(letter);
+                term.write_str(&letter.to_string())?;
+            }
+            Key::Backspace => term.clear_chars(measure_text_width(&String::from_iter(line.pop())))?,
+            _ => {}
+        }
+    }
+}
+
+#[cfg(not(unix))]
+fn read_line(question: &str) -> io::Result<Answer> {
+    struct Plain;
+
+    impl dialoguer::theme::Theme for Plain {
+        fn format_input_prompt(
+            &self,
+            out: &mut dyn std::fmt::Write,
+            prompt: &str,
+            _: Option<&str>,
+        ) -> std::fmt::Result {
+            write!(out, "? {prompt} ")
+        }
+
+        fn format_input_prompt_selection(
+            &self,
+            out: &mut dyn std::fmt::Write,
+            prompt: &str,
+            answer: &str,
+        ) -> std::fmt::Result {
+            write!(out, "? {prompt} {}", crate::printable::printable(answer))
+        }
+    }
+
+    let line: String = dialoguer::Input::with_theme(&Plain).with_prompt(question).allow_empty(true).interact()?;
+    Ok(if line.contains(['\u{4}', '\u{1a}']) { Answer::End } else { Answer::Line(line) })
 }
 
 /// Puts the terminal back when dropped: a signal can end the question while the keyboard is still in raw mode.

@@ -9,6 +9,7 @@ use super::odd;
 use crate::diagnose::rule::{Around, JUST_BEGUN};
 use crate::facts::cleanup::{Cleanup, WORKING};
 use crate::facts::holds::Deliberate;
+use crate::facts::names::{domain_of, family};
 use crate::facts::parts::Progress;
 use crate::model::{Advice, Blocker, Cause, Hold, Lock, Source};
 use crate::words::list;
@@ -57,12 +58,14 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
             .is(Hold::Protected, format!("{who} says that it waits for something else")),
         Finding::ControllerDown => {
             let outage = facts.controller.outage().unwrap_or_default();
-            lock.culprit(&facts.controller.identity())
+            lock.controller(&facts.controller.identity())
                 .is(Hold::Stuck, format!("{who} {outage}, so nothing removes its finalizer"))
         }
         Finding::CannotAct => {
             let summary = facts.handicap.as_ref().and_then(|it| it.summary.as_deref()).unwrap_or_default();
-            lock.culprit(&facts.controller.identity()).is(Hold::Stuck, summary.replacen("its controller", who, 1))
+            lock.controller(&facts.controller.identity())
+                .in_general(&format!("{who} cannot act on it"))
+                .is(Hold::Stuck, summary.replacen("its controller", who, 1))
         }
         Finding::Failing | Finding::ProtectedOutside => {
             let hold = if matches!(finding, Finding::Failing) { Hold::Stuck } else { Hold::Protected };
@@ -113,13 +116,16 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
             .is(Hold::Stuck, format!("{who} keeps coming back to it, and gets no further")),
         Finding::Ignored => {
             let verdict = if facts.is_thorough { ", and the cause is unknown" } else { "" };
-            lock.vague().is(Hold::Stuck, format!("{who} is running, but has not removed its finalizer {name}{verdict}"))
+            let summary = |name: &str| format!("{who} is running, but has not removed its finalizer{name}{verdict}");
+            let lock = lock.controller(&facts.controller.identity()).in_general(&summary(""));
+            lock.vague().is(Hold::Stuck, summary(&format!(" {name}")))
         }
         Finding::FromAChart => lock.is(
             Hold::Stuck,
             format!("its finalizer {name} came with a chart, and no controller is known to remove it"),
         ),
         Finding::Abandoned => {
+            let lock = lock.controller(maker(around)).in_general("nothing shows that its finalizer will be removed");
             lock.vague().is(Hold::Stuck, format!("nothing shows that its finalizer {name} will be removed"))
         }
     };
@@ -131,6 +137,13 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
     };
     let below = standing(facts, finding, around);
     blocker.evidence(evidence(facts, around)).evidence(background).advice(advice).above(below)
+}
+
+/// Whose type it is, if the finalizer is theirs too. One operator usually serves all of a maker's types.
+fn maker<'a>(around: &Around<'a>) -> &'a str {
+    let (ty, domain) = (&around.object.ty, domain_of(around.name));
+    let is_its_own = !ty.is_built_in() && family(domain) == family(&ty.group);
+    if is_its_own { family(&ty.group) } else { "" }
 }
 
 fn waits_for_errand(facts: &Cleanup, state: Progress, around: &Around<'_>) -> Blocker {

@@ -38,7 +38,7 @@ pub fn evidence(facts: &Cleanup, around: &Around<'_>) -> Vec<Evidence> {
             format!("No object called {other} was found in {}.", places.as_deref().unwrap_or("its namespace"));
         return vec![Evidence::new(Source::Related, message)];
     }
-    let mut all = vec![Evidence::new(Source::Catalog, purpose(around.entry.as_deref()))];
+    let mut all = vec![Evidence::primer(Source::Catalog, purpose(around.entry.as_deref()))];
     all.extend_from_slice(&facts.controller.evidence);
     all.extend(facts.handicap.iter().map(|fault| fault.evidence.clone()));
     if let Some(Deliberate::Blocked(sign) | Deliberate::InUse(Some(sign))) = &facts.deliberate {
