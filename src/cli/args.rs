@@ -22,6 +22,7 @@ const EXAMPLES: &str = "Examples:
   kubectl unstick -A                           What is being deleted, anywhere, by cause
   kubectl unstick node dead1 --repair          Fence a node that is off, so that its pods go
   kubectl unstick -f app.yaml                  After a kubectl delete -f that hangs
+  kubectl unstick -f app.yaml --forecast       Before deleting: what would hang or be lost, and the safe order
   kubectl unstick pods --all -n ci --yes       Unattended; accepts no risk beyond a leak
 
 Exit codes: 0 gone or nothing to do, 1 error or not found, 2 usage, 3 still there, 130 interrupted";
@@ -79,6 +80,9 @@ pub struct Args {
     /// Apply the proper fix (start a controller, fence a node, remove a dead webhook), and never the bypass
     #[arg(long, conflicts_with = "finalizer")]
     pub repair: bool,
+    /// What would hang or be destroyed if these objects were deleted, and the safe order; never writes
+    #[arg(long, conflicts_with_all = ["repair", "finalizer", "cause", "older_than"])]
+    pub forecast: bool,
     /// Accept these risks too
     #[arg(long, value_name = "RISK,...", value_delimiter = ',')]
     pub allow: Vec<Risk>,
@@ -91,7 +95,7 @@ pub struct Args {
     /// A missing object is success
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true", hide_default_value = true, hide_possible_values = true, action = clap::ArgAction::Set)]
     pub ignore_not_found: bool,
-    /// With --dry-run or a listing: exit 3 if something is stuck or unknown
+    /// With --dry-run or a listing: exit 3 if something is stuck or unknown. With --forecast: if something would hang, or data would be destroyed
     #[arg(long)]
     pub exit_code: bool,
 
@@ -120,6 +124,16 @@ pub struct Args {
 }
 
 impl Args {
+    /// A typo in a name must not look like success.
+    pub fn must_exist(&self) -> bool {
+        !self.ignore_not_found && self.filename.is_empty() && !self.selects()
+    }
+
+    /// stdout is taken by a report.
+    pub fn is_for_programs(&self) -> bool {
+        !matches!(self.output, None | Some(Output::Wide))
+    }
+
     pub fn selects(&self) -> bool {
         self.all || self.selector.is_some() || self.field_selector.is_some()
     }

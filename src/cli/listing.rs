@@ -7,7 +7,7 @@ use super::invocation::{Invocation, is_alarming};
 use crate::cluster::Query;
 use crate::diagnose::{Absence, Trials, examine_all};
 use crate::error::Result;
-use crate::facts::{Purpose, Sweep, sweep};
+use crate::facts::{Purpose, Sweep, select, sweep};
 use crate::model::{Blocker, Diagnosis, Hold, Object, ObjectRef, ResourceType, group_by};
 use crate::session::{Item, Session};
 use crate::ui::render;
@@ -26,8 +26,9 @@ impl Invocation<'_> {
         let _spinner = terminal.spinner("Looking at the cluster");
         let query = Query::within(namespace).labels(self.args.selector.clone().unwrap_or_default());
         let query = Query { field_selector: self.args.field_selector.clone().unwrap_or_default(), ..query };
-        let mut found =
-            sweep(reader, types, &query).await.map_err(|failure| failure.into_error("list objects", server))?;
+        let found =
+            if self.args.forecast { select(reader, types, &query).await } else { sweep(reader, types, &query).await };
+        let mut found = found.map_err(|failure| failure.into_error("list objects", server))?;
         let survey = self.session.survey(reader, Purpose::Listing);
         if found.objects.is_empty() && !namespace.is_empty() && matches!(survey.namespace(namespace).await, Ok(None)) {
             terminal.warn(&format!("there is no namespace {namespace}. Check -n and --context."));

@@ -5,6 +5,7 @@ mod cause;
 mod complete;
 mod environment;
 mod exit;
+mod forecast;
 mod invocation;
 mod listing;
 mod manifest;

@@ -23,6 +23,7 @@ impl Invocation<'_> {
         } else {
             unchecked.iter().for_each(|gap| terminal.warn(&format!("could not {}: {}", gap.what, gap.why)));
         }
+        self.add_headline(&mut items).await;
         terminal.tell(&render::closing(style, &items, self.session.options, backup.as_deref()));
         let shown = style.at_most(ERRORS_SHOWN);
         errors.iter().take(shown).for_each(|error| report_error(self.args, error));
@@ -31,11 +32,10 @@ impl Invocation<'_> {
             report_error(self.args, &more.hint("-o wide prints them all."));
         }
 
-        let must_exist = !self.args.ignore_not_found && self.args.filename.is_empty() && !self.args.selects();
         let mut missing: Vec<String> = Vec::new();
         for item in items.iter_mut().filter(|item| item.diagnosis.verdict == Verdict::NotFound) {
             // A typo must not look like success, in the report either.
-            if must_exist {
+            if self.args.must_exist() {
                 missing.push(item.diagnosis.object.seen_from(""));
             } else if item.outcome == Outcome::Explained {
                 item.outcome = Outcome::Gone;

@@ -39,7 +39,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
         backup_dir: args.backup_dir.clone().or_else(environment::default_backup_dir),
         clock_offset: environment::clock_offset()?,
     };
-    let may_write = args.dry_run == DryRun::None && !matches!(request, Request::List(_));
+    let may_write = args.dry_run == DryRun::None && !args.forecast && !matches!(request, Request::List(_));
     let (screen, term) = match args.output {
         Some(Output::Json | Output::Yaml) => (if may_write { Screen::Stderr } else { Screen::Nowhere }, Term::stderr()),
         Some(Output::Wide) | None => (Screen::Stdout, Term::stdout()),
@@ -87,6 +87,13 @@ impl Invocation<'_> {
                 .unless_raised(self.list(&resolver.types(&words)?))
                 .await
                 .unwrap_or(Ok(Exit::Interrupted)),
+            Request::Select(words) if self.args.forecast => {
+                let work = async {
+                    let Sweep { objects, unchecked } = self.find(&resolver.types(&words)?).await?;
+                    self.forecast(&Vec::from_iter(objects.iter().map(Object::id)), &unchecked).await
+                };
+                terminal.interrupt.unless_raised(work).await.unwrap_or(Ok(Exit::Interrupted))
+            }
             Request::Select(words) => {
                 let Some(found) = terminal.interrupt.unless_raised(self.find(&resolver.types(&words)?)).await else {
                     return Ok(Exit::Interrupted);
@@ -101,9 +108,8 @@ impl Invocation<'_> {
             }
             Request::Names(pairs) => {
                 let ids = resolver.names(&pairs, namespace)?;
-                self.show_heading(&scope_of(&ids));
                 let is_surprising = !self.args.ignore_not_found && ids.len() <= SUGGESTIONS_UP_TO;
-                self.release(&ids, if is_surprising { Absence::Surprising } else { Absence::Expected }, &[]).await
+                self.named(&ids, if is_surprising { Absence::Surprising } else { Absence::Expected }).await
             }
             Request::Manifest(objects) => {
                 let is_stated = self.args.connection.namespace.as_deref().is_some_and(|name| !name.is_empty());
@@ -119,10 +125,22 @@ impl Invocation<'_> {
                     }
                 };
                 let ids = resolver.manifest(&objects, namespace, is_stated, &unlisted)?;
-                self.show_heading(&scope_of(&ids));
-                self.release(&ids, Absence::Expected, &[]).await
+                self.named(&ids, Absence::Expected).await
             }
         }
+    }
+
+    async fn named(&self, ids: &[ObjectRef], absence: Absence) -> Result<Exit> {
+        if self.args.forecast {
+            return self
+                .terminal
+                .interrupt
+                .unless_raised(self.forecast(ids, &[]))
+                .await
+                .unwrap_or(Ok(Exit::Interrupted));
+        }
+        self.show_heading(&scope_of(ids));
+        self.release(ids, absence, &[]).await
     }
 }
 

@@ -38,11 +38,16 @@ impl Request {
                 let example = "For example: kubectl unstick pods --all. Across types, add --cause ID, from a listing.";
                 return Err(Error::usage("--all needs a type").hint(example));
             }
+            [] if args.forecast && selects => Self::Select(Vec::new()),
+            [] if args.forecast => {
+                let example = "For example: kubectl unstick ns staging --forecast, or -f app.yaml --forecast";
+                return Err(Error::usage("--forecast needs the objects that would be deleted").hint(example));
+            }
             [] => Self::List(Vec::new()),
             [first, ..] if first.contains('/') => {
                 Self::Names(args.words.iter().map(|word| split_pair(word)).collect::<Result<_>>()?)
             }
-            [only] if selects => Self::Select(types(only)),
+            [only] if selects || args.forecast => Self::Select(types(only)),
             [only] => Self::List(types(only)),
             [first, names @ ..] => {
                 if let Some(bad) = names.iter().find(|name| name.is_empty() || name.contains('/')) {

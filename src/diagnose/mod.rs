@@ -1,6 +1,7 @@
 //! Builds the tree of what holds an object. It only ever gets a read-only handle on the cluster.
 
 mod absent;
+mod forecast;
 mod obstacle;
 mod occupants;
 mod preview;
@@ -13,6 +14,7 @@ use futures::future::join_all;
 use futures::{StreamExt, stream};
 
 pub use absent::Absence;
+pub use forecast::{Outlook, outlook};
 pub use rules::admission::missing_right;
 pub use rules::unfinished::leftovers;
 pub use trials::{Closed, Trial, Trials};
@@ -20,7 +22,7 @@ pub use trials::{Closed, Trial, Trials};
 use crate::cluster::{FAN_OUT, Failure, Read};
 use crate::facts::{Case, Purpose, Survey, View, deployer, harms, why};
 use crate::model::{Blocker, Diagnosis, Object, ObjectRef, Unchecked, Verdict};
-use rules::juju;
+use rules::{helm, juju};
 
 /// Diagnoses each target. One with a UID means that very object, not a successor of the same name.
 pub async fn examine_all(
@@ -54,7 +56,10 @@ pub fn unreadable(target: &ObjectRef, failure: &Failure) -> Diagnosis {
 async fn examine(view: &View<'_>, object: &Object, trials: &Trials) -> Diagnosis {
     let case = Case { view, object };
     if !object.is_deleting() {
-        let (blockers, model) = tokio::join!(preview::of(case), juju::examine(case));
+        let (blockers, model, uninstalls) =
+            tokio::join!(preview::of(case), juju::examine(case), Box::pin(helm::examine(case)));
+        // Beside an uninstall that hangs, what would hold a deletion is beside the point.
+        let blockers = if uninstalls.is_empty() { blockers } else { uninstalls };
         let blockers: Vec<Blocker> = model.into_iter().chain(blockers).collect();
         let diagnosis = Diagnosis { blockers, ..Diagnosis::new(object.id(), Verdict::NotDeleting, "") };
         return Diagnosis {

@@ -51,7 +51,7 @@ pub async fn of(case: Case<'_>) -> Option<Blocker> {
     let blocker = lock
         .is(Hold::Blameless, summary)
         .above(pods.err().map(|failure| unexplained::unreadable(&node.id(), &why(&failure))))
-        .above(walker::beside(case, hanging).await)
+        .above(walker::beside(&case, hanging).await)
         .above(attachments.iter().map(attached))
         .above(pinned);
     Some(pod::down(blocker, &host).advice(release))

@@ -23,8 +23,8 @@ use crate::facts::host::Host;
 use crate::facts::job::TRACKING;
 use crate::facts::storage::{CLAIM_PROTECTION, VOLUME_PROTECTION};
 use crate::facts::users::Guard;
-use crate::facts::{Case, machine, why};
-use crate::model::{Blocker, Hold, Json, Object, ObjectRef, lead};
+use crate::facts::{Case, View, machine, why};
+use crate::model::{Blocker, Hold, Json, Meta, Object, ObjectRef, lead};
 
 const MAX_DEPTH: usize = 100;
 const MAX_OBJECTS: usize = 50_000;
@@ -62,7 +62,10 @@ pub async fn from(case: Case<'_>) -> Vec<Blocker> {
 }
 
 /// What holds these other objects, which are being deleted.
-pub async fn beside(case: Case<'_>, others: Vec<Object>) -> Vec<Blocker> {
+pub async fn beside(view: &View<'_>, others: Vec<Object>) -> Vec<Blocker> {
+    let Some(first) = others.first() else { return Vec::new() };
+    // Nothing waits for them, so the walk starts from an object that none of them can lead back to.
+    let case = Case { view, object: &Object::from_meta(&first.ty, Meta::default()) };
     Walker { case, waiting: &[], visits: &Visits::default() }.follow(others).await
 }
 

@@ -2,19 +2,14 @@
 
 use std::rc::Rc;
 
-use futures::future::join_all;
 use indexmap::IndexMap;
 
-use super::dependents::{FOREGROUND, ORPHAN};
+use super::holdings::{Holding, Holdings};
 use super::names::family;
-use super::storage::{CLAIM_PROTECTION, VOLUME_PROTECTION};
 use super::view::failed_lists;
-use super::{Case, View, controller};
+use super::{Case, View};
 use crate::cluster::{Query, Scan};
 use crate::model::{Object, ObjectRef, ResourceType, group_by};
-
-/// Each kind of holding, a finalizer on one type in one namespace, takes a search for its controller.
-const MAX_HOLDINGS: usize = 500;
 
 pub struct Backlog {
     pub objects: Vec<Object>,
@@ -37,30 +32,16 @@ impl Backlog {
         let key: String = types.iter().map(|ty| ty.qualified()).collect();
         let scan: Rc<Scan> = case.once(&key, async |view| deleting(view, &types).await).await;
 
-        let is_foreign =
-            |name: &&String| ![FOREGROUND, ORPHAN, CLAIM_PROTECTION, VOLUME_PROTECTION].contains(&name.as_str());
-        let pairs =
-            scan.objects.iter().flat_map(|it| it.meta.finalizers.iter().filter(is_foreign).map(move |name| (it, name)));
-        let holdings = group_by(pairs, |(object, name)| (object.ty.path(object.namespace()), *name));
-        let searches = holdings.iter().take(MAX_HOLDINGS).map(async |same| {
-            let (example, name) = same[0];
-            // What other controllers' searches miss says nothing about this one.
-            let view = View::new(case.survey);
-            let whole = view.whole(example).await.ok().flatten();
-            let example = Case { view: &view, object: whole.as_ref().unwrap_or(example) };
-            controller::find(example, name, example.entry(name).as_deref()).await
-        });
-        let controllers = join_all(searches.map(Box::pin)).await;
+        let holdings = Holdings::of(&case, &scan.objects).await;
         let identity = case.object.id().path();
-        let own: Vec<_> = holdings.iter().zip(controllers).filter(|(_, it)| it.identity() == identity).collect();
-
-        let found = own.iter().flat_map(|(same, _)| same.iter().map(|(object, _)| (*object).clone()));
+        let own: Vec<&Holding> = holdings.all.iter().filter(|it| it.controller.identity() == identity).collect();
+        let found = own.iter().flat_map(|holding| holding.objects.iter().cloned());
         let seen = case.reader.get_all(known).await.into_iter().flatten().flatten();
         let objects: IndexMap<String, Object> = found.chain(seen).map(|it| (it.uid().to_owned(), it)).collect();
         Self {
             objects: objects.into_values().collect(),
-            is_complete: scan.failures.is_empty() && holdings.len() <= MAX_HOLDINGS,
-            is_guess: own.iter().all(|(_, controller)| controller.is_guess),
+            is_complete: scan.failures.is_empty() && holdings.limit.is_none(),
+            is_guess: own.iter().all(|holding| holding.controller.is_guess),
         }
     }
 }

@@ -66,3 +66,14 @@ pub async fn sweep(reader: &Reader, types: &[Rc<ResourceType>], query: &Query) -
         if is_everything { gaps(reader, &scan, &query.namespace) } else { failed_lists(&scan, &query.namespace) };
     Ok(Sweep { objects, unchecked })
 }
+
+/// Like `sweep`, but for all that match, being deleted or not.
+pub async fn select(reader: &Reader, types: &[Rc<ResourceType>], query: &Query) -> Read<Sweep> {
+    let stored = reader.discovery.stored().filter(|ty| ty.namespaced || query.namespace.is_empty());
+    let types: Vec<Rc<ResourceType>> = if types.is_empty() { stored.cloned().collect() } else { types.to_vec() };
+    let scan = reader.scan(&types, query, &|_| true).await;
+    match scan.failures.first() {
+        Some((_, failure)) if scan.failures.len() == types.len() => Err(failure.clone()),
+        _ => Ok(Sweep { unchecked: failed_lists(&scan, &query.namespace), objects: scan.objects }),
+    }
+}

@@ -36,6 +36,22 @@ impl Webhook {
         self.spec().at("clientConfig.service")
     }
 
+    /// By its rules. No webhook is called for a webhook configuration.
+    pub fn covers(&self, object: &Object, action: &Action) -> bool {
+        !(object.ty.is::<MutatingWebhookConfiguration>() || object.ty.is::<ValidatingWebhookConfiguration>())
+            && self.spec().items("rules").iter().any(|rule| covers(rule, &object.ty, action))
+    }
+
+    /// By its selectors.
+    pub async fn selects(&self, view: &View<'_>, object: &Object) -> bool {
+        let namespace = match object.ty.is::<Namespace>() {
+            true => Some(object.clone()),
+            false => view.namespace(object.namespace()).await.ok().flatten(),
+        };
+        selects(&self.spec()["objectSelector"], &object.meta.labels)
+            && namespace.is_none_or(|namespace| selects(&self.spec()["namespaceSelector"], &namespace.meta.labels))
+    }
+
     /// The host that the API server calls, as it appears in errors.
     pub fn host(&self) -> String {
         match self.spec().text("clientConfig.url").split('/').nth(2) {
@@ -53,22 +69,22 @@ pub async fn configurations(view: &View<'_>) -> Read<Vec<Object>> {
     Ok(mutating?.iter().chain(validating?.iter()).cloned().collect())
 }
 
-/// Match conditions are not evaluated, so this can name too many but never too few.
-pub async fn called_for(view: &View<'_>, remedy: &Remedy) -> Read<Vec<Webhook>> {
-    let object = &remedy.object;
-    let (configurations, namespace) = tokio::join!(configurations(view), view.namespace(object.namespace()));
-    let namespace = if object.ty.is::<Namespace>() { Some(object.clone()) } else { namespace.ok().flatten() };
-    let applies = |webhook: &Webhook| {
-        let spec = webhook.spec();
-        spec.items("rules").iter().any(|rule| covers(rule, &object.ty, &remedy.action))
-            && selects(&spec["objectSelector"], &object.meta.labels)
-            && namespace.as_ref().is_none_or(|namespace| selects(&spec["namespaceSelector"], &namespace.meta.labels))
-    };
-    let all = configurations?.into_iter().flat_map(|configuration| {
+pub async fn all(view: &View<'_>) -> Read<Vec<Webhook>> {
+    let of_configuration = |configuration: Object| {
         (0..configuration.items("webhooks").len())
             .map(move |position| Webhook { configuration: configuration.clone(), position })
-    });
-    Ok(all.filter(applies).collect())
+    };
+    Ok(configurations(view).await?.into_iter().flat_map(of_configuration).collect())
+}
+
+/// Match conditions are not evaluated, so this can name too many but never too few.
+pub async fn called_for(view: &View<'_>, Remedy { object, action, .. }: &Remedy) -> Read<Vec<Webhook>> {
+    let (all, _) = tokio::join!(all(view), view.namespace(object.namespace()));
+    let mut called = Vec::new();
+    for webhook in all?.into_iter().filter(|webhook| webhook.covers(object, action)) {
+        called.extend(webhook.selects(view, object).await.then_some(webhook));
+    }
+    Ok(called)
 }
 
 /// Whether the write goes to a webhook of that name. Where that cannot be read, it is taken to.

@@ -83,8 +83,12 @@ impl Diagnosis {
 
     /// The blocker that decides the verdict or, for an object that nobody deleted, the one that is news.
     pub fn root_cause(&self) -> Option<&Blocker> {
-        let is_news =
-            |it: &&Blocker| matches!(it.cause(), Cause::JujuModel | Cause::MissingNamespace | Cause::NodeContents);
+        let is_news = |it: &&Blocker| {
+            matches!(
+                it.cause(),
+                Cause::JujuModel | Cause::HelmUninstall | Cause::MissingNamespace | Cause::NodeContents
+            )
+        };
         lead(&self.blockers).or_else(|| self.blockers.iter().find(is_news))
     }
 

@@ -38,6 +38,7 @@ pub enum Cause {
     MissingNamespace,
     Leftover,
     JujuModel,
+    HelmUninstall,
     Unreadable,
     Limit,
 }

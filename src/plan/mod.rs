@@ -7,6 +7,7 @@ mod price;
 mod request;
 mod sequence;
 mod step;
+mod waves;
 
 pub use detours::brackets;
 pub use json::StepJson;
@@ -15,6 +16,7 @@ pub use price::risk;
 pub use request::{Pin, commands, is_achieved, request, undo};
 pub use sequence::{priced_brackets, with_detours};
 pub use step::{Step, intents};
+pub use waves::waves;
 
 #[cfg(test)]
 pub mod tests;

@@ -2,6 +2,7 @@
 
 mod agenda;
 mod consent;
+mod forecast;
 mod item;
 mod look;
 mod offer;

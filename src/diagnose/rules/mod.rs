@@ -10,6 +10,7 @@ pub mod conversion;
 pub mod crd;
 pub mod finalizer;
 pub mod foreground;
+pub mod helm;
 mod in_use;
 pub mod job;
 pub mod juju;

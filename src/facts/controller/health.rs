@@ -49,6 +49,7 @@ pub async fn assess(
     let is_ambiguous = checked.iter().any(|health| health.state != checked[0].state);
     let is_only_one = checked.len() == 1;
     let rivals: Vec<Object> = checked.iter().skip(1).filter_map(|health| health.pods.first().cloned()).collect();
+    let peers = checked.iter().skip(1).filter(|it| it.state == State::Running).map(|it| it.workload.clone()).collect();
     let health = checked.into_iter().next();
 
     let silence = found.lease.and_then(|lease| Some((lease, view.since(lease.time("spec.renewTime")?))));
@@ -92,6 +93,7 @@ pub async fn assess(
         is_guess,
         is_hidden: clues.known.hidden,
         workload: None,
+        peers,
         pods: Vec::new(),
         log_sources: Vec::new(),
         evidence: Vec::new(),

@@ -23,6 +23,8 @@ pub struct Controller {
     /// It may run where no pod is visible.
     pub is_hidden: bool,
     pub(super) workload: Option<Object>,
+    /// Other workloads that fit as well, and run.
+    pub peers: Vec<Object>,
     /// The leader first.
     pub pods: Vec<Object>,
     /// Some of its pods, and one of each workload that fits as well.
@@ -36,6 +38,10 @@ impl Controller {
     /// Tells it from another controller that serves the same finalizer.
     pub fn identity(&self) -> String {
         self.workload.as_ref().map(|workload| workload.id().path()).unwrap_or_default()
+    }
+
+    pub fn workload(&self) -> Option<&Object> {
+        self.workload.as_ref()
     }
 
     pub fn is_running(&self) -> bool {

@@ -59,6 +59,21 @@ pub async fn examine(case: Case<'_>, finalizer: &str, entry: Option<&Entry>) -> 
     related
 }
 
+/// What its spec names, each with the path to it. Nothing is read.
+pub fn prerequisites(case: Case<'_>) -> Vec<(String, ObjectRef)> {
+    let mut references = Vec::new();
+    if !case.object.ty.is_built_in() {
+        collect(case.object.at("spec"), "spec", 0, &mut references);
+    }
+    references.into_iter().filter_map(|it| Some((it.path.clone(), id_of(case, &it)?))).collect()
+}
+
+fn id_of(case: Case<'_>, reference: &Reference) -> Option<ObjectRef> {
+    let ty = type_of(case, reference)?;
+    let namespace = if reference.namespace.is_empty() { case.object.namespace() } else { &reference.namespace };
+    (!ty.namespaced || !namespace.is_empty()).then(|| ObjectRef::new(ty, namespace, &reference.name))
+}
+
 fn collect(value: &Value, path: &str, depth: usize, found: &mut Vec<Reference>) {
     // Templates describe other objects, and these others are written by the controller rather than needed by it.
     let is_needed = |key: &str| !mentions(key, &["template", "write", "target", "publish", "consumer", "claimref"]);
@@ -105,12 +120,8 @@ fn type_of<'a>(case: Case<'a>, reference: &Reference) -> Option<&'a Rc<ResourceT
 }
 
 async fn visit(case: Case<'_>, reference: &Reference) -> Option<Related> {
-    let ty = type_of(case, reference)?;
-    let namespace = if reference.namespace.is_empty() { case.object.namespace() } else { &reference.namespace };
-    if ty.namespaced && namespace.is_empty() {
-        return None;
-    }
-    let id = ObjectRef::new(ty, namespace, &reference.name);
+    let id = id_of(case, reference)?;
+    let (ty, namespace) = (&id.ty, id.namespace.as_str());
     let read = if ty.is_built_in() { case.reader.get_metadata(&id).await } else { case.reader.get(&id).await };
     let shown = id.seen_from(case.object.namespace());
     let mut related = Related::default();

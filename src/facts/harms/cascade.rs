@@ -18,7 +18,7 @@ use crate::cluster::FAN_OUT;
 use crate::facts::dependents::{FOREGROUND, ORPHAN};
 use crate::facts::storage::{self, SNAPSHOT_GROUP};
 use crate::facts::{Case, Survey, View, contents, machine};
-use crate::model::{Action, Harm, HarmKind, Intent, Json, Object, ObjectRef, Stake, Unchecked};
+use crate::model::{Action, Harm, HarmKind, Intent, Json, Lineage, Object, ObjectRef, Stake, Unchecked};
 
 /// What lies beyond a link that more objects than this have is worked out once for them all.
 const CROWD: usize = 8;
@@ -42,7 +42,7 @@ type Beyond = (Further, HashSet<String>);
 
 pub struct Cascade<'a> {
     scope: &'a Scope,
-    reached: HashMap<String, Reached>,
+    reached: IndexMap<String, Reached>,
     /// For each link that opened, how many objects have it.
     open: HashMap<LinkId, usize>,
     shared: RefCell<HashMap<LinkId, Rc<Beyond>>>,
@@ -54,10 +54,19 @@ impl<'a> Cascade<'a> {
         let releasing = intents.iter().filter(|intent| lets_go(intent));
         let disowning = releasing.clone().filter(|it| it.action.finalizers().iter().any(|name| name == ORPHAN));
         let disowning: HashSet<&str> = disowning.map(|it| it.object.uid()).collect();
-        let mut cascade = Self { scope, reached: HashMap::new(), open: HashMap::new(), shared: RefCell::default() };
+        Self::from(survey, releasing.map(|intent| intent.object.clone()).collect(), &disowning, scope).await
+    }
+
+    /// `disowning` are the UIDs of those whose finalizer `orphan` does not get to do its work.
+    pub async fn from(
+        survey: &Survey<'_>,
+        mut frontier: Vec<Object>,
+        disowning: &HashSet<&str>,
+        scope: &'a Scope,
+    ) -> Self {
+        let mut cascade = Self { scope, reached: IndexMap::new(), open: HashMap::new(), shared: RefCell::default() };
         let mut shut: IndexMap<LinkId, Rc<Link>> = IndexMap::new();
         let mut holders: HashMap<LinkId, usize> = HashMap::new();
-        let mut frontier: Vec<Object> = releasing.map(|intent| intent.object.clone()).collect();
         while !frontier.is_empty() {
             let fresh = frontier.drain(..).filter(|object| !cascade.reached.contains_key(object.uid()));
             let fresh: IndexMap<String, Object> = fresh.map(|object| (object.uid().to_owned(), object)).collect();
@@ -82,6 +91,26 @@ impl<'a> Cascade<'a> {
         }
         holders.retain(|link, _| !shut.contains_key(link));
         Self { open: holders, ..cascade }
+    }
+
+    pub fn going(&self) -> impl Iterator<Item = &Going> {
+        self.reached.values().map(|it| &it.going)
+    }
+
+    pub fn unchecked(&self) -> impl Iterator<Item = &Unchecked> {
+        self.reached.values().flat_map(|it| &it.unchecked)
+    }
+
+    /// Adds each object that goes, below the first object of each link that leads to it.
+    pub fn trace(&self, lineage: &mut Lineage) {
+        let mut seen: HashSet<LinkId> = HashSet::new();
+        for (uid, reached) in &self.reached {
+            let open = reached.links.iter().filter(|link| self.open.contains_key(&Rc::as_ptr(link)));
+            for link in open.filter(|link| seen.insert(Rc::as_ptr(link))) {
+                // What is being deleted already only finishes, and may well be above this object.
+                link.opens.iter().filter(|it| !it.is_deleting()).for_each(|object| lineage.add(object, Some(uid)));
+            }
+        }
     }
 
     pub fn after(&self, intent: &Intent) -> Further {

@@ -1,5 +1,6 @@
 //! What follows from writes, to the end of the cascade. It is the same whatever led to them.
 
+mod aftermath;
 mod cascade;
 mod direct;
 mod disk;
@@ -17,6 +18,7 @@ use super::dependents::Dependents;
 use super::{Case, Survey, View};
 use crate::cluster::FAN_OUT;
 use crate::model::{Affected, Harm, HarmKind, Harms, Intent, Object, Stake};
+pub use aftermath::Aftermath;
 use cascade::Cascade;
 pub use scope::Scope;
 

@@ -72,12 +72,8 @@ pub fn explanation(style: &Style, topic: &Topic, primers: &mut HashSet<String>) 
     }
 
     let blockers: Vec<&Blocker> = alike.iter().flat_map(|diagnosis| &diagnosis.blockers).collect();
-    if first.verdict == Verdict::NotDeleting && first.reason.is_empty() {
-        if !blockers.is_empty() {
-            page.line("", "This is what would hold a deletion:");
-        } else if topic.neighbours == 0 {
-            page.line("", "Nothing would hold a deletion.");
-        }
+    if first.verdict == Verdict::NotDeleting && first.reason.is_empty() && !blockers.is_empty() {
+        page.line("", "A deletion would wait for this:");
     }
     if !blockers.is_empty() {
         page.blank();

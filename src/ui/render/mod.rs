@@ -3,6 +3,7 @@
 mod advice;
 mod closing;
 mod explanation;
+mod forecast;
 mod listing;
 mod page;
 mod progress;
@@ -16,6 +17,7 @@ mod tree;
 
 pub use closing::{closing, error};
 pub use explanation::{explanation, heading};
+pub use forecast::{aside, forecast, forecast_headline};
 pub use listing::listing;
 pub use progress::{progress, saved};
 pub use question::{Explanation, prompt};

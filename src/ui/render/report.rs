@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::explanation::summary;
+use super::forecast::forecast_json;
 use super::style::Style;
-use crate::model::{Blocker, Command, Evidence, Unchecked};
+use crate::model::{Blocker, Command, Evidence, Forecast, Unchecked};
 use crate::plan::{Step, StepJson, commands};
 use crate::printable::printable;
 use crate::session::Item;
@@ -30,6 +31,12 @@ impl Report {
             report["backup"] = folder.to_string_lossy().into();
         }
         Self(report)
+    }
+
+    #[must_use]
+    pub fn with_forecast(mut self, style: &Style, forecast: &Forecast) -> Self {
+        self.0["forecast"] = forecast_json(style, forecast);
+        self
     }
 
     /// JSON's own escapes cover too few characters to be safe on a terminal, and it allows more.

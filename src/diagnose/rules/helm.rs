@@ -1,0 +1,78 @@
+//! A `helm uninstall` that hangs before it has deleted anything.
+
+use k8s_openapi::api::core::v1::Namespace;
+
+use crate::facts::Case;
+use crate::facts::helm::{HOOK, Uninstall, is_delete_hook};
+use crate::facts::parts::{Errand, Progress};
+use crate::model::{Blocker, Cause, Command, Hold, Lock, Source};
+
+#[derive(strum::IntoStaticStr)]
+enum Finding {
+    Hook,
+    Unfinished,
+}
+
+/// For a namespace, a release's record or a hook.
+pub async fn examine(case: Case<'_>) -> Vec<Blocker> {
+    let object = case.object;
+    let namespace = match object.ty.is::<Namespace>() {
+        true => object.name(),
+        false if is_delete_hook(object) || object.label("owner") == Some("helm") => object.namespace(),
+        false => return Vec::new(),
+    };
+    let is_meant = |it: &&Uninstall| {
+        let mut parts = it.hooks.iter().map(|hook| &hook.object).chain([&it.record]);
+        object.ty.is::<Namespace>() || parts.any(|part| part.uid() == object.uid())
+    };
+    Uninstall::within(&case, namespace).await.iter().filter(is_meant).map(describe).collect()
+}
+
+fn describe(Uninstall { release, record, hooks }: &Uninstall) -> Blocker {
+    let finding = if hooks.is_empty() { Finding::Unfinished } else { Finding::Hook };
+    let label = format!("the Helm release {release} is being uninstalled");
+    let lock = Lock::new(record.id(), Cause::HelmUninstall, finding, label).culprit(release);
+    let Some(first) = hooks.first() else {
+        return lock
+            .is(Hold::Blameless, format!("the uninstall of the Helm release {release} has not finished"))
+            .note(
+                Source::Related,
+                "No hook holds it. Helm is still waiting for what it has deleted, or was interrupted.",
+            )
+            .advise("See what is being deleted:", [Command::new(["kubectl", "unstick"]).within(record.namespace())])
+            .advise(format!("If nothing is, run helm uninstall {release} again."), []);
+    };
+    let mut blocker = lock
+        .is(Hold::Blameless, format!("helm uninstall {release} waits for {}, which {}", first.object, state(first)))
+        .above(hooks.iter().map(hook));
+    if first.state == Progress::Running {
+        return blocker.advise("See what the hook is doing:", [logs(first)]);
+    }
+    blocker = blocker.advise(
+        "Put right what stops the hook, and run helm uninstall again. The hook's definition is stored in the release.",
+        [Command::kubectl("describe", &first.object.id())],
+    );
+    let skip =
+        format!("helm uninstall {release} --no-hooks goes past it, and skips whatever the hook was to clean up.");
+    blocker.advise(skip, [])
+}
+
+fn hook(errand: &Errand) -> Blocker {
+    let events = errand.object.annotation(HOOK).unwrap_or_default();
+    Lock::new(errand.object.id(), Cause::HelmUninstall, errand.state, format!("its {events} hook {}", state(errand)))
+        .stands(Hold::Blameless)
+        .evidence(errand.evidence.clone())
+}
+
+fn state(errand: &Errand) -> &'static str {
+    match errand.state {
+        Progress::Failed => "has failed",
+        Progress::CannotStart => "cannot start",
+        Progress::Suspended => "is suspended",
+        Progress::Running => "is still running",
+    }
+}
+
+fn logs(errand: &Errand) -> Command {
+    Command::new(["kubectl", "logs", &errand.object.to_string()]).within(errand.object.namespace())
+}

@@ -1,0 +1,118 @@
+//! All that goes, and all that is destroyed, if some objects are deleted.
+
+use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Service};
+
+use super::Scope;
+use super::cascade::Cascade;
+use super::tally::Going;
+use crate::facts::evidence::leaks;
+use crate::facts::storage::{self, SNAPSHOT_GROUP};
+use crate::facts::{Case, View, contents, holdings};
+use crate::model::{Destroyed, Json, Leftover, Lineage, Object, ObjectRef, is_container};
+
+pub struct Aftermath {
+    pub lineage: Lineage,
+    pub destroys: Vec<Destroyed>,
+}
+
+impl Aftermath {
+    pub async fn of(view: &View<'_>, roots: &[Object]) -> Self {
+        let ids: Vec<ObjectRef> = roots.iter().map(Object::id).collect();
+        let scope = Scope::of(&ids, []);
+        let mut lineage = Lineage::default();
+        roots.iter().for_each(|root| lineage.add(root, None));
+        // A cascade leaves out what is being deleted already, which a namespace or a CRD waits for all the same.
+        let mut starts = roots.to_vec();
+        for container in roots.iter().filter(|root| is_container(root)) {
+            for inner in inside(view, container).await.iter().filter(|it| it.is_deleting() || container.is_deleting()) {
+                lineage.add(inner, Some(container.uid()));
+                starts.push(inner.clone());
+            }
+        }
+        // kubectl's default policy drops the finalizer `orphan`.
+        let disowning = roots.iter().map(Object::uid).collect();
+        let cascade = Cascade::from(view, starts, &disowning, &scope).await;
+        view.extend_unchecked(cascade.unchecked().cloned());
+        cascade.trace(&mut lineage);
+
+        let mut destroys: Vec<Destroyed> = cascade.going().filter_map(disk).collect();
+        let mut seen = std::collections::HashSet::new();
+        destroys.retain(|it| seen.insert(it.object.uid.clone()));
+        for namespace in lineage.objects().filter(|it| it.ty.is::<Namespace>()) {
+            let scan = view.reader.contents(namespace.name()).await;
+            let is_blind = scan.failures.iter().any(|(ty, _)| ty.is::<PersistentVolumeClaim>());
+            destroys.extend(is_blind.then(|| doubtful_disk(namespace)));
+        }
+        let may_reach_out = |it: &&Object| it.ty.is::<Service>() || holdings::cleanups(it).next().is_some();
+        let ids: Vec<ObjectRef> = lineage.objects().filter(may_reach_out).map(Object::id).collect();
+        for object in view.reader.get_all(&ids).await.iter().flatten().flatten() {
+            destroys.extend(outside(Case { view, object }).await);
+        }
+        let mut seen = std::collections::HashSet::new();
+        destroys.retain(|it| it.what != "snapshot" || seen.insert(it.object.uid.clone()));
+        Self { lineage, destroys }
+    }
+}
+
+async fn inside(view: &View<'_>, container: &Object) -> Vec<Object> {
+    match container.ty.is::<Namespace>() {
+        true => view.reader.contents(container.name()).await.objects.clone(),
+        false => contents::instances(view, container).await.unwrap_or_default().to_vec(),
+    }
+}
+
+fn disk(going: &Going) -> Option<Destroyed> {
+    if going.unread.is_some() {
+        return Some(doubtful_disk(&going.object));
+    }
+    // A volume that was never claimed is not reclaimed.
+    let disk = going.disk.as_ref().filter(|it| it.claim.is_some() || it.volume.at("spec.claimRef").is_object())?;
+    let (id, claim) = (storage::disk_id(&disk.volume).into(), disk.claim.as_ref().map(Object::id));
+    Some(Destroyed { id, claim, is_doubtful: false, ..doubtful_disk(&disk.volume) })
+}
+
+fn doubtful_disk(object: &Object) -> Destroyed {
+    let (what, id) = ("disk".into(), String::new());
+    Destroyed { what, id, object: object.id(), claim: None, is_data: true, is_doubtful: true }
+}
+
+/// What its controllers remove outside the cluster.
+async fn outside(case: Case<'_>) -> Vec<Destroyed> {
+    let mut object = case.object.clone();
+    if object.ty.is_kind(SNAPSHOT_GROUP, "VolumeSnapshot") {
+        let ty = case.reader.discovery.of_kind(SNAPSHOT_GROUP, "VolumeSnapshotContent");
+        let id = ty.map(|ty| ObjectRef::new(ty, "", object.text("status.boundVolumeSnapshotContentName")));
+        let Some(id) = id else { return Vec::new() };
+        let Ok(Some(content)) = case.get(&id).await else { return Vec::new() };
+        object = content;
+    }
+    // A volume's disk goes by its reclaim policy, and other built-in types stand for nothing outside.
+    let is_balanced = object.text("spec.type") == "LoadBalancer" || object.ty.is_kind("networking.k8s.io", "Ingress");
+    if (object.ty.is_built_in() && !is_balanced) || is_kept(&object) {
+        return Vec::new();
+    }
+    let entries: Vec<_> = holdings::cleanups(&object).filter_map(|name| case.catalog.find(name, &object.ty)).collect();
+    let entry = entries.iter().find(|entry| entry.leaks.is_some()).or(entries.first());
+    let mut found = leaks::identify(&object, entry.map(|entry| &***entry));
+    if found.is_empty() && object.ty.is::<Service>() {
+        found.push(Leftover { what: "load balancer".into(), id: String::new() });
+    }
+    let destroyed = |Leftover { what, id }: Leftover| Destroyed {
+        is_data: what == "snapshot",
+        id: if id.ends_with("if it has one") { String::new() } else { id },
+        what,
+        object: object.id(),
+        claim: None,
+        is_doubtful: false,
+    };
+    found.into_iter().map(destroyed).collect()
+}
+
+/// It tells its controller to leave the real thing alone.
+fn is_kept(object: &Object) -> bool {
+    let keys = ["deletion-policy", "reconcile-policy"];
+    let annotations = object.annotations().filter(|(key, _)| keys.iter().any(|it| key.ends_with(it)));
+    let fields = ["spec.deletionPolicy", "spec.reclaimPolicy"].map(|path| object.text(path));
+    let keeps = |policy: &str| ["orphan", "retain", "abandon", "detach-on-delete"].contains(&&*policy.to_lowercase());
+    annotations.map(|(_, value)| value).chain(fields).any(keeps)
+}
