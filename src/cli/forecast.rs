@@ -45,6 +45,10 @@ impl Invocation<'_> {
             Some(self.session.forecast(&Vec::from_iter(self.read(&ids).await.ok()?.into_iter().flatten())).await)
         };
         let Some(Some(forecast)) = self.terminal.interrupt.unless_raised(work).await else { return };
+        // Below news of something that hangs, "nothing would hold a deletion" would read as a contradiction.
+        if forecast.is_harmless() && items.iter().any(|item| item.diagnosis.root_cause().is_some()) {
+            return;
+        }
         let headline = render::forecast_headline(&forecast);
         self.terminal.tell(&render::aside(self.style, &headline));
         let first = items.iter_mut().find(|item| item.diagnosis.verdict == Verdict::NotDeleting);

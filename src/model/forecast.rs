@@ -63,6 +63,8 @@ pub struct Forecast {
     /// All that goes, the targets first.
     pub deletes: Vec<ObjectRef>,
     pub destroys: Vec<Destroyed>,
+    /// How many of the objects a controller cleans up after, in ways that need not show.
+    pub cleanups: usize,
     /// Empty where no order works.
     pub waves: Vec<Wave>,
     pub notes: Vec<String>,

@@ -1,6 +1,6 @@
 //! Measures the plugin beside kubectl on a real control plane: `cargo bench [-- ROW...]`.
 //!
-//! The rows are `service`, `latency`, `namespace`, `release` and `scale`. It fails if a target is missed.
+//! The rows are `service`, `latency`, `namespace`, `release`, `forecast` and `scale`. It fails if a target is missed.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -51,6 +51,9 @@ fn main() -> ExitCode {
     }
     if table.wants(&["namespace", "release"]) {
         a_thousand_objects(&mut table);
+    }
+    if table.wants(&["forecast"]) {
+        a_manifest(&mut table);
     }
     if table.wants(&["scale"]) {
         whole_cluster(&mut table);
@@ -154,6 +157,34 @@ fn a_thousand_objects(table: &mut Table) {
         let own = time(plugin(&lab, &format!("{} --all -n {ours} --yes", crd.name)));
         table.beside("release 1,000 objects, beside a loop of `kubectl patch`", own, other, 0.1);
     }
+}
+
+fn a_manifest(table: &mut Table) {
+    let lab = Lab::options().without_controller_manager().start();
+    let (crds, namespace) = (crds(&lab, 20), lab.namespace("app"));
+    let object = |number: usize| {
+        let (name, labels) = (format!("part-{number}"), json!({"app": format!("part-{number}")}));
+        let metadata = json!({"name": name, "namespace": namespace});
+        let pod = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "app", "image": "app"}]}});
+        match number % 5 {
+            0 => {
+                json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": {"selector": {"matchLabels": labels}, "template": pod}})
+            }
+            1 => json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": {"clusterIP": "None"}}),
+            2 => json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}),
+            3 => {
+                json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": name}})
+            }
+            _ => crds[number / 5 % 20]
+                .object(json!({"name": name, "namespace": namespace, "finalizers": ["bench.test/cleanup"]})),
+        }
+    };
+    in_parallel(0..500, |number| drop(lab.create(object(number))));
+    let manifest = lab.file("app.yaml");
+    std::fs::write(&manifest, (0..500).map(|number| format!("---\n{}\n", object(number))).collect::<String>()).unwrap();
+    let run = |program: &str| time(shell(&lab, &format!("{program} -f {}", manifest.display())));
+    let (own, other) = (0..7).map(|_| (run("kubectl-unstick --forecast"), run("kubectl get"))).unzip();
+    table.beside("forecast a manifest of 500 objects, beside `kubectl get -f`", median(own), median(other), 1.0);
 }
 
 fn whole_cluster(table: &mut Table) {

@@ -7,6 +7,7 @@ mod chain;
 mod gates;
 mod stack;
 mod stage;
+mod staged;
 
 mod admission;
 mod api_service;
@@ -22,6 +23,7 @@ mod exemption;
 mod false_results;
 mod faults;
 mod fence;
+mod forecast;
 mod habits;
 mod hidden_dangers;
 mod kill;

@@ -3,6 +3,7 @@
 #
 #   assets.sh [kubernetes]   etcd, kube-apiserver, kube-controller-manager and kubectl
 #   assets.sh pwsh           PowerShell
+#   assets.sh helm           Helm
 #   assets.sh linters        actionlint and shellcheck
 #
 # docs/testing.md lists the settings.
@@ -17,6 +18,7 @@ pwsh_url=${UNSTICK_PWSH_URL:-https://github.com/PowerShell/PowerShell/releases/d
 conda_etcd_version=3.4.16
 etcd_version=3.5.21
 pwsh_version=7.6.6
+helm_version=4.2.0
 actionlint_version=1.7.12
 shellcheck_version=0.11.0
 
@@ -51,6 +53,10 @@ install_pwsh() {
     chmod +x "$folder/bin/pwsh"
 }
 
+install_helm() {
+    from_conda "$1" "kubernetes-helm=$helm_version" || die "Helm needs micromamba, mamba or conda"
+}
+
 install_linters() {
     from_conda "$1" "actionlint=$actionlint_version" "shellcheck=$shellcheck_version" ||
         die "the linters need micromamba, mamba or conda"
@@ -82,9 +88,13 @@ pwsh)
     cached "pwsh-$pwsh_version" install_pwsh
     echo "$cache/pwsh-$pwsh_version/bin"
     ;;
+helm)
+    cached "helm-$helm_version" install_helm
+    echo "$cache/helm-$helm_version/bin"
+    ;;
 linters)
     cached "linters-$actionlint_version-$shellcheck_version" install_linters
     echo "$cache/linters-$actionlint_version-$shellcheck_version/bin"
     ;;
-*) die "usage: assets.sh [kubernetes|pwsh|linters]" ;;
+*) die "usage: assets.sh [kubernetes|pwsh|helm|linters]" ;;
 esac

@@ -1,5 +1,6 @@
 //! The plugin against real operator processes: healthy, slow, failing, stopped, and without their rights.
 
+mod helm;
 mod operator;
 #[path = "../support/mod.rs"]
 mod support;

@@ -54,12 +54,18 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-/// `VERDICT; ACTION NAME [RISK,...]; ...` for each item, `N groups` for a listing of several, or the exit code.
+/// `VERDICT; ACTION NAME [RISK,...]; ...` for each item, `N groups` for a listing of several, a forecast in numbers, or the exit code.
 fn outline(report: &Value, output: &Output) -> String {
     if !output.status.success() {
         return format!("exit {}", output.status.code().unwrap());
     }
     schema::assert_valid(report);
+    if let Some(forecast) = report.get("forecast") {
+        let hangs = |is_later: bool| each(&forecast["hangs"]).filter(|it| it["later"] == is_later).count();
+        let waves = each(&forecast["order"]).filter(|wave| each(&wave["commands"]).next().is_some()).count();
+        let destroyed = each(&forecast["destroys"]).count();
+        return format!("{} hang, {} later, {destroyed} destroyed, {waves} waves", hangs(false), hangs(true));
+    }
     let items: Vec<&Value> = each(&report["items"]).collect();
     if items.len() != 1 && items.iter().all(|item| each(&item["steps"]).next().is_none()) {
         let causes: BTreeSet<&str> = items.iter().map(|item| text(&item["causeId"])).collect();

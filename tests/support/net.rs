@@ -67,12 +67,16 @@ pub fn https_client(ca_pem: &str) -> HttpsClient {
 
 /// A TLS identity for 127.0.0.1, and the CA that signed it.
 pub fn loopback_tls() -> (TlsAcceptor, String) {
+    tls_for("127.0.0.1")
+}
+
+pub fn tls_for(host: &str) -> (TlsAcceptor, String) {
     let mut ca = rcgen::CertificateParams::default();
     ca.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
     ca.distinguished_name.push(rcgen::DnType::CommonName, "lab-stub-ca");
     let ca = rcgen::CertifiedIssuer::self_signed(ca, rcgen::KeyPair::generate().unwrap()).unwrap();
     let key = rcgen::KeyPair::generate().unwrap();
-    let leaf = rcgen::CertificateParams::new(["127.0.0.1".to_owned()]).unwrap().signed_by(&key, &ca).unwrap();
+    let leaf = rcgen::CertificateParams::new([host.to_owned()]).unwrap().signed_by(&key, &ca).unwrap();
     (acceptor(&leaf, &key), ca.pem())
 }
 

@@ -12,7 +12,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use serde_json::{Value, json};
 
-use super::net::{BoxError, Callbacks, Endpoint, Listener, loopback_tls};
+use super::net::{BoxError, Callbacks, Endpoint, Listener, tls_for};
 
 /// Dropping it closes its port, which makes it a dead webhook.
 pub struct Webhook {
@@ -32,7 +32,12 @@ struct Stub {
 impl Webhook {
     /// `answer` turns a review's `request` into its `response`, such as `Webhook::deny("no")`.
     pub fn start(answer: impl FnMut(&Value) -> Value + Send + 'static) -> Webhook {
-        let (tls, ca_pem) = loopback_tls();
+        Webhook::start_as("127.0.0.1", answer)
+    }
+
+    /// With a certificate for a Service's name, for a Service whose ExternalName is `localhost`.
+    pub fn start_as(host: &str, answer: impl FnMut(&Value) -> Value + Send + 'static) -> Webhook {
+        let (tls, ca_pem) = tls_for(host);
         let stub = Arc::new(Stub {
             answer: Mutex::new(Box::new(answer)),
             requests: Mutex::default(),

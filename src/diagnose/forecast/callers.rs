@@ -96,7 +96,12 @@ async fn admission(
             }
             (Some(state), false) => {
                 let advice = Advice::new(format!("{state} Bring that back, or remove {configuration}."), []);
-                found.hang(object, Cure::Repair, &format!("the webhook {name} is down, and must agree"), [advice]);
+                found.hang(
+                    object,
+                    Cure::Repair,
+                    &format!("the webhook {name} is down, and refuses every request about it"),
+                    [advice],
+                );
             }
             (None, _) if caller.lost.is_empty() => {}
             (None, goes_too) => {
@@ -106,7 +111,7 @@ async fn admission(
                 }
                 if !goes_too && (has_cleanup || caller.lost.iter().any(|it| lineage.may_go_before(it, object))) {
                     let reason =
-                        format!("the webhook {name} must agree, and the deletion takes {}", backend_of(caller));
+                        format!("the webhook {name} is called for it, and the deletion takes {}", backend_of(caller));
                     found.hang(object, cure, &reason, []);
                 }
             }

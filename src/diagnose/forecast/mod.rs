@@ -8,8 +8,9 @@ mod waits;
 use k8s_openapi::api::core::v1::Namespace;
 
 use crate::facts::harms::Aftermath;
+use crate::facts::holdings::cleanups;
 use crate::facts::{Survey, View};
-use crate::model::{Cure, Forecast, Lineage, Object, Precedence};
+use crate::model::{Advice, Cure, Forecast, Lineage, Object, Precedence};
 use crate::words::list;
 use findings::Findings;
 
@@ -33,7 +34,10 @@ pub async fn outlook(survey: &Survey<'_>, targets: &[Object]) -> Outlook {
     );
     found.extend(by_callers);
     found.extend(by_waits);
-    refused.iter().for_each(|it| found.hang(it, Cure::Repair, "Kubernetes refuses to delete it at all", []));
+    for namespace in &refused {
+        let advice = Advice::new(format!("Leave {namespace} out, and name what should go in it."), []);
+        found.hang(namespace, Cure::Repair, "Kubernetes refuses to delete it at all", [advice]);
+    }
     Box::pin(waits::add_stuck(&view, &lineage, &mut found)).await;
     waits::add_indirect(&lineage, &mut found);
 
@@ -45,6 +49,7 @@ pub async fn outlook(survey: &Survey<'_>, targets: &[Object]) -> Outlook {
         hangs,
         deletes: lineage.objects().map(Object::id).collect(),
         destroys,
+        cleanups: lineage.objects().filter(|it| cleanups(it).next().is_some()).count(),
         waves: Vec::new(),
         notes: Vec::from_iter((!kept.is_empty()).then_some(note)),
         unchecked: view.into_unchecked(),

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim, Pod};
 
 use super::findings::Findings;
+use crate::diagnose::rule::YOUNG;
 use crate::diagnose::walker;
 use crate::facts::host::Host;
 use crate::facts::{Case, View, pods, storage};
@@ -57,8 +58,10 @@ async fn storage(case: Case<'_>, lineage: &Lineage, found: &mut Findings) {
     } else {
         return;
     };
+    let is_leaving =
+        |user: &Object| case.age_of(user).is_some_and(|age| age < user.grace_period().saturating_add(YOUNG));
     let (going, staying): (Vec<Object>, Vec<Object>) =
-        users.into_iter().partition(|user| lineage.has(user) || user.is_deleting());
+        users.into_iter().partition(|user| lineage.has(user) || is_leaving(user));
     going.iter().for_each(|user| found.holds(user, object));
     if !staying.is_empty() {
         let names = list(staying.iter().map(|user| user.id().seen_from(object.namespace())));
@@ -89,7 +92,9 @@ pub fn add_indirect(lineage: &Lineage, found: &mut Findings) {
     let precedences = found.precedences.clone();
     for precedence in &precedences {
         if let Precedence::Holds(first, then) = precedence {
-            waiting.entry(first).or_default().extend(lineage.get(then));
+            // What is deleted only once the first has gone does not hang: it stays as it is.
+            let begins = |it: &&Object| lineage.get(first).is_some_and(|first| lineage.may_go_before(it, first));
+            waiting.entry(first).or_default().extend(lineage.get(then).filter(begins));
         }
     }
     let mut position = 0;

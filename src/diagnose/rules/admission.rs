@@ -29,7 +29,7 @@ enum Finding {
     Forbidden,
     Stranded(Stranded),
     Unconvertible,
-    Webhooks(BrokenWebhooks),
+    Webhooks(Box<BrokenWebhooks>),
 }
 
 impl Admission {
@@ -49,7 +49,7 @@ impl Admission {
         } else if failure.is_some_and(Failure::is_conversion) {
             Finding::Unconvertible
         } else {
-            Finding::Webhooks(BrokenWebhooks::gather(view, remedy, refusals).await)
+            Finding::Webhooks(Box::new(BrokenWebhooks::gather(view, remedy, refusals).await))
         };
         let answer = failure.filter(|_| !matches!(finding, Finding::Forbidden)).map(|it| it.message().to_owned());
         Self { remedy: remedy.clone(), finding, answer, is_harmless, closed: None, lacks_exemptions: false }

@@ -73,7 +73,7 @@ pub fn explanation(style: &Style, topic: &Topic, primers: &mut HashSet<String>) 
 
     let blockers: Vec<&Blocker> = alike.iter().flat_map(|diagnosis| &diagnosis.blockers).collect();
     if first.verdict == Verdict::NotDeleting && first.reason.is_empty() && !blockers.is_empty() {
-        page.line("", "A deletion would wait for this:");
+        page.line("", "This is what would hold a deletion:");
     }
     if !blockers.is_empty() {
         page.blank();

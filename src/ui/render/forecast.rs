@@ -7,7 +7,8 @@ use super::explanation::unchecked;
 use super::page::{Page, Tone};
 use super::style::Style;
 use super::tree;
-use crate::model::{Advice, Cure, Destroyed, Forecast, Hang, ObjectRef, Wave, group_by};
+use crate::model::{Advice, Command, Cure, Destroyed, Forecast, Hang, ObjectRef, Wave, group_by};
+use crate::printable::printable;
 use crate::words::{count, list, list_up_to};
 
 const GROUPS_SHOWN: usize = 10;
@@ -20,10 +21,7 @@ pub fn forecast(style: &Style, context: &str, forecast: &Forecast) -> String {
     let targets: Vec<&ObjectRef> = forecast.targets.iter().collect();
     let subject = match targets[..] {
         [] => {
-            return format!(
-                "None of these objects exists in {}, so nothing would be deleted.\n",
-                crate::printable::printable(context)
-            );
+            return format!("None of these objects exists in {}, so nothing would be deleted.\n", printable(context));
         }
         [only] => only.seen_from(""),
         _ => count(targets.len(), "object"),
@@ -33,7 +31,9 @@ pub fn forecast(style: &Style, context: &str, forecast: &Forecast) -> String {
     let opening = format!("In {context}, deleting {subject} {}", consequences(forecast));
     if forecast.is_harmless() && !style.wide {
         let more = if along.is_empty() { String::new() } else { format!(" It takes {} along.", tree::counted(&along)) };
-        page.verbatim("", Tone::Plain, &format!("{opening}.{more}"));
+        let cleanups = Some(forecast.cleanups).filter(|number| *number > 0);
+        let cleanups = cleanups.map(|number| format!(" Controllers clean up after {}.", count(number, "object")));
+        page.verbatim("", Tone::Plain, &format!("{opening}.{more}{}", cleanups.unwrap_or_default()));
         unchecked(&mut page, &forecast.unchecked);
         return page.finish();
     }
@@ -80,7 +80,7 @@ fn consequences(forecast: &Forecast) -> String {
     let kinds = group_by(sure, |it| &it.what).into_iter().map(|same| count(same.len(), &same[0].what));
     parts.extend(Some(list(kinds)).filter(|it| !it.is_empty()).map(|it| format!("would destroy {it}")));
     parts.extend((!doubtful.is_empty()).then(|| "may destroy disks".into()));
-    parts.extend(forecast.is_harmless().then(|| "destroys no data".into()));
+    parts.extend(forecast.is_harmless().then(|| "destroys no disk".into()));
     let text = match &parts[..] {
         [first, rest @ ..] if !hangs && !forecast.is_harmless() => format!("{first}, but {}", list(rest)),
         all => list(all),
@@ -173,7 +173,7 @@ fn order(page: &mut Page<'_>, forecast: &Forecast) {
 }
 
 fn wave_summary(wave: &Wave) -> String {
-    let why = if wave.is_needy { ", while what they need is still there" } else { "" };
+    let why = if wave.is_needy { ", while all that the cleanup needs is still there" } else { "" };
     let additions = match list(&wave.additions) {
         none if none.is_empty() => none,
         names => format!(" You did not name {names}, but it must not outlive its backend."),
@@ -182,7 +182,7 @@ fn wave_summary(wave: &Wave) -> String {
 }
 
 pub(super) fn forecast_json(style: &Style, forecast: &Forecast) -> Value {
-    let spelled = |commands: &[crate::model::Command]| Vec::from_iter(commands.iter().map(|it| style.spell(it)));
+    let spelled = |commands: &[Command]| Vec::from_iter(commands.iter().map(|it| style.spell(it)));
     let advice = |it: &Advice| json!({"summary": it.summary, "commands": spelled(&it.commands)});
     let hangs = group_by(&forecast.hangs, |hang| &hang.object.uid).into_iter().map(|same| {
         let (object, is_later) = (&same[0].object, same.iter().all(|it| it.cure == Cure::Later));
