@@ -11,11 +11,12 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};
 
+use super::archive::RECEIPT;
 use crate::error::{Error, Result};
-use crate::model::{Command, Json, Object, ObjectRef, short_hash};
+use crate::model::{Command, Json, Object, ObjectRef, Rescue, short_hash};
+use crate::plan::rescue::{REBUILD_FILE, measure_json};
 use crate::plan::{Step, StepJson};
 
-const RECEIPT: &str = "receipt.json";
 /// Copies are flushed to the disk one by one, which goes much faster side by side.
 const WRITERS: usize = 8;
 const MAX_NAME_PART: usize = 40;
@@ -34,6 +35,9 @@ pub struct Backup {
     started: Timestamp,
     folder: Option<PathBuf>,
     copies: HashMap<String, Copy>,
+    to_rebuild: Vec<Value>,
+    /// Further fields of the receipt.
+    facts: serde_json::Map<String, Value>,
 }
 
 impl Backup {
@@ -45,6 +49,8 @@ impl Backup {
             started: Timestamp::now(),
             folder: None,
             copies: HashMap::new(),
+            facts: serde_json::Map::new(),
+            to_rebuild: Vec::new(),
         }
     }
 
@@ -52,20 +58,42 @@ impl Backup {
         self.folder.as_deref()
     }
 
+    pub fn describe(&mut self, field: &str, value: Value) {
+        self.facts.insert(field.into(), value);
+    }
+
     pub fn save<'a>(&mut self, objects: impl IntoIterator<Item = &'a Object>) -> Result<()> {
+        self.save_as(objects, false)
+    }
+
+    /// For a rescue whose plan has said so. Returns the folder, which also gets the items of `rebuild`.
+    pub fn save_with_secrets<'a>(
+        &mut self,
+        objects: impl Iterator<Item = &'a Object>,
+        rebuild: &Value,
+    ) -> Result<PathBuf> {
+        self.save_as(objects, true)?;
+        let (folder, mut rebuild) = (self.open()?, rebuild.clone());
+        let earlier = std::mem::take(&mut self.to_rebuild);
+        self.to_rebuild = earlier.into_iter().chain(rebuild.items("items").iter().cloned()).collect();
+        rebuild["items"] = self.to_rebuild.clone().into();
+        write_private(&folder.join(REBUILD_FILE), &pretty(&rebuild)).map_err(|error| cannot_write(&folder, &error))?;
+        Ok(folder)
+    }
+
+    fn save_as<'a>(&mut self, objects: impl IntoIterator<Item = &'a Object>, keeps_secrets: bool) -> Result<()> {
         let folder = self.open()?;
         let mut due: HashMap<&str, &Object> = HashMap::new();
         for object in objects.into_iter().filter(|object| !object.uid().is_empty()) {
-            if self
-                .copies
-                .get(object.uid())
-                .is_none_or(|copy| !copy.is_final && copy.version != object.meta.resource_version)
-            {
+            let is_stale = |copy: &Copy| !copy.is_final && copy.version != object.meta.resource_version;
+            if self.copies.get(object.uid()).is_none_or(is_stale) || (keeps_secrets && object.ty.is::<Secret>()) {
                 due.entry(object.uid()).or_insert(object);
             }
         }
-        let files: Vec<(PathBuf, Vec<u8>)> =
-            due.values().map(|object| (folder.join(file_name(&object.id())), pretty(&restorable(object)))).collect();
+        let files: Vec<(PathBuf, Vec<u8>)> = due
+            .values()
+            .map(|object| (folder.join(file_name(&object.id())), pretty(&restorable(object, keeps_secrets))))
+            .collect();
         let written = std::thread::scope(|scope| {
             let chunks = files.chunks(files.len().div_ceil(WRITERS).max(1));
             let writers: Vec<_> = chunks
@@ -93,22 +121,31 @@ impl Backup {
 
     /// Replaces the receipt. A step that is still `planned` in it may or may not have been carried out.
     pub fn record<'a>(&mut self, steps: impl IntoIterator<Item = &'a Step>) -> Result<()> {
-        let folder = self.open()?;
         let mut json = StepJson::default();
-        let entry = |step: &Step| {
-            let mut entry = json.of(step, Command::plain);
-            entry["copy"] = self.copies.get(step.object().uid()).map(|copy| copy.file.as_str()).into();
-            entry
-        };
-        let receipt = json!({
+        self.write_receipt(steps.into_iter().map(|step| json.of(step, Command::plain)).collect())
+    }
+
+    /// The same for rescues, with all that a later run needs to finish them.
+    pub fn record_rescues(&mut self, rescues: &[Rescue]) -> Result<()> {
+        self.describe("rescues", json!(rescues));
+        self.write_receipt(rescues.iter().flat_map(|it| &it.measures).map(measure_json).collect())
+    }
+
+    fn write_receipt(&mut self, mut steps: Vec<Value>) -> Result<()> {
+        let folder = self.open()?;
+        for step in &mut steps {
+            step["copy"] = self.copies.get(step.text("object.uid")).map(|copy| copy.file.as_str()).into();
+        }
+        let mut receipt = json!({
             "apiVersion": "unstick/v1",
             "kind": "Receipt",
             "toolVersion": env!("CARGO_PKG_VERSION"),
             "started": self.started,
             "context": self.context,
             "server": self.server,
-            "steps": steps.into_iter().map(entry).collect::<Vec<Value>>(),
         });
+        self.facts.iter().for_each(|(field, value)| receipt[field] = value.clone());
+        receipt["steps"] = steps.into();
         write_private(&folder.join(RECEIPT), &pretty(&receipt))
             .and_then(|()| sync_folder(&folder))
             .map_err(|error| cannot_write(&folder, &error))
@@ -185,7 +222,7 @@ fn file_name(id: &ObjectRef) -> String {
 }
 
 /// The object as `kubectl create -f` takes it.
-fn restorable(object: &Object) -> Value {
+fn restorable(object: &Object, keeps_secrets: bool) -> Value {
     let mut copy = json!({"apiVersion": object.ty.api_version(), "kind": object.ty.kind});
     for (key, value) in object.body.as_object().into_iter().flatten() {
         copy[key] = value.clone();
@@ -195,7 +232,7 @@ fn restorable(object: &Object) -> Value {
             ["resourceVersion", "managedFields", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink"];
         metadata.retain(|key, _| !SERVER_FIELDS.contains(&key.as_str()));
     }
-    if object.ty.is::<Secret>() {
+    if object.ty.is::<Secret>() && !keeps_secrets {
         blank_secret(&mut copy);
     }
     copy
@@ -238,7 +275,7 @@ mod tests {
             "team": "shop",
         });
         let body = json!({"metadata": {"name": "db", "resourceVersion": "7", "annotations": annotations}, "data": {"password": "aHVudGVyMg=="}});
-        let copy = restorable(&Object::parse(&ResourceType::of::<Secret>(), body).unwrap());
+        let copy = restorable(&Object::parse(&ResourceType::of::<Secret>(), body).unwrap(), false);
         let expected = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db", "annotations": {"team": "shop"}}, "data": {"password": ""}});
         assert_eq!(copy, expected);
     }

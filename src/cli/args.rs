@@ -23,6 +23,7 @@ const EXAMPLES: &str = "Examples:
   kubectl unstick node dead1 --repair          Fence a node that is off, so that its pods go
   kubectl unstick -f app.yaml                  After a kubectl delete -f that hangs
   kubectl unstick -f app.yaml --forecast       Before deleting: what would hang or be lost, and the safe order
+  kubectl unstick pvc data -n shop --rescue    Deleted by mistake: keep the data, and get the claim back
   kubectl unstick pods --all -n ci --yes       Unattended; accepts no risk beyond a leak
 
 Exit codes: 0 gone or nothing to do, 1 error or not found, 2 usage, 3 still there, 130 interrupted";
@@ -83,6 +84,9 @@ pub struct Args {
     /// What would hang or be destroyed if these objects were deleted, and the safe order; never writes
     #[arg(long, conflicts_with_all = ["repair", "finalizer", "cause", "older_than"])]
     pub forecast: bool,
+    /// The deletion was a mistake: keep what it would destroy, and bring back what can come back
+    #[arg(long, conflicts_with_all = ["repair", "finalizer", "forecast"])]
+    pub rescue: bool,
     /// Accept these risks too
     #[arg(long, value_name = "RISK,...", value_delimiter = ',')]
     pub allow: Vec<Risk>,

@@ -11,6 +11,7 @@ mod listing;
 mod manifest;
 mod place;
 mod release;
+mod rescue;
 mod serve;
 mod targets;
 

@@ -104,7 +104,11 @@ impl Invocation<'_> {
                 let Some(ids) = terminal.interrupt.unless_raised(self.with_cause(ids, words.is_empty())).await else {
                     return Ok(Exit::Interrupted);
                 };
-                self.release(&ids, Absence::Expected, &unchecked).await
+                if self.args.rescue {
+                    self.rescue(&ids, &unchecked).await
+                } else {
+                    self.release(&ids, Absence::Expected, &unchecked).await
+                }
             }
             Request::Names(pairs) => {
                 let ids = resolver.names(&pairs, namespace)?;
@@ -140,7 +144,7 @@ impl Invocation<'_> {
                 .unwrap_or(Ok(Exit::Interrupted));
         }
         self.show_heading(&scope_of(ids));
-        self.release(ids, absence, &[]).await
+        if self.args.rescue { self.rescue(ids, &[]).await } else { self.release(ids, absence, &[]).await }
     }
 }
 

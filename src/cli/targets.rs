@@ -62,6 +62,10 @@ impl Request {
                 )
             }
         };
+        if args.rescue && matches!(request, Self::List(_)) {
+            let example = "For example: kubectl unstick pvc data -n shop --rescue, or pvc --all --rescue";
+            return Err(Error::usage("--rescue needs the objects that were deleted").hint(example));
+        }
         let is_named = matches!(request, Self::Names(_) | Self::Manifest(_));
         let filters = [
             (args.field_selector.is_some(), "--field-selector"),

@@ -77,6 +77,11 @@ impl Reader {
         self.source.now()
     }
 
+    /// 34 for Kubernetes 1.34.
+    pub async fn minor_version(&self) -> Read<u32> {
+        self.source.minor_version().await
+    }
+
     pub fn conversion_fault(&self, ty: &ResourceType) -> Option<String> {
         self.conversion_faults.borrow().get(&ty.qualified()).cloned()
     }

@@ -20,6 +20,7 @@ use crate::yaml;
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct File {
     time: Timestamp,
+    minor_version: Option<u32>,
     /// It holds every object of these, and knows nothing of others.
     types: Vec<Type>,
     #[serde(default)]
@@ -80,6 +81,7 @@ struct Recorded {
 
 pub struct Snapshot {
     pub(super) time: Timestamp,
+    pub(super) minor_version: Option<u32>,
     pub(super) discovery: Discovery,
     objects: Vec<Object>,
     logs: Vec<Log>,
@@ -120,7 +122,15 @@ impl Snapshot {
             Object::parse(ty, body).map_err(|error| error.to_string())
         };
         let objects = file.objects.into_iter().map(parse).collect::<Result<_, String>>()?;
-        Ok(Self { time: file.time, discovery, objects, logs: file.logs, failures: file.failures, denied: file.denied })
+        Ok(Self {
+            time: file.time,
+            minor_version: file.minor_version,
+            discovery,
+            objects,
+            logs: file.logs,
+            failures: file.failures,
+            denied: file.denied,
+        })
     }
 
     pub(super) fn answer(&self, verb: &str, resource: &str, version: &str, name: &str) -> Read<()> {

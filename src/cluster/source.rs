@@ -44,6 +44,13 @@ impl Source {
         }
     }
 
+    pub(super) async fn minor_version(&self) -> Read<u32> {
+        match self {
+            Self::Live(transport) => request::minor_version(transport).await,
+            Self::Snapshot(snapshot) => snapshot.minor_version.ok_or(Failure::Unrecorded),
+        }
+    }
+
     /// An absent object is a failure here, as it is on the wire.
     pub(super) async fn get(&self, ty: &Rc<ResourceType>, id: &ObjectRef, detail: Detail) -> Read<Object> {
         match self {

@@ -20,7 +20,7 @@ pub use rules::unfinished::leftovers;
 pub use trials::{Closed, Trial, Trials};
 
 use crate::cluster::{FAN_OUT, Failure, Read};
-use crate::facts::{Case, Purpose, Survey, View, deployer, harms, why};
+use crate::facts::{Case, Purpose, Survey, View, deployer, estate, harms, why};
 use crate::model::{Blocker, Diagnosis, Object, ObjectRef, Unchecked, Verdict};
 use rules::{helm, juju};
 
@@ -68,12 +68,13 @@ async fn examine(view: &View<'_>, object: &Object, trials: &Trials) -> Diagnosis
         };
     }
     let ahead_of_need = async {
-        if view.purpose != Purpose::Listing {
-            Box::pin(harms::look_ahead(view, object)).await;
+        if view.purpose == Purpose::Listing {
+            return None;
         }
+        tokio::join!(Box::pin(harms::look_ahead(view, object)), Box::pin(estate::peril(view, object))).1
     };
-    let (blockers, notes, model, ()) =
+    let (blockers, notes, model, peril) =
         tokio::join!(walker::from(case), deployer::notes(case), juju::examine(case), ahead_of_need);
     let blockers = trials.heed(view, blockers).await.into_iter().chain(model).collect();
-    Diagnosis { notes, ..Diagnosis::of_deletion(object.id(), case.age(), blockers) }
+    Diagnosis { notes, peril, ..Diagnosis::of_deletion(object.id(), case.age(), blockers) }
 }

@@ -11,6 +11,7 @@ pub mod controller;
 pub mod dependents;
 pub mod deployer;
 pub mod drain;
+pub mod estate;
 pub mod evidence;
 mod grants;
 pub mod harms;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use k8s_openapi::api::core::v1::Namespace;
 use serde::Serialize;
 
-use super::{Blocker, Cause, Evidence, Hold, ObjectRef, lead, shape, short_hash};
+use super::{Blocker, Cause, Evidence, Hold, ObjectRef, Peril, lead, shape, short_hash};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -36,12 +36,13 @@ pub struct Diagnosis {
     /// Who manages the object, and whether that may put it back.
     pub notes: Vec<Evidence>,
     pub unchecked: Vec<Unchecked>,
+    pub peril: Option<Peril>,
 }
 
 impl Diagnosis {
     pub fn new(object: ObjectRef, verdict: Verdict, reason: impl Into<String>) -> Self {
         let (blockers, notes, unchecked) = (Vec::new(), Vec::new(), Vec::new());
-        Self { object, verdict, reason: reason.into(), age: None, blockers, notes, unchecked }
+        Self { object, verdict, reason: reason.into(), age: None, blockers, notes, unchecked, peril: None }
     }
 
     /// The verdict on a deletion follows from its blockers.

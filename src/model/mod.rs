@@ -14,8 +14,10 @@ mod key;
 mod lineage;
 mod object;
 mod outcome;
+mod rescue;
 mod resource;
 mod risk;
+mod stored;
 
 pub use action::{Action, Detour, EXEMPTION_PREFIX, OUT_OF_SERVICE, RECREATED_ANNOTATION, Remedy, Subject, Write};
 pub use blocker::{Blocker, Hold, Lock, lead, shape};
@@ -29,5 +31,6 @@ pub use key::{Cause, Key};
 pub use lineage::{Lineage, is_container};
 pub use object::{Json, Meta, Object, ObjectRef};
 pub use outcome::{Outcome, Status};
+pub use rescue::{Act, Cleaner, Estate, Measure, Peril, Rescue};
 pub use resource::{ResourceType, escape, group_of};
 pub use risk::{Risk, Risks};

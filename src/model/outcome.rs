@@ -1,8 +1,8 @@
 //! How a step, and an object, came out of a run.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     Planned,
@@ -19,6 +19,9 @@ pub enum Outcome {
     FinalizerRemoved,
     /// A node that nobody deleted was fenced, and no pod waits for its kubelet any more.
     Repaired,
+    Rescued,
+    /// The rescue stopped before its end, in a safe state if it could.
+    PartlyRescued,
     /// Nothing was asked of the tool but an explanation.
     Explained,
     Declined,

@@ -5,6 +5,7 @@ mod json;
 mod moves;
 mod price;
 mod request;
+pub mod rescue;
 mod sequence;
 mod step;
 mod waves;

@@ -120,7 +120,7 @@ pub fn commands<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<Vec<Comman
     steps.into_iter().map(for_step).collect()
 }
 
-fn commands_for(action: &Action, object: &Object) -> Vec<Command> {
+pub(super) fn commands_for(action: &Action, object: &Object) -> Vec<Command> {
     let id = object.id();
     let patch = || Command::kubectl("patch", &id).json_patch(operations(action, object));
     match action {

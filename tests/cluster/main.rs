@@ -5,6 +5,7 @@ mod support;
 
 mod chain;
 mod gates;
+mod mishap;
 mod stack;
 mod stage;
 mod staged;
@@ -38,6 +39,8 @@ mod permissions;
 mod pod;
 mod prices;
 mod repair;
+mod rescue;
+mod rescue_races;
 mod screen;
 mod service;
 mod shells;

@@ -27,6 +27,12 @@ pub async fn readiness(transport: &Transport) -> Read<()> {
     transport.send(&Call { accept: "*/*", ..Call::get("/readyz") }).await.map(drop)
 }
 
+pub async fn minor_version(transport: &Transport) -> Read<u32> {
+    let version: Value = serde_json::from_slice(&transport.send(&Call::get("/version")).await?)?;
+    let minor = version["minor"].as_str().and_then(|text| text.trim_end_matches('+').parse().ok());
+    minor.ok_or_else(|| Failure::Garbled("it is not a version".into()))
+}
+
 pub async fn log(transport: &Transport, pod: &Object, container: &str, previous: bool) -> Read<String> {
     let container = escape(container);
     let path = format!("{}/log?container={container}&previous={previous}&{LOG_TAIL}", pod.id().path());

@@ -42,6 +42,7 @@ async fn start(case: Case<'_>, scope: &Scope) -> (Vec<Harm>, Vec<Object>) {
         let opening = format!("It {also} carries out {number} that you did not name, for real: ");
         harms.push(Harm::to(HarmKind::StartsController, opening, others, "."));
     }
+    harms.push(Harm::new(HarmKind::StartsController, "If those were a mistake, stop here: see --rescue."));
     if !backlog.is_complete {
         harms.push(Harm::new(HarmKind::StartsController, "It may have more to delete, which could not be listed."));
     }

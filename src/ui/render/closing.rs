@@ -151,6 +151,8 @@ fn tally(item: &&Item) -> &'static str {
         (Outcome::Gone, _) => "gone",
         (Outcome::FinalizerRemoved, _) => "without the finalizer",
         (Outcome::Repaired, _) => "fenced",
+        (Outcome::Rescued, _) => "rescued",
+        (Outcome::PartlyRescued, _) => "partly rescued",
         (Outcome::Declined, _) => "declined",
         (Outcome::NotAllowed, _) => "not allowed",
         (Outcome::NotPermitted, _) => "not permitted",

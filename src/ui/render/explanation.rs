@@ -6,11 +6,12 @@ use indexmap::IndexSet;
 
 use super::advice::advice;
 use super::page::{Page, Tone};
+use super::peril::{rescue_command, warning};
 use super::question::Explanation;
 use super::steps;
 use super::style::Style;
 use super::tree::{self, Tree};
-use crate::model::{Blocker, Diagnosis, ObjectRef, Unchecked, Verdict, group_by, lead};
+use crate::model::{Blocker, Diagnosis, ObjectRef, Peril, Unchecked, Verdict, group_by, lead};
 use crate::session::Topic;
 use crate::words::{list_up_to, span};
 
@@ -66,6 +67,11 @@ pub fn explanation(style: &Style, topic: &Topic, primers: &mut HashSet<String>) 
     page.blank();
     let (verdict_at, headline) = (page.bytes(), headline(&page, &alike, &objects, home));
     page.write("", "", first.verdict.into(), &format!("{headline}{}", timing(&alike)));
+    let perils: Vec<&Peril> = alike.iter().filter_map(|diagnosis| diagnosis.peril.as_ref()).collect();
+    if !perils.is_empty() && primers.insert(warning(&perils)) {
+        page.write("", "", Tone::Bad, &warning(&perils));
+        page.command("  ", &rescue_command(&perils));
+    }
     if !topic.held_up.is_empty() {
         let names = list_up_to(style.at_most(HELD_UP_SHOWN), topic.held_up.iter().map(|it| it.seen_from(home)));
         page.line("", &format!("{} up {names}.", if alike.len() == 1 { "It holds" } else { "They hold" }));
@@ -107,7 +113,8 @@ pub fn explanation(style: &Style, topic: &Topic, primers: &mut HashSet<String>) 
         steps::list(&mut page, &topic.steps, if let [only] = objects[..] { Some(only) } else { None }, home);
         page.blank();
     }
-    let headline = Some((first.verdict, headline));
+    let reminder = if perils.is_empty() { "" } else { " If it was a mistake, see --rescue." };
+    let headline = Some((first.verdict, headline + reminder));
     Explanation { text: page.finish(), headline, home: home.into(), verdict_at, repairs_at, steps_at }
 }
 
@@ -119,6 +126,9 @@ fn steps_title(Topic { alike, steps, .. }: &Topic, has_better_way: bool) -> &'st
         }
         (Verdict::Progressing, _) if alike.iter().flat_map(|it| it.all_blockers()).any(|it| it.is_troubled) => {
             "It may still finish. To cut it short:"
+        }
+        (Verdict::Progressing, _) if alike.iter().any(|it| it.peril.is_some()) => {
+            "If it was meant, wait. To cut it short:"
         }
         (Verdict::Progressing, _) => "Waiting is the best fix. To cut it short:",
         (_, true) => "Or release it now:",

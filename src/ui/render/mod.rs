@@ -6,10 +6,12 @@ mod explanation;
 mod forecast;
 mod listing;
 mod page;
+mod peril;
 mod progress;
 mod question;
 mod refusal;
 mod report;
+mod rescue;
 mod shell;
 mod steps;
 mod style;
@@ -22,6 +24,7 @@ pub use listing::listing;
 pub use progress::{progress, saved};
 pub use question::{Explanation, prompt};
 pub use report::Report;
+pub use rescue::{measures_taken, rescue_closing, rescue_plan, rescue_prompt};
 pub use style::{Shell, Style};
 
 #[cfg(test)]

@@ -4,8 +4,10 @@ use serde_json::{Value, json};
 
 use super::explanation::summary;
 use super::forecast::forecast_json;
+use super::peril::{rescue_command, warning};
+use super::rescue::rescue_json;
 use super::style::Style;
-use crate::model::{Blocker, Command, Evidence, Forecast, Unchecked};
+use crate::model::{Blocker, Command, Evidence, Forecast, Rescue, Unchecked};
 use crate::plan::{Step, StepJson, commands};
 use crate::printable::printable;
 use crate::session::Item;
@@ -36,6 +38,14 @@ impl Report {
     #[must_use]
     pub fn with_forecast(mut self, style: &Style, forecast: &Forecast) -> Self {
         self.0["forecast"] = forecast_json(style, forecast);
+        self
+    }
+
+    /// The rescues are those of the first items.
+    #[must_use]
+    pub fn with_rescues(mut self, style: &Style, rescues: &[Rescue]) -> Self {
+        let items = self.0["items"].as_array_mut().into_iter().flatten();
+        items.zip(rescues).for_each(|(item, rescue)| rescue_json(style, rescue, item));
         self
     }
 
@@ -105,6 +115,10 @@ fn item_json(style: &Style, item: &Item, json: &mut StepJson) -> Value {
         "unchecked": diagnosis.unchecked,
     });
     entry["blockers"] = diagnosis.blockers.iter().map(|blocker| blocker_json(style, blocker)).collect();
+    if let Some(peril) = &diagnosis.peril {
+        entry["rescuable"] =
+            json!({"summary": warning(&[peril]), "commands": [style.spell(&rescue_command(&[peril]))]});
+    }
     entry["steps"] = steps_json(&item.steps);
     entry["repairs"] = steps_json(&item.repairs);
     entry

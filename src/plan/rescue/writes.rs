@@ -1,0 +1,141 @@
+//! What each measure still needs, given the object as it is now. Each can be taken any number of times.
+
+use http::Method;
+use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
+use serde_json::{Value, json};
+
+use crate::model::{Act, Action, Json, Measure, Object, ObjectRef, Write};
+use crate::plan::request::{Pin, request};
+
+pub const RETAIN: &str = "Retain";
+
+pub enum Next {
+    Nothing,
+    /// With whether more may be needed afterwards.
+    Write(Write, bool),
+    Wait(String),
+    Stop(String),
+}
+
+fn policy_field(id: &ObjectRef) -> &'static str {
+    if id.ty.is::<PersistentVolume>() { "persistentVolumeReclaimPolicy" } else { "deletionPolicy" }
+}
+
+pub fn policy_of(store: &Object) -> &str {
+    store.at("spec").text(policy_field(&store.id()))
+}
+
+pub fn creation(id: &ObjectRef, body: Value) -> Write {
+    Write { object: id.clone(), method: Method::POST, path: id.ty.path(&id.namespace), body }
+}
+
+fn test(path: &str, value: &str) -> Value {
+    json!({"op": "test", "path": path, "value": value})
+}
+
+pub(super) fn set(path: &str, value: impl Into<Value>) -> Value {
+    json!({"op": "add", "path": path, "value": value.into()})
+}
+
+/// The JSON Patch of a measure that is one, but for the test of the UID.
+pub(super) fn operations(act: &Act, object: &Object) -> Vec<Value> {
+    let policy = format!("/spec/{}", policy_field(&object.id()));
+    match act {
+        Act::Retain { .. } => vec![set(&policy, RETAIN)],
+        Act::RestorePolicy { policy: former } => {
+            let is_bound = object.ty.is::<PersistentVolume>().then(|| test("/status/phase", "Bound"));
+            is_bound.into_iter().chain([set(&policy, former.as_str())]).collect()
+        }
+        Act::Detach { owner } => {
+            let found = object.meta.owner_references.iter().position(|it| it.uid == *owner);
+            let path = found.map(|position| format!("/metadata/ownerReferences/{position}"));
+            path.iter()
+                .flat_map(|path| [test(&format!("{path}/uid"), owner), json!({"op": "remove", "path": path})])
+                .collect()
+        }
+        Act::Reserve { claim } => {
+            let old = object.at("spec.claimRef");
+            let by_name = json!({"namespace": old["namespace"], "name": old["name"]});
+            vec![test("/spec/claimRef/uid", claim), set("/spec/claimRef", by_name)]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The releases that the object still needs, in order.
+pub(super) fn releases(object: &Object) -> Vec<Action> {
+    let in_spec: Vec<String> = object.texts("spec.finalizers").into_iter().map(Into::into).collect();
+    let all = [Action::RemoveFinalizers(object.meta.finalizers.clone()), Action::Finalize(in_spec)];
+    all.into_iter().filter(|action| !action.finalizers().is_empty()).collect()
+}
+
+fn patch(object: &Object, operations: Vec<Value>) -> Next {
+    let body = [test("/metadata/uid", object.uid())].into_iter().chain(operations).collect();
+    Next::Write(Write { object: object.id(), method: Method::PATCH, path: object.id().path(), body }, false)
+}
+
+/// For the measures that write. `now` is whatever has the object's name.
+pub fn next(Measure { act, object: id, .. }: &Measure, now: Option<&Object>) -> Next {
+    let same = now.filter(|it| it.uid() == id.uid);
+    match (act, same, now) {
+        (Act::Retain { .. }, Some(store), _) if policy_of(store) == RETAIN => Next::Nothing,
+        (Act::Detach { .. }, Some(object), _) if object.is_deleting() => {
+            Next::Stop(format!("{id} is being deleted already"))
+        }
+        (Act::Detach { .. }, Some(object), _) if operations(act, object).is_empty() => Next::Nothing,
+        (Act::Reserve { claim }, Some(volume), _) if volume.text("spec.claimRef.uid") != claim => Next::Nothing,
+        (Act::Retain { .. } | Act::Detach { .. } | Act::Reserve { .. }, Some(object), _) => {
+            patch(object, operations(act, object))
+        }
+        (Act::Orphan, Some(owner), _) if !owner.has_finalizer("orphan") => {
+            let body = json!({"apiVersion": "v1", "kind": "DeleteOptions", "propagationPolicy": "Orphan", "preconditions": {"uid": id.uid}});
+            Next::Write(Write { object: id.clone(), method: Method::DELETE, path: id.path(), body }, false)
+        }
+        (Act::Release, Some(old), _) => {
+            let action = releases(old).into_iter().next().unwrap_or(Action::Delete);
+            Next::Write(request(&action, old, Pin::Identity), true)
+        }
+        (Act::Orphan, Some(_), _) | (Act::Release, None, _) => Next::Nothing,
+        (Act::Recreate { .. }, Some(_), _) => Next::Wait(format!("the old {id} has not gone")),
+        (Act::Recreate { body }, None, None) => Next::Write(creation(id, body.clone()), false),
+        (Act::Recreate { body }, None, Some(other)) => adopt(other, body),
+        (Act::RestorePolicy { policy }, _, Some(store)) if policy_of(store) == policy => Next::Nothing,
+        (Act::RestorePolicy { .. }, _, Some(store)) => {
+            // The binding was read back from this very state.
+            let pin = set("/metadata/resourceVersion", store.meta.resource_version.as_str());
+            patch(store, operations(act, store).into_iter().chain([pin]).collect())
+        }
+        _ => Next::Stop(format!("{id} is gone")),
+    }
+}
+
+/// Someone else has made it again, as a StatefulSet does, or an earlier run whose answer was lost.
+fn adopt(other: &Object, body: &Value) -> Next {
+    let (wanted, has) = (body.text("spec.volumeName"), other.text("spec.volumeName"));
+    if other.is_deleting() {
+        return Next::Stop(format!("a new {other} is being deleted too"));
+    } else if !has.is_empty() && !wanted.is_empty() && has != wanted {
+        return Next::Stop(format!("something has made {other} again, on the volume {has} in place of {wanted}"));
+    } else if other.text("spec.claimRef.name") != body.text("spec.claimRef.name") {
+        return Next::Stop(format!("something has made another {other}"));
+    }
+    let mut operations = Vec::new();
+    for field in ["labels", "annotations"] {
+        let mut merged = body["metadata"][field].clone();
+        json_patch::merge(&mut merged, other.at("metadata").get(field).unwrap_or(&json!({})));
+        if merged != other.at("metadata")[field] && merged != json!({}) {
+            operations.push(set(&format!("/metadata/{field}"), merged));
+        }
+    }
+    if other.meta.owner_references.is_empty() && !body.items("metadata.ownerReferences").is_empty() {
+        operations.push(set("/metadata/ownerReferences", body.items("metadata.ownerReferences")));
+    }
+    if other.ty.is::<PersistentVolumeClaim>() && has.is_empty() && !wanted.is_empty() {
+        operations.push(set("/spec/volumeName", wanted));
+    }
+    if operations.is_empty() {
+        return Next::Nothing;
+    }
+    operations.push(set("/metadata/resourceVersion", other.meta.resource_version.as_str()));
+    patch(other, operations)
+}
