@@ -2,11 +2,11 @@
 
 mod archive;
 mod backup;
-mod calm;
 mod detour;
 mod execute;
 mod executed;
 mod rescue;
+mod revival;
 mod write;
 
 pub use archive::PastRun;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::time::sleep;
 
 use super::backup::Backup;
-use super::calm;
+use super::revival;
 use super::write::Channel;
 use crate::cluster::{Failure, Refusal, Writer};
 use crate::error::Result;
@@ -160,7 +160,11 @@ impl<G: Guardian> Rescuing<'_, G> {
             (Act::RestorePolicy { .. }, Some(store), write @ Next::Write(..)) => {
                 self.binding(&store).await?.unwrap_or(write)
             }
-            (Act::AwaitCalm { pods, others }, ..) => calm::watch(self.channel, &measure.object, pods, others).await?,
+            (Act::AwaitCalm { pods, others }, ..) => {
+                revival::await_calm(self.channel, &measure.object, pods, others).await?
+            }
+            (Act::Refill, Some(set), _) => revival::refill(self.channel, &set).await?,
+            (Act::Refill, None, _) => Next::Nothing,
             (Act::Release, Some(old), write @ Next::Write(..)) => {
                 self.objection(rescue, &old).await?.map_or(write, Next::Stop)
             }
@@ -201,7 +205,7 @@ impl<G: Guardian> Rescuing<'_, G> {
         if let Some(refusal) = rehearse_return(writer, rescue).await {
             return Ok(Some(refusal));
         }
-        if old.ty.is::<Namespace>() && !calm::has_pods(&reader, old.name()).await? {
+        if old.ty.is::<Namespace>() && !revival::has_pods(&reader, old.name()).await? {
             return Ok(Some("its last pod has gone meanwhile, so Kubernetes is deleting the rest".into()));
         }
         Ok(interrupt.is_raised().then(|| "interrupted".into()))

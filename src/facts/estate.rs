@@ -59,7 +59,8 @@ async fn nearby_dependents(view: &View<'_>, owner: &Object, namespace: &str) -> 
     let outside =
         async { if owner.ty.namespaced { None } else { Some(view.reader.owned_across_cluster(false).await) } };
     let (inside, outside) = tokio::join!(inside, outside);
-    let scans = inside.iter().chain(&outside).inspect(|scan| drop(view.is_complete(scan, namespace)));
+    let scans = inside.iter().chain(&outside);
+    scans.clone().for_each(|scan| _ = view.is_complete(scan, namespace));
     let live = scans.flat_map(|scan| scan.dependents_of(owner.uid())).filter(|it| !it.is_deleting());
     live.map(|dependent| (dependent.clone(), owner.uid().to_owned())).collect()
 }

@@ -76,6 +76,9 @@ pub enum Act {
         pods: Vec<String>,
         others: Vec<String>,
     },
+    /// Makes the pods that a ReplicaSet lacks. It takes those that a dying namespace refused to be on their way, and
+    /// would wait for them for five minutes and then until its next event.
+    Refill,
     RestorePolicy {
         policy: String,
     },

@@ -76,7 +76,7 @@ fn a_namespace_whose_pods_are_still_going_comes_back() {
     if it.lab.minor_version() < 33 {
         return assert_eq!(policy(&it.lab, &it.disk.volume), "Retain", "{run}");
     }
-    run.assert_code(0).assert_stdout("is back").assert_stdout("pod/db, which nothing replaces");
+    run.assert_code(0).assert_stdout("is back").assert_stdout("pod/db, which no controller replaces");
     it.assert_whole();
     assert!(is_back(&it.lab, &owned));
     eventually("its controller makes a new pod", || live_pods() == 1);

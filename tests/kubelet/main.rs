@@ -121,6 +121,40 @@ fn a_controllers_error_is_quoted_from_its_log_until_it_is_scaled_to_zero() {
 }
 
 #[test]
+fn a_pod_writes_through_the_rescue_of_its_claim_and_its_replacement_finds_the_data() {
+    let (node, lab) = (Node::start(), Lab::shared());
+    let namespace = lab.namespace("rescue");
+    let disk = lab.disk(json!({"name": "data", "namespace": namespace}), "Delete");
+    let mounting = |script: &str| {
+        let mut spec = node.pod_spec("web", &[]);
+        spec["volumes"] = json!([{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]);
+        spec["containers"][0]["volumeMounts"] = json!([{"name": "data", "mountPath": "/data"}]);
+        spec["containers"][0]["command"] = json!(["sh", "-c", script]);
+        running_pod(&lab, &namespace, spec)
+    };
+    let writer =
+        mounting("echo serving; while echo line >>/data/log; do echo wrote $(wc -l </data/log); sleep 0.2; done");
+    let written = || {
+        let log = lab.get(format!("/api/v1/namespaces/{namespace}/pods/web/log"));
+        log.as_str().unwrap().matches("wrote").count()
+    };
+    lab.delete(&disk.claim);
+
+    lab.unstick(&format!("pvc data -n {namespace} --rescue --yes")).run().assert_code(0).assert_stdout("is back");
+    let enough = written() + 5;
+    let pod = pod_that_logged(&lab, &namespace, &format!("wrote {enough}"));
+    assert!(
+        pod["metadata"]["uid"] == writer["metadata"]["uid"]
+            && pod["status"]["containerStatuses"][0]["restartCount"] == 0
+    );
+
+    lab.delete(&writer);
+    lab.wait_until_gone(&writer);
+    mounting(&format!("test $(wc -l </data/log) -ge {enough} && cat /data/data && echo serving; exec sleep 86400"));
+    pod_that_logged(&lab, &namespace, "precious");
+}
+
+#[test]
 fn a_failed_juju_hook_is_named_and_left_to_juju() {
     let (node, lab) = (Node::start(), Lab::shared());
     let model = lab.namespace("model");

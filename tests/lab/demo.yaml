@@ -76,3 +76,29 @@ spec:
 apiVersion: v1
 kind: Namespace
 metadata: {name: staging}
+---
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: orders}
+spec:
+  accessModes: [ReadWriteOnce]
+  capacity: {storage: 1Gi}
+  storageClassName: fast
+  persistentVolumeReclaimPolicy: Delete
+  csi: {driver: disk.acme.test, volumeHandle: disk-0042}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: orders, namespace: shop}
+spec:
+  accessModes: [ReadWriteOnce]
+  resources: {requests: {storage: 1Gi}}
+  storageClassName: fast
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: orders-db, namespace: shop}
+spec:
+  nodeName: worker-1
+  containers: [{name: db, image: db}]
+  volumes: [{name: orders, persistentVolumeClaim: {claimName: orders}}]

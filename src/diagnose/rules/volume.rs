@@ -7,9 +7,9 @@ use crate::facts::storage::{self, ATTACHER_PREFIX};
 use crate::model::{Blocker, Cause, Hold, Json, Object, Source};
 
 const STILL_USABLE: &str =
-    "If it was deleted by accident, keep its claim. The deletion cannot be undone, but waits for that.";
-const UNATTACHABLE: &str = "If it was deleted by accident, keep its claim, and do not let its pod move. The deletion cannot be \
-    undone, and a CSI attacher refuses every new attach of such a volume, so the next reschedule is an outage.";
+    "If it was deleted by accident, keep its claim, and get the volume back with --rescue.";
+const UNATTACHABLE: &str = "If it was deleted by accident, keep its claim, and get the volume back with --rescue. Until then, do not let its pod move: \
+    a CSI attacher refuses every new attach of such a volume, so the next reschedule is an outage.";
 
 pub struct Binding {
     claim: Option<Object>,

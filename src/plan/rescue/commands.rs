@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::{Namespace, PersistentVolume, PersistentVolumeCl
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::{Value, json};
 
-use super::copies::REBUILD_FILE;
+use super::copies::{REBUILD_FILE, pod_of};
 use super::writes::{RETAIN, operations, releases, set};
 use crate::model::{Act, Advice, Command, Json, Measure, Object, ObjectRef, Rescue, ResourceType, Word, group_by};
 use crate::plan::request::commands_for;
@@ -25,6 +25,7 @@ pub fn describe(act: &Act, subject: &str) -> String {
         Act::Recreate { .. } => format!("Create {subject} again"),
         Act::AwaitBinding => format!("Wait until {subject} and its claim are Bound"),
         Act::AwaitCalm { .. } => format!("Check that nothing more is deleted in {subject}"),
+        Act::Refill => format!("Start the pods that {subject} could not make meanwhile"),
         Act::RestorePolicy { policy } => format!("Set {subject} back to {policy}"),
     }
 }
@@ -38,6 +39,12 @@ pub fn measure_commands(rescue: &Rescue, Measure { act, object: id, .. }: &Measu
     match (act, object) {
         (Act::Recreate { body }, _) => vec![create(body)],
         (Act::AwaitCalm { .. }, _) => vec![wait(id, "Active")],
+        (Act::Refill, Some(set)) => vec![match set.owner_of_kind("apps", "Deployment") {
+            Some(owner) => {
+                Command::new(["kubectl", "rollout", "restart", "deployment", &owner.name]).within(set.namespace())
+            }
+            None => create(&pod_of(set)),
+        }],
         (Act::Save, _) => save(rescue),
         (Act::Orphan, _) => vec![Command::kubectl("delete", id).args(["--cascade=orphan", "--wait=false"])],
         (Act::Release, Some(old)) if old.uid() == id.uid => {

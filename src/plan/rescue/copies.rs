@@ -1,7 +1,6 @@
 //! Objects as they must be given to the server to exist again.
 
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolume, PersistentVolumeClaim, Service};
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::{Value, json};
 
 use crate::model::{Json, Object, Rescue, is_container};
@@ -69,8 +68,24 @@ pub fn rebuild_list(rescue: &Rescue) -> Value {
         }
         body
     };
-    // A Job would run a second time, and a CRD's instances need it to be established first.
+    // A Job would run a second time.
     let items = objects.iter().filter(|it| it.uid() == target.uid || !it.ty.is_kind("batch", "Job"));
-    let items = items.filter(|it| !it.ty.is::<CustomResourceDefinition>() || it.uid() == target.uid);
     json!({"apiVersion": "v1", "kind": "List", "items": Vec::from_iter(items.map(item))})
+}
+
+/// A pod as its ReplicaSet would make it.
+pub fn pod_of(set: &Object) -> Value {
+    let (template, ty) = (set.at("spec.template"), &set.ty);
+    let owner = json!({
+        "apiVersion": ty.api_version(), "kind": ty.kind, "name": set.name(), "uid": set.uid(),
+        "controller": true, "blockOwnerDeletion": true,
+    });
+    let mut metadata =
+        json!({"generateName": format!("{}-", set.name()), "namespace": set.namespace(), "ownerReferences": [owner]});
+    for field in
+        ["labels", "annotations", "finalizers"].into_iter().filter(|field| !template["metadata"][field].is_null())
+    {
+        metadata[field] = template["metadata"][field].clone();
+    }
+    json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": template["spec"]})
 }

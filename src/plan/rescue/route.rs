@@ -2,7 +2,11 @@
 
 use std::collections::HashMap;
 
-use k8s_openapi::api::core::v1::{Namespace, PersistentVolume, PersistentVolumeClaim, Pod, Secret};
+use k8s_openapi::api::apps::v1::{DaemonSet, ReplicaSet};
+use k8s_openapi::api::batch::v1::Job;
+use k8s_openapi::api::core::v1::{
+    Namespace, PersistentVolume, PersistentVolumeClaim, Pod, ReplicationController, Secret,
+};
 use serde_json::json;
 
 use super::copies::successor;
@@ -100,7 +104,8 @@ impl Route<'_> {
     fn storage(&mut self) {
         let Estate { claim, volume, .. } = self.estate;
         let [old_claim, old_volume] = [claim, volume].map(|it| it.as_ref().filter(|it| it.is_deleting()));
-        old_claim.into_iter().chain(old_volume).for_each(|old| self.add(Act::Release, old));
+        // The other way round, the volume would go by itself, and a command for it would fail.
+        old_volume.into_iter().chain(old_claim).for_each(|old| self.add(Act::Release, old));
         match (old_volume, volume, old_claim) {
             (Some(old), ..) => {
                 let mut body = self.successor(old);
@@ -179,6 +184,7 @@ impl Route<'_> {
                 false => self.keep_store(store),
             }
         }
+        self.refill(&others);
         let untouched = count(others.iter().filter(|it| !it.is_deleting()).count(), "object");
         self.rescue.kept.insert(0, format!("{namespace} is Active, with its labels, its annotations and {untouched}."));
         self.keep_dependents();
@@ -186,10 +192,24 @@ impl Route<'_> {
         self.rescue
             .lost
             .extend((!owned.is_empty()).then(|| format!("{} that controllers replace.", count(owned.len(), "pod"))));
-        self.rescue
-            .lost
-            .extend((!bare.is_empty()).then(|| format!("{}, which nothing replaces. The copy can.", list(bare))));
+        self.rescue.lost.extend(
+            (!bare.is_empty()).then(|| format!("{}, which no controller replaces. Its copy is saved.", list(bare))),
+        );
         self.point_to_claims();
+    }
+
+    fn refill(&mut self, contents: &[&Object]) {
+        let live = || contents.iter().filter(|it| !it.is_deleting());
+        let is_a_set = |it: &Object| it.ty.is::<ReplicaSet>() || it.ty.is::<ReplicationController>();
+        live()
+            .filter(|it| is_a_set(it) && it.number("spec.replicas") > Some(0))
+            .for_each(|set| self.add(Act::Refill, set));
+        let slow =
+            list(live().filter(|it| {
+                it.ty.is::<DaemonSet>() || (it.ty.is::<Job>() && it.at("status.completionTime").is_null())
+            }));
+        let warning = format!("Kubernetes can take 5 minutes or more to make new pods for {slow}.");
+        self.rescue.warnings.extend((!slow.is_empty()).then(|| Advice::new(warning, [])));
     }
 
     fn salvage(&mut self, object: &Object) {

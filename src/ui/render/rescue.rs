@@ -20,7 +20,18 @@ fn targets(page: &Page<'_>, rescues: &[&Rescue]) -> String {
 /// Measures that read the same, in the order in which they are taken.
 fn alike<'a>(measures: impl IntoIterator<Item = (&'a Rescue, &'a Measure)>) -> Vec<Vec<(&'a Rescue, &'a Measure)>> {
     let mut groups = group_by(measures, |(_, it)| describe(&it.act, ""));
-    let order = ["retain", "detach", "orphan", "save", "release", "reserve", "recreate", "await-binding", "await-calm"];
+    let order = [
+        "retain",
+        "detach",
+        "orphan",
+        "save",
+        "release",
+        "reserve",
+        "recreate",
+        "await-binding",
+        "await-calm",
+        "restore-policy",
+    ];
     groups
         .sort_by_key(|same| order.iter().position(|name| *name == <&str>::from(&same[0].1.act)).unwrap_or(order.len()));
     groups
@@ -113,7 +124,7 @@ pub fn measures_taken(style: &Style, measures: &[&Measure]) -> String {
 
 pub fn rescue_closing(style: &Style, done: &Rescued) -> String {
     let mut page = Page::new(style);
-    for (ids, state) in [(&done.live, "not being deleted, and left alone"), (&done.missing, "gone altogether")] {
+    for (ids, state) in [(&done.live, "not being deleted, and left alone"), (&done.missing, "not there")] {
         if let Some(first) = ids.first() {
             let verb = if ids.len() == 1 { "is" } else { "are" };
             page.line("", &format!("{} {verb} {state}.", tree::named(&page, &Vec::from_iter(ids), &first.namespace)));

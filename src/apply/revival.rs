@@ -1,4 +1,4 @@
-//! Whether the namespace controller has let go of a namespace that was made again.
+//! What a namespace needs once it has been made again: to be let alone by its controller, and to get its pods back.
 
 use std::time::{Duration, Instant};
 
@@ -6,8 +6,8 @@ use k8s_openapi::api::core::v1::Pod;
 
 use super::write::Channel;
 use crate::cluster::{Query, Read, Reader};
-use crate::model::{Object, ObjectRef, ResourceType};
-use crate::plan::rescue::Next;
+use crate::model::{Json, Object, ObjectRef, ResourceType};
+use crate::plan::rescue::{Next, creation, pod_of};
 use crate::words::{count, list};
 
 /// A pass that finds a pod ends there. So while an old pod lasts, only a pass that is just beginning can do harm.
@@ -20,7 +20,7 @@ pub async fn has_pods(reader: &Reader, namespace: &str) -> Read<bool> {
 }
 
 /// A pass that began before the namespace was replaced goes on deleting in the new one. `pods` and `others` are UIDs.
-pub async fn watch(channel: Channel<'_>, namespace: &ObjectRef, pods: &[String], others: &[String]) -> Read<Next> {
+pub async fn await_calm(channel: Channel<'_>, namespace: &ObjectRef, pods: &[String], others: &[String]) -> Read<Next> {
     let started = Instant::now();
     loop {
         let (elapsed, reader) = (started.elapsed(), channel.reader.afresh());
@@ -57,4 +57,16 @@ pub async fn watch(channel: Channel<'_>, namespace: &ObjectRef, pods: &[String],
             return Ok(Next::Stop("interrupted".into()));
         }
     }
+}
+
+/// Should the set's controller make some as well, it then removes the surplus.
+pub async fn refill(channel: Channel<'_>, set: &Object) -> Read<Next> {
+    let ty = ResourceType::of::<Pod>();
+    let all = channel.reader.afresh().list(&ty, &Query::within(set.namespace()).metadata()).await?;
+    let live = all.iter().filter(|pod| pod.is_owned_by(set) && !pod.is_deleting()).count();
+    let wanted = set.number("spec.replicas").and_then(|it| usize::try_from(it).ok()).unwrap_or_default();
+    for _ in live..wanted {
+        channel.writer.send(creation(&ObjectRef::new(&ty, set.namespace(), ""), pod_of(set))).await?;
+    }
+    Ok(Next::Nothing)
 }
