@@ -4,12 +4,18 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-pub struct Interrupt(watch::Sender<bool>);
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reason {
+    Signal,
+    Deadline,
+}
+
+pub struct Interrupt(watch::Sender<Option<Reason>>);
 
 impl Interrupt {
     /// Later signals are swallowed too: an impatient second Ctrl-C must not stop a webhook from being restored.
     pub fn listen() -> Self {
-        let (sender, _) = watch::channel(false);
+        let (sender, _) = watch::channel(None);
         #[cfg(unix)]
         let listeners = {
             use tokio::signal::unix::{SignalKind, signal};
@@ -21,7 +27,7 @@ impl Interrupt {
             let sender = sender.clone();
             tokio::spawn(async move {
                 while listener.recv().await.is_some() {
-                    sender.send_replace(true);
+                    sender.send_replace(Some(Reason::Signal));
                 }
             });
         }
@@ -29,11 +35,24 @@ impl Interrupt {
     }
 
     pub fn raise(&self) {
-        self.0.send_replace(true);
+        self.0.send_replace(Some(Reason::Signal));
+    }
+
+    /// A deadline ends a run as Ctrl-C does, with every temporary change undone.
+    pub fn raise_after(&self, deadline: Duration) {
+        let sender = self.0.clone();
+        tokio::spawn(async move {
+            tokio::time::sleep(deadline).await;
+            sender.send_modify(|reason| *reason = reason.or(Some(Reason::Deadline)));
+        });
+    }
+
+    pub fn is_overdue(&self) -> bool {
+        *self.0.borrow() == Some(Reason::Deadline)
     }
 
     pub fn is_raised(&self) -> bool {
-        *self.0.borrow()
+        self.0.borrow().is_some()
     }
 
     /// Abandons the work on Ctrl-C.
@@ -56,6 +75,6 @@ impl Interrupt {
 
     async fn comes(&self) {
         // The sender is alive, so this ends only with the signal.
-        let _ = self.0.subscribe().wait_for(|has_come| *has_come).await;
+        let _ = self.0.subscribe().wait_for(Option::is_some).await;
     }
 }

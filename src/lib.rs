@@ -17,6 +17,7 @@ mod mask;
 mod model;
 mod plan;
 mod printable;
+mod redact;
 mod session;
 mod text_file;
 mod ui;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
 
-const HIDDEN: &str = "[masked]";
+pub const HIDDEN: &str = "[masked]";
 
 /// Compiles a pattern that is part of the source; a test that uses it proves it valid.
 pub fn pattern(source: &str) -> Regex {

@@ -9,7 +9,7 @@ use serde_saphyr::budget::{EnforcingPolicy, check_yaml_budget};
 
 use crate::text_file;
 
-const MAX_MEBIBYTES: u64 = 32;
+pub const MAX_MEBIBYTES: u64 = 32;
 const MAX_DEPTH: usize = 100;
 const MAX_NODES: usize = 2_000_000;
 const MAX_ALIAS_EVENTS: usize = 200_000;

@@ -5,8 +5,6 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};
@@ -16,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::model::{Command, Json, Object, ObjectRef, Rescue, short_hash};
 use crate::plan::rescue::{REBUILD_FILE, measure_json};
 use crate::plan::{Step, StepJson};
+use crate::redact::blank_secret;
 
 /// Copies are flushed to the disk one by one, which goes much faster side by side.
 const WRITERS: usize = 8;
@@ -36,6 +35,8 @@ pub struct Backup {
     folder: Option<PathBuf>,
     copies: HashMap<String, Copy>,
     to_rebuild: Vec<Value>,
+    /// As in the latest receipt.
+    steps: Option<Vec<Value>>,
     /// Further fields of the receipt.
     facts: serde_json::Map<String, Value>,
 }
@@ -51,6 +52,7 @@ impl Backup {
             copies: HashMap::new(),
             facts: serde_json::Map::new(),
             to_rebuild: Vec::new(),
+            steps: None,
         }
     }
 
@@ -58,6 +60,7 @@ impl Backup {
         self.folder.as_deref()
     }
 
+    /// Sets a field of the receipt, from its next writing on.
     pub fn describe(&mut self, field: &str, value: Value) {
         self.facts.insert(field.into(), value);
     }
@@ -131,6 +134,11 @@ impl Backup {
         self.write_receipt(rescues.iter().flat_map(|it| &it.measures).map(measure_json).collect())
     }
 
+    /// Writes the receipt again with the fields that have been set since, if there is one.
+    pub fn conclude(&mut self) -> Result<()> {
+        self.steps.take().map_or(Ok(()), |steps| self.write_receipt(steps))
+    }
+
     fn write_receipt(&mut self, mut steps: Vec<Value>) -> Result<()> {
         let folder = self.open()?;
         for step in &mut steps {
@@ -145,7 +153,8 @@ impl Backup {
             "server": self.server,
         });
         self.facts.iter().for_each(|(field, value)| receipt[field] = value.clone());
-        receipt["steps"] = steps.into();
+        receipt["steps"] = steps.as_slice().into();
+        self.steps = Some(steps);
         write_private(&folder.join(RECEIPT), &pretty(&receipt))
             .and_then(|()| sync_folder(&folder))
             .map_err(|error| cannot_write(&folder, &error))
@@ -181,8 +190,8 @@ fn pretty(value: &Value) -> Vec<u8> {
 }
 
 /// Through a temporary name, so that a kill never leaves half a file under the real one.
-fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let partial = path.with_extension("partial");
+pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let partial = path.with_added_extension("partial");
     let mut options = fs::OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -236,28 +245,6 @@ fn restorable(object: &Object, keeps_secrets: bool) -> Value {
         blank_secret(&mut copy);
     }
     copy
-}
-
-fn blank_secret(secret: &mut Value) {
-    let encoded = secret["data"].as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
-    let decoded = encoded.clone().filter_map(|value| String::from_utf8(STANDARD.decode(value).ok()?).ok());
-    let values: Vec<String> = encoded.map(str::to_owned).chain(decoded).filter(|value| value.len() > 3).collect();
-    // Deployment tools keep the whole manifest, old values included, in an annotation, sometimes packed.
-    let may_repeat = |key: &str, text: &str| {
-        ["applied", "original"].iter().any(|word| key.contains(word))
-            || text.contains('{')
-            || values.iter().any(|value| text.contains(value))
-    };
-    if let Some(annotations) = secret.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut) {
-        annotations.retain(|key, value| !may_repeat(key, value.as_str().unwrap_or_default()));
-    }
-    // The server insists on some content for these types; "e30=" is `{}`.
-    let blank = if ["docker", "ssh-auth"].iter().any(|word| secret.text("type").contains(word)) { "e30=" } else { "" };
-    if let Some(fields) = secret.as_object_mut() {
-        fields.remove("stringData");
-        let data = fields.get_mut("data").and_then(Value::as_object_mut);
-        data.into_iter().flat_map(|data| data.values_mut()).for_each(|value| *value = blank.into());
-    }
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ mod revival;
 mod write;
 
 pub use archive::PastRun;
-pub use backup::Backup;
+pub use backup::{Backup, write_private};
 pub use execute::{Execution, Progress, Supervisor};
 pub use executed::{Batch, Executed};
 pub use rescue::{Guardian, Rescuing, rehearse_return};

@@ -24,6 +24,7 @@ const EXAMPLES: &str = "Examples:
   kubectl unstick -f app.yaml                  After a kubectl delete -f that hangs
   kubectl unstick -f app.yaml --forecast       Before deleting: what would hang or be lost, and the safe order
   kubectl unstick pvc data -n shop --rescue    Deleted by mistake: keep the data, and get the claim back
+  kubectl unstick --history                    What was done, and what it left behind
   kubectl unstick pods --all -n ci --yes       Unattended; accepts no risk beyond a leak
 
 Exit codes: 0 gone or nothing to do, 1 error or not found, 2 usage, 3 still there, 130 interrupted";
@@ -36,11 +37,18 @@ pub enum Output {
     Yaml,
     /// Text, with every name and command spelled out
     Wide,
+    /// TYPE/NAME, one to a line
+    Name,
+    /// A page for a ticket
+    Markdown,
+    /// Gauges, for monitoring
+    Prometheus,
 }
 
 /// Explains why an object hangs in Terminating, offers the smallest safe fix, and checks that it is gone.
 #[derive(Debug, clap::Parser)]
 #[command(name = "kubectl-unstick", bin_name = "kubectl unstick", version, override_usage = USAGE, after_help = EXAMPLES)]
+#[command(group = clap::ArgGroup::new("input").args(["filename", "from"]).multiple(true))]
 #[command(args_override_self = true, max_term_width = 110)]
 pub struct Args {
     /// A type as kubectl names it, and the names of objects
@@ -60,7 +68,7 @@ pub struct Args {
     #[arg(short = 'f', long, value_name = "FILE", conflicts_with_all = ["words", "all_namespaces"])]
     pub filename: Vec<PathBuf>,
     /// With -f, read subfolders too
-    #[arg(short = 'R', long, requires = "filename")]
+    #[arg(short = 'R', long, requires = "input")]
     pub recursive: bool,
     /// Look in every namespace, and at cluster-scoped objects
     #[arg(short = 'A', long)]
@@ -90,12 +98,18 @@ pub struct Args {
     /// Accept these risks too
     #[arg(long, value_name = "RISK,...", value_delimiter = ',')]
     pub allow: Vec<Risk>,
+    /// Refuse these risks; --yes --deny leak applies only steps without any
+    #[arg(long, value_name = "RISK,...", value_delimiter = ',')]
+    pub deny: Vec<Risk>,
     /// Remove only this finalizer from the named object (repeatable); risks still apply
     #[arg(long, value_name = "NAME")]
     pub finalizer: Vec<String>,
     /// How long to wait for the object to go
     #[arg(long, value_name = "DURATION", default_value = "90s", value_parser = duration::parse)]
     pub timeout: Duration,
+    /// A limit for the whole run, after which it tidies up and exits 3
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    pub deadline: Option<Duration>,
     /// A missing object is success
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true", hide_default_value = true, hide_possible_values = true, action = clap::ArgAction::Set)]
     pub ignore_not_found: bool,
@@ -119,10 +133,19 @@ pub struct Args {
     #[arg(short = 'v', long = "verbose", alias = "v", value_name = "LEVEL", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     pub verbose: Option<u32>,
 
-    /// Explain from a snapshot, with no cluster. For the scenes: the format is not part of the contract
-    #[arg(long, value_name = "FILE", hide = true)]
-    pub from: Option<PathBuf>,
-
+    /// Past runs and what they left behind, or one in full; needs no cluster
+    #[arg(long, value_name = "RUN", num_args = 0..=1, default_missing_value = "",
+        conflicts_with_all = ["words", "filename", "all", "selector", "forecast", "rescue", "repair", "record", "from"])]
+    pub history: Option<String>,
+    /// Save what the diagnosis reads, without secrets, to share the case
+    #[arg(long, value_name = "FILE", conflicts_with = "from")]
+    pub record: Option<PathBuf>,
+    /// Diagnose from a recording, or from files and folders of kubectl get -o yaml output (repeatable); needs no cluster
+    #[arg(long, value_name = "FILE")]
+    pub from: Vec<PathBuf>,
+    /// Only there to name the pipe that does its job
+    #[arg(short = 'k', long, value_name = "DIR", hide = true)]
+    pub kustomize: Option<PathBuf>,
     #[command(flatten)]
     pub connection: ConnectFlags,
 }

@@ -82,7 +82,7 @@ async fn from_cluster(args: &Args, flag: Option<&str>, current: &str) -> Option<
         return None;
     }
     let connection = connect(&args.connection).await.ok()?;
-    let (reader, _) = cluster::open(Source::live(&connection, Rc::new(Silent)), &[]).await.ok()?;
+    let (reader, _) = cluster::open(Source::live(&connection, Rc::new(Silent), false), &[]).await.ok()?;
     let deleting = async |reader: &Reader, ty: &str| {
         let ty = reader.discovery.resolve(ty).ok()?.remove(0);
         reader.list(&ty, &Query::within(&connection.namespace).metadata().deleting()).await.ok()

@@ -26,7 +26,8 @@ impl Invocation<'_> {
             let survey = session.survey(session.reader, Purpose::Listing);
             let diagnoses = examine_all(&survey, ids, Absence::Expected, &Trials::default()).await;
             let items: Vec<Item> = diagnoses.into_iter().flatten().map(Item::explained).collect();
-            self.print(self.report(&items, &forecast.unchecked, None).with_forecast(style, &forecast));
+            let gaps = &forecast.unchecked;
+            self.print(&items, gaps, || self.report(&items, gaps, None).with_forecast(style, &forecast));
         }
         let is_loss = forecast.destroys_data() && !session.options.allow.contains(&Risk::DataLoss);
         let is_alarming = is_loss || !forecast.hangs.is_empty();

@@ -1,10 +1,12 @@
 //! What both a listing and a release work with.
 
+use std::cell::RefCell;
 use std::path::Path;
 
 use super::args::{Args, Output};
 use super::place::Place;
-use crate::model::{Unchecked, Verdict};
+use crate::model::{ObjectRef, Outcome, Unchecked, Verdict};
+use crate::printable::printable;
 use crate::session::{Item, Session};
 use crate::ui::render::{self, Report, Style};
 use crate::ui::terminal::{self, Terminal};
@@ -15,6 +17,8 @@ pub struct Invocation<'a> {
     pub session: Session<'a>,
     pub terminal: &'a Terminal,
     pub style: &'a Style,
+    /// The objects that were named, once they are known.
+    pub targets: RefCell<Vec<ObjectRef>>,
 }
 
 impl Invocation<'_> {
@@ -30,15 +34,27 @@ impl Invocation<'_> {
     }
 
     pub fn print_report(&self, items: &[Item], unchecked: &[Unchecked], backup: Option<&Path>) {
-        if self.args.is_for_programs() {
-            self.print(self.report(items, unchecked, backup));
-        }
+        self.print(items, unchecked, || self.report(items, unchecked, backup));
     }
 
-    pub fn print(&self, report: Report) {
+    pub fn print(&self, items: &[Item], unchecked: &[Unchecked], report: impl FnOnce() -> Report) {
         match self.args.output {
-            Some(Output::Json) => terminal::print(&report.json()),
-            Some(Output::Yaml) => terminal::print(&report.yaml()),
+            Some(Output::Json) => terminal::print(&report().json()),
+            Some(Output::Yaml) => terminal::print(&report().yaml()),
+            Some(Output::Markdown) => terminal::print(&report().markdown()),
+            Some(Output::Prometheus) => terminal::print(&render::gauges(items, unchecked.len())),
+            Some(Output::Name) => {
+                // As kubectl get names what there is, and kubectl delete what it has done.
+                let has_come_off = |item: &&Item| match item.outcome {
+                    Outcome::Explained => item.diagnosis.is_deleting() || self.args.forecast,
+                    outcome => outcome.is_success(),
+                };
+                let names = items
+                    .iter()
+                    .filter(has_come_off)
+                    .map(|item| printable(&item.diagnosis.object.for_kubectl()) + "\n");
+                terminal::print(&names.collect::<String>());
+            }
             Some(Output::Wide) | None => {}
         }
     }

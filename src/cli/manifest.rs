@@ -5,14 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::files::{self, MAX_OBJECTS};
 use crate::error::{Error, Result};
-use crate::yaml;
 
-const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
-const MAX_FOLDER_DEPTH: usize = 32;
-const MAX_OBJECTS: usize = 100_000;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Named {
     pub api_version: String,
     pub kind: String,
@@ -38,12 +35,24 @@ struct Metadata {
 
 pub fn read_all(paths: &[PathBuf], is_recursive: bool) -> Result<Vec<Named>> {
     let mut named = Vec::new();
-    for path in paths {
-        if path.to_string_lossy().contains("://") {
-            return Err(Error::new(format!("cannot read {}: URLs are not fetched", path.display()))
-                .hint("Download it, or pipe it in with -f -"));
+    let mut all = files::expand(paths, is_recursive)?;
+    // The patches beside a kustomization would fail first, with a less helpful error.
+    all.sort_by_key(|path| !path.file_stem().is_some_and(|name| name.eq_ignore_ascii_case("kustomization")));
+    for path in all {
+        let failed = |why: String| {
+            let hint =
+                "-f takes what kubectl delete -f takes: YAML or JSON objects with apiVersion, kind and metadata.name.";
+            files::unreadable(&path, &why).hint(hint)
+        };
+        let text = files::text(&path).map_err(failed)?;
+        if is_a_kustomization(&path, &text) {
+            let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            return Err(files::unreadable(&path, "it is a kustomization, not a manifest").hint(kustomize_hint(folder)));
         }
-        read_path(path, if is_recursive { MAX_FOLDER_DEPTH } else { 1 }, &mut named)?;
+        named.extend(parse(&text).map_err(failed)?);
+        if named.len() > MAX_OBJECTS {
+            return Err(failed(files::too_many_objects()));
+        }
     }
     if named.is_empty() {
         return Err(Error::new("the input names no objects")
@@ -52,39 +61,21 @@ pub fn read_all(paths: &[PathBuf], is_recursive: bool) -> Result<Vec<Named>> {
     Ok(named)
 }
 
-fn read_path(path: &Path, depth: usize, named: &mut Vec<Named>) -> Result<()> {
-    let is_stdin = path == Path::new("-");
-    let failed = |why: String| {
-        let source = if is_stdin { "standard input".into() } else { path.display().to_string() };
-        Error::new(format!("cannot read {source}: {why}")).hint(
-            "-f takes what kubectl delete -f takes: YAML or JSON objects with apiVersion, kind and metadata.name.",
-        )
-    };
-    if path.is_dir() && !is_stdin {
-        let entries = std::fs::read_dir(path)
-            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<PathBuf>>>());
-        let mut entries = entries.map_err(|error| failed(error.to_string()))?;
-        entries.sort();
-        let is_manifest = |path: &Path| {
-            path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
-        };
-        let is_wanted =
-            |path: &&PathBuf| if path.is_dir() { depth > 1 && !path.is_symlink() } else { is_manifest(path) };
-        return entries.iter().filter(is_wanted).try_for_each(|entry| read_path(entry, depth - 1, named));
-    }
-    let text = if is_stdin { yaml::read(std::io::stdin()) } else { yaml::read_file(path) };
-    named.extend(text.and_then(|text| parse(&text)).map_err(failed)?);
-    if named.len() > MAX_OBJECTS {
-        return Err(failed(format!("the input names more than the limit of {MAX_OBJECTS} objects")));
-    }
-    Ok(())
+pub fn kustomize_hint(folder: &Path) -> String {
+    format!("Render it first: kubectl kustomize {} | kubectl unstick -f -", folder.display())
+}
+
+/// It need not state its kind, and Flux has a kind of that name too, which is an object like any other.
+fn is_a_kustomization(path: &Path, text: &str) -> bool {
+    let is_called_so = path.file_stem().is_some_and(|name| name.eq_ignore_ascii_case("kustomization"));
+    let is_one =
+        |it: &Document| it.api_version.as_ref().map_or(is_called_so, |it| it.starts_with("kustomize.config.k8s.io/"));
+    (is_called_so || text.contains("kustomize.config.k8s.io/"))
+        && files::documents(text).is_ok_and(|all| all.iter().any(is_one))
 }
 
 fn parse(text: &str) -> Result<Vec<Named>, String> {
-    let documents = match yaml::json_stream(text)? {
-        Some(documents) => documents,
-        None => yaml::documents(text, yaml::DuplicateKeyPolicy::LastWins)?,
-    };
+    let documents: Vec<Document> = files::documents(text)?;
     let mut named = Vec::new();
     for (document, number) in documents.into_iter().zip(1..) {
         flatten(document, None, &mut named)

@@ -5,11 +5,15 @@ mod cause;
 mod complete;
 mod environment;
 mod exit;
+mod files;
 mod forecast;
+mod history;
 mod invocation;
 mod listing;
 mod manifest;
 mod place;
+mod provenance;
+mod recording;
 mod release;
 mod rescue;
 mod serve;
@@ -59,7 +63,7 @@ async fn dispatch(arguments: Vec<OsString>) -> Exit {
         return Exit::Success;
     }
     let args = match Args::try_parse_from(args::join_verbosity(arguments)) {
-        Ok(args) if args.from.is_some() && args.dry_run == DryRun::None => Args { dry_run: DryRun::Server, ..args },
+        Ok(args) if !args.from.is_empty() && args.dry_run == DryRun::None => Args { dry_run: DryRun::Server, ..args },
         Ok(args) => args,
         Err(error) => {
             // Help that nobody reads to the end is not a failure.
@@ -69,7 +73,11 @@ async fn dispatch(arguments: Vec<OsString>) -> Exit {
     };
     // Each style decides for its own stream.
     colored::control::set_override(true);
-    serve::run(&args).await.unwrap_or_else(|error| {
+    let result = match &args.history {
+        Some(wanted) => history::show(&args, wanted),
+        None => serve::run(&args).await,
+    };
+    result.unwrap_or_else(|error| {
         report_error(&args, &error);
         if error.kind == ErrorKind::Usage { Exit::Usage } else { Exit::Error }
     })

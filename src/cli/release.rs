@@ -55,7 +55,7 @@ impl Invocation<'_> {
             Outcome::Explained if self.args.exit_code && self.args.dry_run != DryRun::None && is_alarming(item) => {
                 Exit::StillThere
             }
-            Outcome::Gone | Outcome::FinalizerRemoved | Outcome::Repaired | Outcome::Explained => Exit::Success,
+            outcome if outcome.is_success() => Exit::Success,
             Outcome::Failed => Exit::Error,
             _ => Exit::StillThere,
         });

@@ -3,7 +3,7 @@
 use super::exit::{Exit, report_error};
 use super::invocation::Invocation;
 use crate::error::{Error, Result};
-use crate::model::{Diagnosis, ObjectRef, Outcome, Rescue, Unchecked, Verdict};
+use crate::model::{Diagnosis, ObjectRef, Outcome, Unchecked, Verdict};
 use crate::session::{Item, Rescued};
 use crate::ui::render;
 use crate::words::list;
@@ -25,16 +25,18 @@ impl Invocation<'_> {
         });
         done.error.iter().chain(&not_found).for_each(|error| report_error(self.args, error));
 
-        let outcome =
-            |it: &Rescue| refusal.unwrap_or(if it.is_complete() { Outcome::Rescued } else { Outcome::PartlyRescued });
         let item = |id: &ObjectRef, verdict: Verdict| Item::explained(Diagnosis::new(id.clone(), verdict, ""));
-        let mut items: Vec<Item> =
-            rescues.iter().map(|it| Item { outcome: outcome(it), ..item(&it.target, Verdict::Progressing) }).collect();
+        let mut items: Vec<Item> = rescues
+            .iter()
+            .map(|it| Item { outcome: refusal.unwrap_or(it.outcome()), ..item(&it.target, Verdict::Progressing) })
+            .collect();
         items.extend(live.iter().map(|id| item(id, Verdict::NotDeleting)));
         items.extend(missing.iter().map(|id| item(id, Verdict::NotFound)));
-        self.print(self.report(&items, gaps, done.backup.as_deref()).with_rescues(self.style, rescues));
+        self.print(&items, gaps, || {
+            self.report(&items, gaps, done.backup.as_deref()).with_rescues(self.style, rescues)
+        });
 
-        let is_open = items.iter().any(|it| ![Outcome::Rescued, Outcome::Explained].contains(&it.outcome));
+        let is_open = items.iter().any(|it| !it.outcome.is_success());
         Ok(match (done.error.is_some() || is_typo, is_open || !gaps.is_empty()) {
             (true, _) => Exit::Error,
             (_, true) => Exit::StillThere,

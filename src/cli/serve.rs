@@ -1,15 +1,20 @@
 //! Sets a run up, and hands it to the form that the command line has.
 
+use std::cell::RefCell;
 use std::rc::Rc;
+use std::time::Duration;
 
 use console::Term;
+use serde::Deserialize;
 
-use super::args::{Args, Output};
+use super::args::Args;
 use super::environment;
 use super::exit::Exit;
 use super::invocation::Invocation;
-use super::place;
+use super::manifest::Named;
+use super::provenance::provenance;
 use super::targets::{Request, Resolver};
+use super::{place, recording};
 use crate::diagnose::Absence;
 use crate::error::Result;
 use crate::facts::Sweep;
@@ -24,6 +29,13 @@ const SUGGESTIONS_UP_TO: usize = 8;
 
 pub async fn run(args: &Args) -> Result<Exit> {
     let request = Request::parse(args)?;
+    let clock_offset = environment::clock_offset()?;
+    args.record.as_deref().map(recording::check_destination).transpose()?;
+    let snapshot = (!args.from.is_empty()).then(|| recording::read(&args.from, clock_offset)).transpose()?;
+    let is_bare = request == Request::List(Vec::new()) && !args.selects() && !args.all_namespaces;
+    let recorded =
+        snapshot.iter().filter(|_| is_bare).flat_map(|it| &it.targets).filter_map(|it| Named::deserialize(it).ok());
+    let request = Some(Vec::from_iter(recorded)).filter(|all| !all.is_empty()).map_or(request, Request::Manifest);
     if args.filename.iter().any(|path| path.as_os_str() == "-") {
         terminal::reattach_keyboard();
     }
@@ -32,39 +44,56 @@ pub async fn run(args: &Args) -> Result<Exit> {
         dry_run: args.dry_run,
         yes: args.yes,
         allow: args.allow.iter().copied().collect(),
+        deny: args.deny.iter().copied().collect(),
         repair: args.repair,
         finalizers: args.finalizer.clone(),
         are_named: matches!(request, Request::Names(_) | Request::Manifest(_)),
         timeout: args.timeout,
         backup_dir: args.backup_dir.clone().or_else(environment::default_backup_dir),
-        clock_offset: environment::clock_offset()?,
+        // A file has a time of its own.
+        clock_offset: if snapshot.is_some() { Duration::ZERO } else { clock_offset },
     };
     let may_write = args.dry_run == DryRun::None && !args.forecast && !matches!(request, Request::List(_));
-    let (screen, term) = match args.output {
-        Some(Output::Json | Output::Yaml) => (if may_write { Screen::Stderr } else { Screen::Nowhere }, Term::stderr()),
-        Some(Output::Wide) | None => (Screen::Stdout, Term::stdout()),
+    let (screen, term) = match args.is_for_programs() {
+        true => (if may_write { Screen::Stderr } else { Screen::Nowhere }, Term::stderr()),
+        false => (Screen::Stdout, Term::stdout()),
     };
     let terminal = Rc::new(Terminal::new(screen, args.verbose > Some(0)));
 
-    let exit = match terminal.interrupt.unless_raised(place::open(args, &request, &terminal)).await.transpose()? {
-        Some(place) => {
-            let style = Style { connection: place.kubectl_flags.clone(), ..environment::style(args, &term) };
-            let session = Session {
-                reader: &place.reader,
-                writer: &place.writer,
-                catalog: &catalog,
-                ui: &Console::new(&terminal, &style),
-                interrupt: &terminal.interrupt,
-                options: &options,
-                context: if place.context.is_empty() { &place.server } else { &place.context },
-                server: &place.server,
-                namespace: &place.namespace,
-            };
-            Invocation { args, place: &place, session, terminal: &terminal, style: &style }.serve(request).await?
-        }
-        None => Exit::Interrupted,
-    };
-    if terminal.interrupt.is_raised() {
+    args.deadline.into_iter().for_each(|deadline| terminal.interrupt.raise_after(deadline));
+    let exit =
+        match terminal.interrupt.unless_raised(place::open(args, &request, snapshot, &terminal)).await.transpose()? {
+            Some(place) => {
+                let style = Style { connection: place.kubectl_flags.clone(), ..environment::style(args, &term) };
+                let session = Session {
+                    reader: &place.reader,
+                    writer: &place.writer,
+                    catalog: &catalog,
+                    ui: &Console::new(&terminal, &style),
+                    interrupt: &terminal.interrupt,
+                    options: &options,
+                    context: if place.context.is_empty() { &place.server } else { &place.context },
+                    server: &place.server,
+                    namespace: &place.namespace,
+                    provenance: &provenance(&place.user),
+                };
+                let targets = RefCell::default();
+                let invocation =
+                    Invocation { args, place: &place, session, terminal: &terminal, style: &style, targets };
+                let exit = invocation.serve(request).await;
+                args.record
+                    .iter()
+                    .try_for_each(|path| invocation.save_recording(path, &invocation.targets.borrow()))?;
+                exit?
+            }
+            None => Exit::Interrupted,
+        };
+    if terminal.interrupt.is_overdue() && exit != Exit::Success {
+        let unchanged = if exit == Exit::Interrupted { " Nothing was changed." } else { "" };
+        terminal::eprint(&format!("Stopped: the --deadline has passed.{unchanged}\n"));
+        return Ok(Exit::StillThere);
+    }
+    if terminal.interrupt.is_raised() && !terminal.interrupt.is_overdue() {
         terminal::eprint(if exit == Exit::Interrupted {
             "\nInterrupted. Nothing was changed.\n"
         } else {
@@ -135,6 +164,7 @@ impl Invocation<'_> {
     }
 
     async fn named(&self, ids: &[ObjectRef], absence: Absence) -> Result<Exit> {
+        self.targets.replace(ids.into());
         if self.args.forecast {
             return self
                 .terminal

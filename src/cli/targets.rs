@@ -27,6 +27,11 @@ impl Request {
     /// Needs no cluster, so a wrong command line fails before any login.
     pub fn parse(args: &Args) -> Result<Self> {
         let types = |word: &String| -> Vec<String> { word.split(',').map(str::to_owned).collect() };
+        if let Some(folder) = &args.kustomize {
+            return Err(Error::usage("-k is not supported").hint(manifest::kustomize_hint(folder)));
+        } else if let Some(risk) = args.deny.iter().find(|risk| args.allow.contains(risk)) {
+            return Err(Error::usage(format!("{risk} is in both --allow and --deny")).hint("Drop one of them."));
+        }
         let selects = args.selects();
         let request = match args.words.as_slice() {
             _ if !args.filename.is_empty() => Self::Manifest(manifest::read_all(&args.filename, args.recursive)?),

@@ -11,7 +11,7 @@ pub struct Discovery {
     pub failed: Vec<FailedGroup>,
 }
 
-#[derive(Debug, Clone, serde::Deserialize)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct FailedGroup {
     pub group: String,
     pub version: String,

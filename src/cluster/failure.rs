@@ -12,7 +12,8 @@ use crate::words::span;
 
 pub type Read<T> = Result<T, Failure>;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Failure {
     /// The server said no. `subject` is the resource that its message is about.
     Status {
@@ -97,6 +98,7 @@ impl Failure {
             Self::Timeout(_) => "Check your network or VPN. For a slow server, raise --request-timeout.",
             Self::Status { code: 401, .. } => "The server rejected your credentials. Log in again, or check --context.",
             Self::Status { code: 403, .. } => "Ask an admin for that permission, or use another --context.",
+            Self::Unrecorded => "Check the name and -n. --from alone shows what the file is about.",
             _ if self.is_unserved() => {
                 "The server does not serve this type right now. Check its CRD or APIService, and any proxy, then try again."
             }
@@ -134,7 +136,7 @@ impl fmt::Display for Failure {
             Self::Timeout(waited) => write!(formatter, "timed out: no answer within {}", span(*waited)),
             Self::Garbled(why) => write!(formatter, "the reply is unusable: {why}"),
             Self::TooLarge => formatter.write_str("the reply is too large"),
-            Self::Unrecorded => formatter.write_str("it is not in the snapshot"),
+            Self::Unrecorded => formatter.write_str("it is not in the file"),
         }
     }
 }

@@ -38,6 +38,8 @@ pub struct Query {
     /// Diagnosis needs deleting objects whole. So where a sample of a long metadata list is all deleting, the list
     /// is read whole at once, rather than twice.
     pub may_be_all_deleting: bool,
+    /// Names the test by which only some of the objects are kept, so that a recording can tell such lists apart.
+    pub sieve: String,
     /// Read one page of this size, and no more.
     pub at_most: Option<usize>,
 }
@@ -67,6 +69,11 @@ impl Query {
     #[must_use]
     pub fn metadata(self) -> Self {
         Self { metadata_only: true, ..self }
+    }
+
+    #[must_use]
+    pub fn sieved(self, sieve: impl Into<String>) -> Self {
+        Self { sieve: sieve.into(), ..self }
     }
 
     #[must_use]

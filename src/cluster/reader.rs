@@ -1,7 +1,7 @@
 //! The read-only handle. It remembers every answer, so it is one view of the cluster; `afresh` starts another.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -11,8 +11,8 @@ use k8s_openapi::api::core::v1::{Event, Namespace};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 use super::query::{Detail, Listed};
-use super::{Access, Discovery, Failure, Memo, Query, Read, Scan, Source};
-use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, group_by};
+use super::{Access, Discovery, Failure, Memo, Query, Read, Scan, Source, Subject};
+use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, group_by, short_hash};
 
 /// How many tasks a bulk operation keeps going. The transport has its own, lower, bound on requests.
 pub const FAN_OUT: usize = 64;
@@ -75,6 +75,11 @@ impl Reader {
 
     pub fn server_time(&self) -> Timestamp {
         self.source.now()
+    }
+
+    /// All that the first look has read, for `--record`. Null where nothing was recorded.
+    pub fn recording(&self, subject: &Subject<'_>) -> serde_json::Value {
+        self.source.recorder().map(|recorder| recorder.finish(&self.discovery, subject)).unwrap_or_default()
     }
 
     /// 34 for Kubernetes 1.34.
@@ -219,13 +224,14 @@ impl Reader {
     pub async fn get_all(&self, ids: &[ObjectRef]) -> Vec<Read<Option<Object>>> {
         let places = group_by(ids, |id| id.ty.path(&id.namespace));
         let prefetches = places.iter().filter(|place| place.len() > CROWD).map(|place| async move {
-            let names: HashSet<&str> = place.iter().map(|id| id.name.as_str()).collect();
+            let names: BTreeSet<&str> = place.iter().map(|id| id.name.as_str()).collect();
             let unread = place.iter().any(|id| !self.has_read(id));
             if !unread {
                 return;
             }
             // Someone who may get but not list still gets an answer, from the single reads below.
-            let query = Query::within(&place[0].namespace);
+            let query = Query::within(&place[0].namespace)
+                .sieved(format!("named {}", short_hash(&Vec::from_iter(names.iter().copied()).join("/"))));
             let Ok(listed) = self.list_where(&place[0].ty, &query, &|meta| names.contains(meta.name.as_str())).await
             else {
                 return;

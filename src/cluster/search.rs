@@ -69,7 +69,9 @@ impl Reader {
     pub async fn owned_across_cluster(&self, namespaced: bool) -> Rc<Scan> {
         let scan = || async {
             let types = self.stored_types(|ty| ty.namespaced == namespaced);
-            Rc::new(self.scan(&types, &Query::default(), &|meta| !meta.owner_references.is_empty()).await)
+            Rc::new(
+                self.scan(&types, &Query::default().sieved("owned"), &|meta| !meta.owner_references.is_empty()).await,
+            )
         };
         self.scans.get(format!("owned/{namespaced}"), scan).await
     }

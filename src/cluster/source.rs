@@ -3,60 +3,81 @@
 use std::rc::Rc;
 
 use jiff::Timestamp;
+use serde_json::Value;
 
 use super::live::transport::{Observer, Transport};
 use super::live::watch::Watch;
 use super::live::{discover, list, request};
+use super::offline::{Recorder, keys};
 use super::query::{Detail, Listed};
 use super::{Access, Discovery, Failure, Query, Read, Snapshot};
 use crate::connect::Connection;
 use crate::model::{Meta, Object, ObjectRef, ResourceType};
 
 pub enum Source {
-    Live(Transport),
-    Snapshot(Snapshot),
+    Live(Box<Transport>, Option<Box<Recorder>>),
+    Snapshot(Box<Snapshot>),
 }
 
 impl Source {
-    pub fn live(connection: &Connection, observer: Rc<dyn Observer>) -> Self {
-        Self::Live(Transport::new(connection, observer))
+    pub fn live(connection: &Connection, observer: Rc<dyn Observer>, is_recorded: bool) -> Self {
+        Self::Live(Box::new(Transport::new(connection, observer)), is_recorded.then(Box::default))
+    }
+
+    pub(super) fn recorder(&self) -> Option<&Recorder> {
+        if let Self::Live(_, recorder) = self { recorder.as_deref() } else { None }
+    }
+
+    /// Returns the recorder and the value, if the answer is one to record.
+    fn note<'r, T>(&self, key: impl FnOnce() -> String, result: &'r Read<T>) -> Option<(&Recorder, &'r T)> {
+        let recorder = self.recorder().filter(|it| it.answer(key(), self.now(), result, |_| Value::Null))?;
+        Some((recorder, result.as_ref().ok()?))
     }
 
     /// The time by the clock that stamps deletions.
     pub(super) fn now(&self) -> Timestamp {
         match self {
-            Self::Live(transport) => transport.server_time(),
+            Self::Live(transport, _) => transport.server_time(),
             Self::Snapshot(snapshot) => snapshot.time,
         }
     }
 
     pub(super) async fn discover(&self) -> Read<Discovery> {
         match self {
-            Self::Live(transport) => discover::fetch(transport).await,
+            Self::Live(transport, _) => discover::fetch(transport).await,
             Self::Snapshot(snapshot) => Ok(snapshot.discovery.clone()),
         }
     }
 
     pub(super) async fn readiness(&self) -> Read<()> {
-        match self {
-            Self::Live(transport) => request::readiness(transport).await,
-            Self::Snapshot(snapshot) => snapshot.answer("get", "readyz", "", ""),
-        }
+        let result = match self {
+            Self::Live(transport, _) => request::readiness(transport).await,
+            Self::Snapshot(snapshot) => snapshot.readiness(),
+        };
+        self.note(|| keys::READINESS.into(), &result);
+        result
     }
 
     pub(super) async fn minor_version(&self) -> Read<u32> {
-        match self {
-            Self::Live(transport) => request::minor_version(transport).await,
+        let result = match self {
+            Self::Live(transport, _) => request::minor_version(transport).await,
             Self::Snapshot(snapshot) => snapshot.minor_version.ok_or(Failure::Unrecorded),
-        }
+        };
+        self.recorder().inspect(|recorder| recorder.minor_version(result.clone().ok()));
+        result
     }
 
     /// An absent object is a failure here, as it is on the wire.
     pub(super) async fn get(&self, ty: &Rc<ResourceType>, id: &ObjectRef, detail: Detail) -> Read<Object> {
-        match self {
-            Self::Live(transport) => request::get(transport, ty, id, detail).await,
-            Self::Snapshot(snapshot) => snapshot.get(ty, id),
-        }
+        let result = match self {
+            Self::Live(transport, _) => request::get(transport, ty, id, detail).await,
+            Self::Snapshot(snapshot) => snapshot.get(ty, id, detail),
+        };
+        self.note(|| keys::get(ty, id), &result);
+        self.recorder()
+            .zip(result.as_ref().ok())
+            .inspect(|(recorder, it)| recorder.object(it, detail == Detail::Whole));
+        result
     }
 
     pub(super) async fn list(
@@ -66,35 +87,46 @@ impl Source {
         keep: &dyn Fn(&Meta) -> bool,
     ) -> Read<Listed> {
         let keep = |meta: &Meta| (!query.deleting_only || meta.deletion_timestamp.is_some()) && keep(meta);
-        match self {
-            Self::Live(transport) => list::fetch(transport, ty, query, &keep).await,
+        let result = match self {
+            Self::Live(transport, _) => list::fetch(transport, ty, query, &keep).await,
             Self::Snapshot(snapshot) => snapshot.list(ty, query, &keep),
+        };
+        if let Some((recorder, listed)) = self.note(|| keys::list(ty, query), &result) {
+            listed.objects.iter().for_each(|object| recorder.object(object, object.is_whole()));
         }
+        result
     }
 
     pub(super) async fn log(&self, pod: &Object, container: &str, previous: bool) -> Read<String> {
-        match self {
-            Self::Live(transport) => request::log(transport, pod, container, previous).await,
-            Self::Snapshot(snapshot) => snapshot.log(pod, container),
+        let result = match self {
+            Self::Live(transport, _) => request::log(transport, pod, container, previous).await,
+            Self::Snapshot(snapshot) => snapshot.log(pod, container, previous),
+        };
+        if let Some((recorder, text)) = self.note(|| keys::log(pod, container, previous), &result) {
+            recorder.log(pod, container, previous, text);
         }
+        result
     }
 
     pub(super) async fn is_allowed(&self, access: &Access) -> Read<bool> {
-        match self {
-            Self::Live(transport) => request::review(transport, access.review()).await,
+        let result = match self {
+            Self::Live(transport, _) => request::review(transport, access.review()).await,
             Self::Snapshot(snapshot) => snapshot.is_allowed(access),
-        }
+        };
+        self.recorder()
+            .inspect(|it| _ = it.answer(keys::review(access), self.now(), &result, |is_allowed| (*is_allowed).into()));
+        result
     }
 
     pub(super) async fn watch(&self, ty: &ResourceType, query: &Query, version: &str) -> Read<Watch> {
         match self {
-            Self::Live(transport) => Watch::start(transport, ty, query, version).await,
+            Self::Live(transport, _) => Watch::start(transport, ty, query, version).await,
             Self::Snapshot(_) => Err(Failure::Unrecorded),
         }
     }
 
     pub(super) fn report_scan(&self, done: usize, total: usize) {
-        if let Self::Live(transport) = self {
+        if let Self::Live(transport, _) = self {
             transport.observer.scanned(done, total);
         }
     }

@@ -47,6 +47,8 @@ pub struct Connection {
     /// Empty when no context is in use, as with `--server` alone or in a pod.
     pub context: String,
     pub namespace: String,
+    /// The name of the kubeconfig's user.
+    pub user: String,
     /// The server's URL, without credentials.
     pub server: String,
     /// `--request-timeout`, where one above zero was given.
@@ -87,5 +89,6 @@ pub async fn connect(flags: &ConnectFlags) -> Result<Connection> {
         kubectl_flags: flags.for_kubectl(server, &selection.context),
         context: selection.context,
         namespace: selection.namespace,
+        user: selection.user_name,
     })
 }

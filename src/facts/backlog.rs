@@ -47,7 +47,7 @@ impl Backlog {
 }
 
 async fn deleting(view: &View<'_>, types: &[Rc<ResourceType>]) -> Scan {
-    let scan = view.reader.scan(types, &Query::default(), &|meta| meta.deletion_timestamp.is_some()).await;
+    let scan = view.reader.scan(types, &Query::default().deleting(), &|_| true).await;
     view.extend_unchecked(failed_lists(&scan, ""));
     scan
 }

@@ -144,7 +144,10 @@ async fn lineage(view: &View<'_>, namespace: &str) -> Rc<Scan> {
         let mut types = vec![ResourceType::of::<PersistentVolumeClaim>()];
         while !types.is_empty() {
             listed.extend(types.iter().map(|ty| ty.qualified()));
-            let scan = view.reader.scan(&types, &Query::within(namespace), &|it| !it.owner_references.is_empty()).await;
+            let scan = view
+                .reader
+                .scan(&types, &Query::within(namespace).sieved("owned"), &|it| !it.owner_references.is_empty())
+                .await;
             let owners = scan.objects.iter().flat_map(|object| &object.meta.owner_references);
             let above = owners.filter_map(|owner| type_of(view, owner));
             types = above.filter(|ty| ty.namespaced && listed.insert(ty.qualified())).collect();

@@ -43,7 +43,9 @@ pub async fn sweep(reader: &Reader, types: &[Rc<ResourceType>], query: &Query) -
     let stored: Vec<Rc<ResourceType>> =
         stored.filter(|ty| !(sees_contents && namespaces.is_some() && ty.is::<Namespace>())).cloned().collect();
     let types = if is_everything { &stored } else { types };
-    let mut scan = reader.scan(types, query, &keep).await;
+    let mut scan = reader
+        .scan(types, &query.clone().sieved(if sees_contents { "going" } else { "deleting or stranded" }), &keep)
+        .await;
     if let (true, Some((_, failure))) = (scan.failures.len() == types.len(), scan.failures.first()) {
         return Err(failure.clone());
     }

@@ -37,6 +37,11 @@ impl Evidence {
         Self { source, message: message.into(), heading: None, brief: None, is_primer: false }
     }
 
+    /// With its heading.
+    pub fn in_full(&self) -> String {
+        self.heading.iter().chain([&self.message]).map(String::as_str).collect::<Vec<_>>().join(" ")
+    }
+
     pub fn primer(source: Source, message: impl Into<String>) -> Self {
         Self { is_primer: true, ..Self::new(source, message) }
     }

@@ -48,7 +48,7 @@ impl Json for Value {
 }
 
 /// The metadata that decides a deletion. Scans keep nothing else.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Meta {
     pub name: String,
@@ -56,13 +56,15 @@ pub struct Meta {
     pub uid: String,
     pub resource_version: String,
     pub creation_timestamp: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub deletion_timestamp: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub deletion_grace_period_seconds: Option<i64>,
-    #[serde(deserialize_with = "null_as_empty")]
+    #[serde(deserialize_with = "null_as_empty", skip_serializing_if = "Vec::is_empty")]
     pub finalizers: Vec<String>,
-    #[serde(deserialize_with = "null_as_empty")]
+    #[serde(deserialize_with = "null_as_empty", skip_serializing_if = "Vec::is_empty")]
     pub owner_references: Vec<OwnerReference>,
-    #[serde(deserialize_with = "null_as_empty")]
+    #[serde(deserialize_with = "null_as_empty", skip_serializing_if = "BTreeMap::is_empty")]
     pub labels: BTreeMap<String, String>,
 }
 
@@ -197,6 +199,12 @@ impl ObjectRef {
 
     pub fn path(&self) -> String {
         self.ty.object_path(&self.namespace, &self.name)
+    }
+
+    /// As `kubectl get -o name` prints it.
+    pub fn for_kubectl(&self) -> String {
+        let dot = if self.ty.group.is_empty() { "" } else { "." };
+        format!("{}{dot}{}/{}", self.ty.kind.to_lowercase(), self.ty.group, self.name)
     }
 
     /// The name, with the namespace unless that is `home`.

@@ -34,3 +34,9 @@ pub enum Outcome {
     Interrupted,
     Failed,
 }
+
+impl Outcome {
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Gone | Self::FinalizerRemoved | Self::Repaired | Self::Rescued | Self::Explained)
+    }
+}

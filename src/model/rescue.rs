@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Advice, Object, ObjectRef, Status, Unchecked, stored};
+use super::{Advice, Object, ObjectRef, Outcome, Status, Unchecked, stored};
 
 /// Data that a deletion under way would destroy, and that can still be saved.
 #[derive(Debug, Clone)]
@@ -138,6 +138,10 @@ impl Rescue {
 
     pub fn is_complete(&self) -> bool {
         self.is_finished() && self.obstacle.is_none()
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        if self.is_complete() { Outcome::Rescued } else { Outcome::PartlyRescued }
     }
 
     pub fn read(&self, id: &ObjectRef) -> Option<&Object> {

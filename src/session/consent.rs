@@ -110,6 +110,9 @@ fn by_flags(step: &Step, options: &Options, can_ask: bool) -> Option<Veto> {
     if let Some(refusal) = &step.remedy.refusal {
         return Some(Veto::new(Outcome::NotPermitted, refusal));
     }
+    if let Some(risk) = step.risks().intersection(&options.deny).next() {
+        return Some(Veto::new(Outcome::NotAllowed, format!("--deny refuses the risk of {risk}")));
+    }
     let grave = step.grave_risks();
     let missing: Risks = grave.difference(&options.allow).copied().collect();
     let all_needed: Risks = grave.union(&options.allow).copied().collect();

@@ -16,6 +16,7 @@ mod rescue;
 mod run;
 mod setting;
 mod target;
+mod testimony;
 mod topic;
 mod ui;
 mod unfold;

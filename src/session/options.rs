@@ -21,6 +21,7 @@ pub struct Options {
     pub dry_run: DryRun,
     pub yes: bool,
     pub allow: Risks,
+    pub deny: Risks,
     /// Only repair, and never bypass.
     pub repair: bool,
     pub finalizers: Vec<String>,

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use serde_json::{Value, json};
+
 use super::item::Item;
 use super::options::DryRun;
 use super::run::Run;
 use super::setting::Session;
 use super::target::Target;
-use crate::apply::Backup;
+use super::testimony::testimony;
 use crate::diagnose::Absence;
 use crate::error::{Error, Result};
 use crate::model::{ObjectRef, Outcome};
@@ -26,17 +28,26 @@ pub struct Conclusion {
 
 impl Session<'_> {
     pub async fn release(&self, ids: &[ObjectRef], absence: Absence) -> Result<Conclusion> {
-        let mut run = Run::new(Backup::new(self.options.backup_dir.clone(), self.context, self.server));
+        let mut run = Run::new(self.backup());
+        let mut first: Vec<Value> = Vec::new();
         if let Some(looked) = self.interrupt.unless_raised(self.first_look(&mut run, ids, absence)).await {
             looked?;
+            if self.options.dry_run == DryRun::None {
+                first = run.targets.iter().map(|target| testimony(&target.diagnosis, None)).collect();
+                run.backup.describe("targets", first.as_slice().into());
+            }
             self.carry_on(&mut run).await;
         }
+        let mut items: Vec<Item> = run.targets.into_iter().map(|target| target.into_item(self.options)).collect();
+        for item in items.iter_mut().filter(|item| item.outcome == Outcome::Interrupted && self.interrupt.is_overdue())
+        {
+            item.outcome = Outcome::TimedOut;
+        }
+        first.iter_mut().zip(&items).for_each(|(target, item)| target["outcome"] = json!(item.outcome));
+        run.backup.describe("targets", first.into());
+        run.backup.conclude().unwrap_or_else(|error| self.ui.warn(&error.message));
         let backup = run.backup.folder().filter(|_| !run.history.is_empty()).map(Into::into);
-        Ok(Conclusion {
-            items: run.targets.into_iter().map(|target| target.into_item(self.options)).collect(),
-            errors: run.errors,
-            backup,
-        })
+        Ok(Conclusion { items, errors: run.errors, backup })
     }
 
     async fn carry_on(&self, run: &mut Run) {

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use futures::future::join_all;
 use k8s_openapi::api::core::v1::Namespace;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::options::DryRun;
 use super::setting::Session;
 use super::ui::Task;
-use crate::apply::{Backup, Channel, Guardian, PastRun, Rescuing, rehearse_return};
+use crate::apply::{Channel, Guardian, PastRun, Rescuing, rehearse_return};
 use crate::error::{Error, Result};
 use crate::facts::{Purpose, View, estate};
 use crate::model::{Act, Json, Measure, Object, ObjectRef, Outcome, Rescue, ResourceType, Status, is_container};
@@ -55,11 +56,15 @@ impl Session<'_> {
         };
         if done.refusal.is_none() {
             let Self { reader, writer, interrupt, server, .. } = *self;
-            let mut backup = Backup::new(self.options.backup_dir.clone(), self.context, server);
+            let mut backup = self.backup();
+            let target = |it: &Rescue, outcome: Option<Outcome>| json!({"object": it.target, "reason": "it was deleted by mistake", "outcome": outcome});
+            backup.describe("targets", done.rescues.iter().map(|it| target(it, None)).collect());
             backup.describe("cluster", cluster.into());
             let channel = Channel { reader, writer, interrupt, server };
             let rescuing = Rescuing { channel, guardian: self, timeout: self.options.timeout };
             done.error = rescuing.run(&mut done.rescues, &mut backup).await.err();
+            backup.describe("targets", done.rescues.iter().map(|it| target(it, Some(it.outcome()))).collect());
+            backup.conclude().unwrap_or_else(|error| self.ui.warn(&error.message));
             done.backup = backup.folder().map(Into::into);
         }
         Ok(done)
@@ -122,7 +127,7 @@ impl Session<'_> {
     fn unfinished(&self, cluster: &str) -> Vec<Rescue> {
         let folders = self.options.backup_dir.iter().flat_map(|root| PastRun::folders(root).unwrap_or_default());
         let receipts = folders.filter_map(|folder| PastRun::read(&folder).receipt.ok());
-        let is_here = |receipt: &serde_json::Value| match [receipt.text("cluster"), cluster] {
+        let is_here = |receipt: &Value| match [receipt.text("cluster"), cluster] {
             ["", _] | [_, ""] => receipt.text("server") == self.server,
             [theirs, ours] => theirs == ours,
         };

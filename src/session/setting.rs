@@ -1,8 +1,11 @@
 //! All that stays the same throughout a run.
 
+use serde_json::Value;
+
 use super::options::{DryRun, Options};
 use super::repairs::RepairMode;
 use super::ui::Ui;
+use crate::apply::Backup;
 use crate::catalog::Catalog;
 use crate::cluster::{Reader, Writer};
 use crate::facts::{Purpose, Survey};
@@ -20,12 +23,24 @@ pub struct Session<'a> {
     pub server: &'a str,
     /// The namespace that the command line implies.
     pub namespace: &'a str,
+    /// The fields of a receipt that say who ran what.
+    pub provenance: &'a Value,
 }
 
 impl Session<'_> {
     pub fn survey<'r>(&'r self, reader: &'r Reader, purpose: Purpose) -> Survey<'r> {
         let now = reader.server_time();
         Survey::new(reader, self.catalog, now.checked_add(self.options.clock_offset).unwrap_or(now), purpose)
+    }
+
+    pub(super) fn backup(&self) -> Backup {
+        let mut backup = Backup::new(self.options.backup_dir.clone(), self.context, self.server);
+        self.provenance
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(field, value)| backup.describe(field, value.clone()));
+        backup
     }
 
     pub(super) fn purpose(&self) -> Purpose {

@@ -65,7 +65,7 @@ pub fn expand(scene: &Value) -> Value {
     cluster.types.retain(|ty| ty["kind"] != *hidden);
     cluster.objects.retain(|object| object["kind"] != *hidden);
     json!({
-        "time": NOW, "minorVersion": scene["minorVersion"].as_u64().unwrap_or(34), "types": cluster.types, "objects": cluster.objects, "logs": cluster.logs,
+        "apiVersion": "unstick/v1", "kind": "Recording", "time": NOW, "minorVersion": scene["minorVersion"].as_u64().unwrap_or(34), "types": cluster.types, "objects": cluster.objects, "logs": cluster.logs,
         "failures": Vec::from_iter(each(&scene["failures"])), "denied": Vec::from_iter(each(&scene["denied"])),
         "failedGroups": Vec::from_iter(each(&scene["failedGroups"])),
     })

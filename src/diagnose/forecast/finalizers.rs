@@ -10,7 +10,7 @@ use crate::facts::holds::Deliberate;
 use crate::facts::supports::{self, Role, Support};
 use crate::facts::users::{self, Guard};
 use crate::facts::{Case, View};
-use crate::model::{Advice, Command, Cure, Lineage, Meta, Object, ObjectRef};
+use crate::model::{Advice, Command, Cure, Lineage, Object, ObjectRef};
 use crate::words::list;
 
 pub async fn judge(view: &View<'_>, lineage: &Lineage) -> Findings {
@@ -124,10 +124,12 @@ async fn left_behind(view: &View<'_>, lineage: &Lineage) -> Findings {
         return found;
     }
     let types: Vec<_> = view.reader.discovery.stored().cloned().collect();
-    let stays = |meta: &Meta| !meta.finalizers.is_empty() && lineage.get(&meta.uid).is_none();
-    let scan = view.reader.scan(&types, &Query::default(), &stays).await;
+    let scan = view
+        .reader
+        .scan(&types, &Query::default().sieved("with finalizers"), &|meta| !meta.finalizers.is_empty())
+        .await;
     view.is_complete(&scan, "");
-    let holdings = Holdings::of(view, &scan.objects).await;
+    let holdings = Holdings::of(view, scan.objects.iter().filter(|it| !lineage.has(it))).await;
     view.extend_unchecked(holdings.limit);
     let checks = holdings.all.iter().map(async |holding| {
         let example = Case { view, object: &holding.example };

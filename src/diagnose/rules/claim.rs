@@ -106,8 +106,7 @@ impl Mounts {
             _ => lock(Pin::Running, "is running, and uses the claim")
                 .is(Hold::Protected, "a running pod is still using the claim"),
         };
-        let keep =
-            "If the claim should stay, use --rescue. To keep just the data, set the claim's volume to Retain before the pod stops:";
+        let keep = "If the claim should stay, use --rescue. To keep just the data, set the claim's volume to Retain before the pod stops:";
         let owner = pod.controlling_owner().map(|owner| format!(", through its {} {}", owner.kind, owner.name));
         let stop = format!(
             "If the claim should go, stop the pod properly{}. The claim then goes by itself.",

@@ -6,8 +6,7 @@ use crate::facts::Case;
 use crate::facts::storage::{self, ATTACHER_PREFIX};
 use crate::model::{Blocker, Cause, Hold, Json, Object, Source};
 
-const STILL_USABLE: &str =
-    "If it was deleted by accident, keep its claim, and get the volume back with --rescue.";
+const STILL_USABLE: &str = "If it was deleted by accident, keep its claim, and get the volume back with --rescue.";
 const UNATTACHABLE: &str = "If it was deleted by accident, keep its claim, and get the volume back with --rescue. Until then, do not let its pod move: \
     a CSI attacher refuses every new attach of such a volume, so the next reschedule is an outage.";
 

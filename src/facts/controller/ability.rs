@@ -8,6 +8,7 @@ use crate::cluster::Access;
 use crate::facts::evidence::{Fault, denial};
 use crate::facts::{Case, why};
 use crate::model::{Advice, Command, Evidence, Json, Object, Source};
+use crate::redact::is_watch_setting;
 use crate::words::list;
 
 /// Either of the last two removes a finalizer.
@@ -76,10 +77,6 @@ pub fn watches(workload: &Object, namespace: &str) -> bool {
 
 /// The setting that limits it to some namespaces, and those.
 fn watched(workload: &Object) -> Option<(&str, Vec<&str>)> {
-    let is_setting = |name: &str| {
-        let name = name.to_lowercase().replace(['-', '_'], "");
-        ["watchnamespace", "watchnamespaces", "watchednamespaces"].iter().any(|known| name.ends_with(known))
-    };
     let settings = workload.items("spec.template.spec.containers").iter().flat_map(|container| {
         let variables = container.items("env").iter().map(|variable| {
             let is_own = variable.text("valueFrom.fieldRef.fieldPath") == "metadata.namespace";
@@ -87,7 +84,8 @@ fn watched(workload: &Object) -> Option<(&str, Vec<&str>)> {
         });
         variables.chain(container.texts("args").into_iter().filter_map(|argument| argument.split_once('=')))
     });
-    let (name, value) = settings.into_iter().find(|(name, value)| is_setting(name) && !value.contains(['$', '"']))?;
+    let (name, value) =
+        settings.into_iter().find(|(name, value)| is_watch_setting(name) && !value.contains(['$', '"']))?;
     let all: Vec<&str> = value.split([',', ' ']).filter(|name| !name.is_empty()).collect();
     (!all.is_empty()).then_some((name, all))
 }

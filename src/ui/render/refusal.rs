@@ -21,6 +21,7 @@ pub fn has_repaired(item: &Item) -> bool {
 /// The risks for which a flag was missing, if that is what stopped it.
 fn unaccepted(item: &Item) -> Option<Risks> {
     let step = gravest(item).filter(|_| matches!(item.outcome, Outcome::NotAllowed | Outcome::NoTerminal))?;
+    step.reason.as_ref().filter(|reason| !reason.starts_with("--deny"))?;
     let alike = item.steps.iter().filter(|other| other.status == Status::Skipped && other.reason == step.reason);
     Some(alike.flat_map(Step::grave_risks).collect::<Risks>()).filter(|risks| !risks.is_empty())
 }

@@ -7,6 +7,7 @@ use super::forecast::forecast_json;
 use super::peril::{rescue_command, warning};
 use super::rescue::rescue_json;
 use super::style::Style;
+use super::ticket::ticket;
 use crate::model::{Blocker, Command, Evidence, Forecast, Rescue, Unchecked};
 use crate::plan::{Step, StepJson, commands};
 use crate::printable::printable;
@@ -49,6 +50,14 @@ impl Report {
         self
     }
 
+    pub(super) fn of(document: Value) -> Self {
+        Self(document)
+    }
+
+    pub fn markdown(&self) -> String {
+        ticket(&self.0)
+    }
+
     /// JSON's own escapes cover too few characters to be safe on a terminal, and it allows more.
     pub fn json(&self) -> String {
         format!("{:#}", self.0).lines().map(|line| printable(line) + "\n").collect()
@@ -67,6 +76,9 @@ fn write_yaml(value: &Value, first: &str, indent: &str, text: &mut String) {
     match value {
         Value::Object(fields) if !fields.is_empty() => {
             for (position, (key, inner)) in fields.iter().enumerate() {
+                // A receipt from the disk can have any key.
+                let is_plain = key.starts_with(char::is_alphabetic) && key.chars().all(|it| it.is_ascii_alphanumeric());
+                let key = if is_plain { key.clone() } else { printable(&Value::from(key.as_str()).to_string()) };
                 let is_block = inner.as_object().is_some_and(|it| !it.is_empty())
                     || inner.as_array().is_some_and(|it| !it.is_empty());
                 if is_block {
@@ -125,10 +137,7 @@ fn item_json(style: &Style, item: &Item, json: &mut StepJson) -> Value {
 }
 
 fn blocker_json(style: &Style, blocker: &Blocker) -> Value {
-    let evidence = |it: &Evidence| {
-        let message = it.heading.iter().chain([&it.message]).map(String::as_str).collect::<Vec<_>>().join(" ");
-        json!({"source": it.source, "message": message})
-    };
+    let evidence = |it: &Evidence| json!({"source": it.source, "message": it.in_full()});
     let summary = if blocker.summary == blocker.label {
         blocker.label.clone()
     } else {

@@ -1,0 +1,75 @@
+//! `--record` and `--from`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::files::{self, MAX_OBJECTS};
+use super::invocation::Invocation;
+use crate::apply::write_private;
+use crate::cluster::{Snapshot, Subject, offline};
+use crate::error::{Error, Result};
+use crate::model::{Json, ObjectRef};
+use crate::printable::printable;
+use crate::ui::terminal;
+use crate::yaml::MAX_MEBIBYTES;
+
+const HINT: &str = "--from takes one file from --record, or files and folders of `kubectl get -o yaml` output.";
+
+pub fn read(paths: &[PathBuf], clock_offset: Duration) -> Result<Snapshot> {
+    let (mut documents, mut objects): (Vec<Value>, usize) = (Vec::new(), 0);
+    for path in files::expand(paths, true)? {
+        let failed = |why: String| files::unreadable(&path, &why).hint(HINT);
+        let found: Vec<Value> = files::text(&path).and_then(|text| files::documents(&text)).map_err(failed)?;
+        objects += found.iter().map(|it| it.items("items").len().max(1)).sum::<usize>();
+        if objects > MAX_OBJECTS {
+            return Err(failed(files::too_many_objects()));
+        } else if found.iter().any(|it| it.text("kind").is_empty() || it.text("apiVersion").is_empty()) {
+            return Err(failed("it has a document without apiVersion and kind".into()));
+        }
+        documents.extend(found);
+    }
+    let now = Timestamp::now();
+    offline::open(documents, now.checked_add(clock_offset).unwrap_or(now))
+        .map_err(|why| files::unreadable(&paths[0], &why).hint(HINT))
+}
+
+/// So that a wrong path does not come to light only after the evidence has been cleared away.
+pub fn check_destination(path: &Path) -> Result<()> {
+    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if path.is_dir() || files::is_stdin(path) {
+        return Err(cannot_write(path, "it is not a file"));
+    }
+    let is_a_recording =
+        || files::text(path).is_ok_and(|text| text.is_empty() || text.contains("\"kind\": \"Recording\""));
+    if path.exists() && !is_a_recording() {
+        return Err(cannot_write(path, "that file exists, and is not a recording"));
+    }
+    tempfile::tempfile_in(folder).map(drop).map_err(|error| cannot_write(path, &error.to_string()))
+}
+
+fn cannot_write(path: &Path, why: &str) -> Error {
+    Error::new(format!("cannot write the recording to {}: {why}", path.display())).hint("Name another file.")
+}
+
+impl Invocation<'_> {
+    pub fn save_recording(&self, path: &Path, targets: &[ObjectRef]) -> Result<()> {
+        let namespace = if self.args.all_namespaces { "" } else { &self.place.namespace };
+        let clock_offset = self.session.options.clock_offset;
+        let subject = Subject { context: &self.place.context, namespace, targets, clock_offset };
+        let text = format!("{:#}\n", self.session.reader.recording(&subject));
+        write_private(path, text.as_bytes()).map_err(|error| cannot_write(path, &error.to_string()))?;
+        terminal::eprint(&format!(
+            "Saved what was read in {}.\n  It holds names, labels, specs, statuses, events and masked logs, but no values of Secrets,\n  \
+             ConfigMaps or environment variables. Credentials are masked by pattern, so read it before you share it.\n",
+            printable(&path.to_string_lossy())
+        ));
+        if text.len() as u64 > MAX_MEBIBYTES << 20 {
+            self.terminal
+                .warn(&format!("--from reads at most {MAX_MEBIBYTES} MiB, and this is more. Record fewer objects."));
+        }
+        Ok(())
+    }
+}
