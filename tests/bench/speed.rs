@@ -1,10 +1,12 @@
 //! Measures the plugin beside kubectl on a real control plane: `cargo bench [-- ROW...]`.
 //!
-//! The rows are `service`, `latency`, `namespace`, `release`, `forecast` and `scale`. It fails if a target is missed.
+//! The rows are `service`, `latency`, `namespace`, `release`, `forecast`, `busy`, `claims`, `nodes`, `memory` and `scale`.
+//! It fails if a target is missed.
 
 #[path = "../support/mod.rs"]
 mod support;
 
+mod crowds;
 mod measure;
 
 use std::process::ExitCode;
@@ -17,6 +19,8 @@ use support::{Crd, Invocation, Lab};
 
 const ROUND_TRIP: Duration = Duration::from_millis(50);
 const WRITERS: usize = 16;
+
+type Row = (&'static str, fn(&mut Table));
 
 struct Table {
     wanted: Vec<String>,
@@ -31,6 +35,16 @@ impl Table {
     fn row(&mut self, work: &str, figures: String, result: f64, at_most: f64) {
         self.has_missed |= result > at_most;
         println!("| {work} | {figures} | {result:.3} | {at_most} |{}", if result > at_most { " MISSED" } else { "" });
+    }
+
+    /// With `UNSTICK_HOLD` set to a file, keeps the cluster for a profiler until that file is removed.
+    fn hold(&self, lab: &Lab, arguments: &str) {
+        let Some(file) = std::env::var_os("UNSTICK_HOLD") else { return };
+        std::fs::write(&file, format!("{arguments} --kubeconfig {}\n", lab.file("admin.kubeconfig").display()))
+            .unwrap();
+        while std::fs::exists(&file).unwrap() {
+            std::thread::sleep(Duration::from_millis(200));
+        }
     }
 
     fn beside(&mut self, work: &str, own: Duration, other: Duration, at_most: f64) {
@@ -54,6 +68,17 @@ fn main() -> ExitCode {
     }
     if table.wants(&["forecast"]) {
         a_manifest(&mut table);
+    }
+    let crowds: [Row; 4] = [
+        ("busy", crowds::one_among_many),
+        ("claims", crowds::claims),
+        ("nodes", crowds::dead_nodes),
+        ("memory", crowds::full_namespace),
+    ];
+    for (name, measure) in crowds {
+        if table.wants(&[name]) {
+            measure(&mut table);
+        }
     }
     if table.wants(&["scale"]) {
         whole_cluster(&mut table);
@@ -104,7 +129,7 @@ fn one_service(table: &mut Table) {
             .env("KUBECACHEDIR", lab.file("kubectl-cache"))
     };
     let (own, other): (Vec<Duration>, Vec<Duration>) = (0..31).map(|_| (time(explain()), time(describe()))).unzip();
-    table.beside("explain one Service, beside `kubectl describe svc`", median(own), median(other), 0.5);
+    table.beside("explain one Service, beside `kubectl describe svc`", median(own), median(other), 0.33);
 
     let proxy = lab.delay_proxy(ROUND_TRIP);
     let delayed = median((0..11).map(|_| time(explain().via(proxy.endpoint()))).collect());
@@ -145,7 +170,7 @@ fn a_thousand_objects(table: &mut Table) {
         "explain a namespace with 1,000 stuck objects, 100 CRDs, beside `api-resources` and `xargs kubectl get`",
         own,
         other,
-        0.04,
+        0.03,
     );
 
     if table.wants(&["release"]) {
@@ -155,7 +180,7 @@ fn a_thousand_objects(table: &mut Table) {
         );
         let other = time(shell(&lab, &format!("for n in $(seq 0 999); do {patch}; done")));
         let own = time(plugin(&lab, &format!("{} --all -n {ours} --yes", crd.name)));
-        table.beside("release 1,000 objects, beside a loop of `kubectl patch`", own, other, 0.1);
+        table.beside("release 1,000 objects, beside a loop of `kubectl patch`", own, other, 0.03);
     }
 }
 
@@ -198,7 +223,7 @@ fn whole_cluster(table: &mut Table) {
             let metadata = json!({"name": format!("object-{number}"), "namespace": namespaces[number % 20], "labels": {"app": "bench"}});
             lab.create(crds[if number % 3 == 0 { 1 } else { number / 3 % 300 }].object(metadata));
         });
-        let mut runs: Vec<Usage> = (0..3).map(|_| usage(&lab, "-A")).collect();
+        let mut runs: Vec<Usage> = (0..3).map(|_| usage(&lab, "-A", "are stuck")).collect();
         runs.sort_by_key(|run| run.time);
         Usage { mebibytes: runs.iter().map(|run| run.mebibytes).fold(0.0, f64::max), ..runs[1] }
     };

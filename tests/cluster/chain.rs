@@ -21,7 +21,12 @@ pub fn explain_with(lab: &Lab, target: &str, adjust: impl Fn(Invocation) -> Invo
     let text = adjust(lab.unstick(&format!("{target} --dry-run"))).run();
     println!("$ kubectl unstick {target} --dry-run\n{}", text.stdout);
     text.assert_code(0).assert_no_writes();
-    let report = adjust(lab.unstick(&format!("{target} --dry-run -o json"))).run();
+    let report = adjust(lab.unstick(&format!("{target} --dry-run -o json --record case.json"))).run();
+    let file = report.assert_code(0).home.path().join("case.json");
+    let replay = adjust(lab.unstick(&format!("{target} -o json --from {}", file.display()))).run();
+    // The clock moves on while a cluster is read.
+    let timeless = |report: &Outcome| report.stdout.replace(|letter: char| letter.is_ascii_digit(), "");
+    assert!(timeless(&report) == timeless(&replay), "the recording gives another diagnosis\n{report}\n{replay}");
     Explanation { item: report.assert_code(0).json()["items"][0].take(), text }
 }
 

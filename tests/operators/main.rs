@@ -2,6 +2,7 @@
 
 mod helm;
 mod operator;
+mod prometheus;
 #[path = "../support/mod.rs"]
 mod support;
 

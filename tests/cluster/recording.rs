@@ -1,0 +1,111 @@
+//! `--record` and `--from`. `chain::explain` also replays every diagnosis that it makes.
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+
+use crate::stack::Stack;
+use crate::stage::{FINALIZER, OLD, config_map, pod, with};
+use crate::support::{Invocation, Lab, repository};
+
+fn offline(lab: &Lab, arguments: &str) -> Invocation {
+    lab.unstick(arguments).env("KUBECONFIG", "/nowhere")
+}
+
+#[test]
+fn a_recording_has_no_secret_and_needs_no_target() {
+    let lab = Lab::shared();
+    let namespace = lab.namespace("case");
+    let annotations = json!({"kubectl.kubernetes.io/last-applied-configuration": "{\"password\": \"hunter2\"}"});
+    let metadata =
+        json!({"name": "key", "namespace": namespace, "finalizers": [FINALIZER], "annotations": annotations});
+    lab.stuck(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"key": "hunter2"}}));
+    let settings =
+        lab.stuck(with(config_map(&namespace, "settings", &[FINALIZER]), json!({"data": {"key": "hunter2"}})));
+    lab.event(&settings, "CleanupFailed", "dial postgres://app:hunter2@db failed", json!({}));
+    let container = json!({"name": "app", "image": "app", "env": [{"name": "MODE", "value": "hunter2"}], "args": ["--token", "hunter2"]});
+    lab.stuck(with(pod(&namespace, "web", &lab.node(false)), json!({"spec": {"containers": [container]}})));
+
+    let line = format!("secret/key cm/settings pod/web -n {namespace} --yes --record case.json");
+    let run = lab.unstick(&line).later(OLD).run();
+    run.assert_code(0).assert_stderr("It holds names");
+    let file = run.home.path().join("case.json");
+    let text = std::fs::read_to_string(&file).unwrap();
+    assert!(!text.contains("hunter2") && !text.contains("aHVudGVyMg") && !text.contains("127.0.0.1"), "{text}");
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+    let replay = offline(&lab, &format!("--from {} --yes", file.display())).run();
+    replay
+        .assert_code(0)
+        .assert_stdout("secret/key is stuck")
+        .assert_stdout("pod/web is stuck")
+        .assert_stdout("postgres://app:");
+    assert!(replay.assert_never_says("not in the file").requests().is_empty() && replay.backup_files().is_empty());
+    offline(&lab, &format!("svc web --from {}", file.display())).run().assert_code(1).assert_stderr("not in the file");
+}
+
+#[test]
+fn a_listing_and_a_forecast_replay() {
+    let stack = Stack::new(Lab::shared(), &["Bucket"], 12).deleted();
+    for line in [format!("-n {}", stack.namespace), format!("ns {} --forecast", stack.namespace)] {
+        let run = stack.lab.unstick(&format!("{line} --record case.json")).later(OLD).run();
+        let replay =
+            offline(&stack.lab, &format!("{line} --from {}", run.home.path().join("case.json").display())).run();
+        assert_eq!(run.assert_stdout("scaled to zero").stdout, replay.stdout);
+    }
+}
+
+#[test]
+fn the_first_recording_still_opens() {
+    let file = repository().join("tests/cluster/recordings/unstick-v1.json");
+    offline(&Lab::shared(), &format!("--from {}", file.display()))
+        .run()
+        .assert_code(0)
+        .assert_stdout("is scaled to zero");
+}
+
+#[test]
+fn a_dump_is_diagnosed_and_what_it_lacks_is_not_taken_for_absent() {
+    let stack = Stack::new(Lab::shared(), &["Bucket"], 1).deleted();
+    let (lab, namespace) = (&stack.lab, &stack.namespace);
+    lab.stuck(pod(namespace, "web", &lab.node(false)));
+    let buckets = lab.kubectl(&format!("get {},pods -n {namespace} -o yaml", stack.crds[0].name)).stdout;
+    let operator = lab
+        .kubectl(&format!("get deploy -n {} -o json", stack.operator["metadata"]["namespace"].as_str().unwrap()))
+        .stdout;
+    // As PowerShell's `>` saves it.
+    let utf16: Vec<u8> =
+        format!("\u{feff}{}", buckets.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let from = |line: &str| {
+        let run = offline(lab, &format!("{line} -n {namespace} --from dump")).later(OLD);
+        run.file("dump/a.yaml", &utf16).file("dump/system/b.json", &operator).run()
+    };
+    from("bucket bucket-0").assert_code(0).assert_stdout("is stuck").assert_stdout("is scaled to zero");
+    from("pod web").assert_stdout("get nodes").assert_stdout("not in the file").assert_never_says("no longer exists");
+    from("").assert_code(0).assert_stdout("bucket-0").assert_never_says("stranded");
+}
+
+#[test]
+fn a_bad_file_or_place_is_named() {
+    let lab = Lab::shared();
+    let cases = [
+        ("", "it has no objects"),
+        ("just words", "without apiVersion and kind"),
+        ("{apiVersion: v1, kind: List, items: [7]}", "without apiVersion"),
+        ("{apiVersion: v1, kind: Pod, metadata: {name: a, finalizers: 7}}", "the metadata of a Pod is wrong"),
+        ("{apiVersion: unstick/v2, kind: Recording}", "from a later release"),
+    ];
+    for (text, words) in cases {
+        offline(&lab, "--from bad.yaml")
+            .file("bad.yaml", text)
+            .run()
+            .assert_code(1)
+            .assert_stderr("bad.yaml")
+            .assert_stderr(words);
+    }
+    let (_, object) = lab.held();
+    for place in ["missing/case.json", "app.yaml", "."] {
+        let run = lab.unstick_old(&object, &format!("--yes --record {place}")).file("app.yaml", "precious").run();
+        run.assert_code(1).assert_stderr("cannot write the recording").assert_no_writes();
+    }
+}
