@@ -182,3 +182,48 @@ pub fn join_verbosity(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsSt
     }
     joined
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::{Arg, CommandFactory};
+
+    use super::Args;
+
+    const REFERENCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference.md");
+    const HEADER: &str = "| Flag | Meaning |\n|---|---|\n";
+
+    fn row(flag: &Arg) -> String {
+        let short = flag.get_short().map(|letter| format!("`-{letter}`, ")).unwrap_or_default();
+        let takes_one = flag.get_action().takes_values();
+        let values =
+            flag.get_possible_values().iter().map(|it| format!("`{}`", it.get_name())).collect::<Vec<_>>().join(", ");
+        let values = if takes_one && !values.is_empty() && !flag.is_hide_possible_values_set() {
+            format!(": {values}")
+        } else {
+            String::new()
+        };
+        let default = flag.get_default_values().first().filter(|_| takes_one && !flag.is_hide_default_value_set());
+        let default = default.map(|value| format!(" [default: {}]", value.to_string_lossy())).unwrap_or_default();
+        format!(
+            "| {short}`{}` | {}{values}{default} |\n",
+            flag.to_string().replace(['<', '>'], ""),
+            flag.get_help().unwrap()
+        )
+    }
+
+    /// `UPDATE_REFERENCE=1 cargo test --lib reference` writes the table.
+    #[test]
+    fn the_reference_has_the_flags_as_the_help_has_them() {
+        let mut command = Args::command();
+        command.build();
+        let flags = command.get_arguments().filter(|flag| !flag.is_positional() && !flag.is_hide_set());
+        let table: String = flags.map(row).collect();
+        let text = std::fs::read_to_string(REFERENCE).unwrap();
+        let (before, rest) = text.split_once(HEADER).unwrap();
+        let (present, after) = rest.split_at(rest.find("\n\n").unwrap() + 1);
+        if std::env::var_os("UPDATE_REFERENCE").is_some() {
+            return std::fs::write(REFERENCE, [before, HEADER, &table, after].concat()).unwrap();
+        }
+        assert_eq!(present, table);
+    }
+}

@@ -62,8 +62,10 @@ impl Invocation<'_> {
         let text = format!("{:#}\n", self.session.reader.recording(&subject));
         write_private(path, text.as_bytes()).map_err(|error| cannot_write(path, &error.to_string()))?;
         terminal::eprint(&format!(
-            "Saved what was read in {}.\n  It holds names, labels, specs, statuses, events and masked logs, but no values of Secrets,\n  \
-             ConfigMaps or environment variables. Credentials are masked by pattern, so read it before you share it.\n",
+            "Saved what was read in {}.\n  \
+             It holds names, labels, specs, statuses, events and logs, but no values of\n  \
+             Secrets, ConfigMaps or environment variables. Credentials are masked by\n  \
+             pattern, so read it before you share it.\n",
             printable(&path.to_string_lossy())
         ));
         if text.len() as u64 > MAX_MEBIBYTES << 20 {

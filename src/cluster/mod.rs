@@ -1,6 +1,7 @@
 //! Reads and writes objects. Knows nothing about blockers.
 
 mod access;
+mod crowd;
 mod discovery;
 mod failure;
 mod live;

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use jiff::Timestamp;
-use k8s_openapi::api::core::v1::{Event, Namespace};
+use k8s_openapi::api::core::v1::{Event, Namespace, Secret};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
-use super::query::{Detail, Listed};
+use super::crowd::Crowds;
+use super::query::{Detail, Field, Listed};
 use super::{Access, Discovery, Failure, Memo, Query, Read, Scan, Source, Subject};
 use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, group_by, short_hash};
 
@@ -33,6 +34,7 @@ pub struct Reader {
     lists: Memo<Read<Rc<[Object]>>>,
     events: Memo<Read<Rc<EventsByUid>>>,
     pub(super) scans: Memo<Rc<Scan>>,
+    crowds: Crowds,
     crowded: RefCell<HashSet<String>>,
     /// For each type whose conversion webhook failed, the server's words.
     conversion_faults: RefCell<HashMap<String, String>>,
@@ -51,6 +53,7 @@ impl Reader {
             lists: Memo::default(),
             events: Memo::default(),
             scans: Memo::default(),
+            crowds: Crowds::default(),
             crowded: RefCell::default(),
             conversion_faults: RefCell::default(),
             conversions_tried: Memo::default(),
@@ -109,7 +112,19 @@ impl Reader {
 
     /// Whatever has that name now.
     pub async fn get(&self, id: &ObjectRef) -> Read<Option<Object>> {
-        self.objects.get(id.path(), || self.fetch(id, Detail::Whole)).await
+        let read = || async {
+            let all =
+                async || Some(self.list_where(&id.ty, &Query::within(&id.namespace), &|_| true).await.ok()?.objects);
+            // The values of other Secrets are none of this tool's business.
+            if !id.ty.is::<Secret>()
+                && !id.name.is_empty()
+                && let Some(found) = self.crowds.serve(id.ty.path(&id.namespace), &id.name, Object::name, all).await
+            {
+                return Ok(found.first().cloned());
+            }
+            self.fetch(id, Detail::Whole).await
+        };
+        self.objects.get(id.path(), read).await
     }
 
     fn has_read(&self, id: &ObjectRef) -> bool {
@@ -182,7 +197,21 @@ impl Reader {
 
     pub async fn list(&self, ty: &Rc<ResourceType>, query: &Query) -> Read<Rc<[Object]>> {
         let key = format!("{}|{query:?}", ty.path(""));
-        self.lists.get(key, || async { Ok(self.list_where(ty, query, &|_| true).await?.objects.into()) }).await
+        let read = || async {
+            if let [Field { path, is_equal: true, value }] = &query.fields[..]
+                && !query.metadata_only
+                && query.at_most.is_none()
+            {
+                let wider = Query { fields: Vec::new(), ..query.clone() };
+                let all = async || Some(self.list_where(ty, &wider, &|_| true).await.ok()?.objects);
+                let place = format!("{}|{wider:?}|{path}", ty.path(""));
+                if let Some(found) = self.crowds.serve(place, value, |object| object.text(path), all).await {
+                    return Ok(found);
+                }
+            }
+            Ok(self.list_where(ty, query, &|_| true).await?.objects.into())
+        };
+        self.lists.get(key, read).await
     }
 
     pub(super) async fn list_where(

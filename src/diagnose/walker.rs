@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
-use futures::FutureExt;
 use futures::future::{LocalBoxFuture, join_all};
+use futures::{FutureExt, StreamExt, stream};
 use indexmap::IndexSet;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolume, PersistentVolumeClaim, Pod};
 use k8s_openapi::api::storage::v1::VolumeAttachment;
@@ -16,6 +16,7 @@ use super::rules::stranded::Stranded;
 use super::rules::{
     attachment, claim, crd, foreground, job, namespace, node, orphan, pod, snapshot, unexplained, users, volume,
 };
+use crate::cluster::FAN_OUT;
 use crate::facts::cleanup::Cleanup;
 use crate::facts::contents::{CRD_FINALIZER, NAMESPACE_FINALIZER};
 use crate::facts::dependents::{FOREGROUND, ORPHAN};
@@ -191,7 +192,8 @@ impl<'a> Walker<'a> {
                 vec![unexplained::unreadable(id, &why(&failure))]
             }
         });
-        let mut blockers: Vec<Blocker> = join_all(branches).await.into_iter().flatten().collect();
+        // The work on one branch takes far more room than its result.
+        let mut blockers: Vec<Blocker> = stream::iter(branches).buffered(FAN_OUT).concat().await;
         blockers.extend(repeats.iter().map(unexplained::repeat));
         if let Some(first) = beyond.first() {
             let limit = format!("the search stops at {MAX_DEPTH} levels or {MAX_OBJECTS} objects");

@@ -53,8 +53,7 @@ pub async fn named_in(case: Case<'_>, words: &str, kin: Option<&Kin>) -> Vec<Obj
     });
     let is_scanned = case.object.ty.namespaced && dependents::is_worth_searching(&case, case.object);
     let scan = if is_scanned { Some(case.reader.contents(case.object.namespace()).await) } else { None };
-    let known = kin.iter().flat_map(|kin| &kin.objects).chain(scan.iter().flat_map(|scan| &scan.objects));
-    let mut found = mentioned::among(words, case.object, known);
+    let mut found = mentioned::among(words, case.object, kin.map_or(&[], |kin| &kin.objects), scan.as_deref());
     // `Deployment kube-system/proxy` can be anywhere.
     let addressed = ADDRESS.captures_iter(words).filter_map(|it| {
         let ty = case.reader.discovery.stored().find(|ty| ty.namespaced && ty.is_called(&it[1]))?;
@@ -80,7 +79,7 @@ pub async fn going_along(case: Case<'_>, kin: Option<&Kin>) -> Vec<Object> {
     let namespaces = namespaces.unwrap_or_default();
     // Its own namespace waits for it, and its peers went for the same reason that it did.
     let is_apart = |it: &&Object| {
-        it.ty.qualified() != object.ty.qualified() && !object.is_owned_by(it) && it.name() != object.namespace()
+        !it.ty.is_kind(&object.ty.group, &object.ty.kind) && !object.is_owned_by(it) && it.name() != object.namespace()
     };
     let is_near = |it: &&Object| it.namespace().is_empty() || ["", it.namespace()].contains(&object.namespace());
     let namesakes = namespaces

@@ -2,15 +2,17 @@
 
 use std::collections::HashSet;
 
+use crate::cluster::Scan;
 use crate::model::Object;
 
 const MOST: usize = 5;
 
 /// A name counts where it is no ordinary word, or stands in quotes, or comes with its kind.
-pub fn among<'a>(text: &str, about: &Object, candidates: impl Iterator<Item = &'a Object>) -> Vec<Object> {
+pub fn among<'a>(text: &str, about: &Object, kin: &'a [Object], scan: Option<&'a Scan>) -> Vec<Object> {
     let text = text.to_lowercase().replace('\\', "");
     let tokens = text.split(|c: char| !(c.is_alphanumeric() || "-.".contains(c))).map(|it| it.trim_matches('.'));
     let words: HashSet<&str> = tokens.collect();
+    let candidates = kin.iter().chain(scan.into_iter().flat_map(|scan| scan.with_names(&words)));
     let has_kind = |it: &Object| {
         let short = it.ty.short_names.iter().chain([&it.ty.plural, &it.ty.singular]);
         short.into_iter().any(|name| words.contains(name.as_str()))

@@ -33,7 +33,7 @@ impl Oddity {
         if object.meta.finalizers.iter().filter(|name| *name == finalizer).count() > 1 {
             return Some(Self::ListedTwice);
         }
-        let is_peer = |it: &&Object| it.ty.qualified() == object.ty.qualified() && !it.is_deleting();
+        let is_peer = |it: &&Object| !it.is_deleting() && it.ty.is_kind(&object.ty.group, &object.ty.kind);
         let peers: Vec<&Object> = kin.iter().flat_map(|kin| &kin.objects).filter(is_peer).collect();
         let lost = lost_node(case, finalizer, &peers).await.map(Self::OfALostNode);
         lost.or_else(|| renamed(object, finalizer, &peers)).or_else(|| added_by(object, finalizer, &peers))

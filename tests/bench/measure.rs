@@ -38,7 +38,7 @@ pub fn median(mut times: Vec<Duration>) -> Duration {
 pub fn usage(lab: &Lab, arguments: &str, verdict: &str) -> Usage {
     let measured = lab.command(std::env::current_exe().unwrap()).args([FLAG, PLUGIN]).args(arguments.split(' '));
     let (time, output) = run(measured.as_user(&lab.user("admin")).later("20m"));
-    assert!(output.contains(verdict) && !output.contains("Could not check"), "{output}");
+    assert!(output.contains(verdict) && !output.contains("(timed out"), "{output}");
     let (mebibytes, processor_seconds) = output.lines().last().unwrap().split_once(' ').unwrap();
     Usage { time, processor_seconds: processor_seconds.parse().unwrap(), mebibytes: mebibytes.parse().unwrap() }
 }

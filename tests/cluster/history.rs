@@ -8,7 +8,7 @@ use crate::stack::Stack;
 use crate::stage::OLD;
 use crate::support::{Lab, Outcome, files_under, repository};
 
-/// Its receipt and its copy are as release 0.1.0 wrote them.
+/// Its receipt and its copy are as the first release wrote them.
 const FIRST_RELEASE: &str = "tests/cluster/receipts";
 
 fn history(lab: &Lab, folder: &Path, arguments: &str) -> Outcome {

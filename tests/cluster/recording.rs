@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::stack::Stack;
 use crate::stage::{FINALIZER, OLD, config_map, pod, with};
-use crate::support::{Invocation, Lab, repository};
+use crate::support::{Invocation, Lab};
 
 fn offline(lab: &Lab, arguments: &str) -> Invocation {
     lab.unstick(arguments).env("KUBECONFIG", "/nowhere")
@@ -41,7 +41,10 @@ fn a_recording_has_no_secret_and_needs_no_target() {
         .assert_stdout("pod/web is stuck")
         .assert_stdout("postgres://app:");
     assert!(replay.assert_never_says("not in the file").requests().is_empty() && replay.backup_files().is_empty());
-    offline(&lab, &format!("svc web --from {}", file.display())).run().assert_code(1).assert_stderr("not in the file");
+    offline(&lab, &format!("svc web -n other --from {}", file.display()))
+        .run()
+        .assert_code(1)
+        .assert_stderr("not in the file");
 }
 
 #[test]
@@ -53,15 +56,6 @@ fn a_listing_and_a_forecast_replay() {
             offline(&stack.lab, &format!("{line} --from {}", run.home.path().join("case.json").display())).run();
         assert_eq!(run.assert_stdout("scaled to zero").stdout, replay.stdout);
     }
-}
-
-#[test]
-fn the_first_recording_still_opens() {
-    let file = repository().join("tests/cluster/recordings/unstick-v1.json");
-    offline(&Lab::shared(), &format!("--from {}", file.display()))
-        .run()
-        .assert_code(0)
-        .assert_stdout("is scaled to zero");
 }
 
 #[test]

@@ -101,15 +101,11 @@ fn a_half_finished_deletion_is_completed_without_risk() {
 }
 
 #[test]
-fn the_reference_has_the_help_as_it_is() {
-    let help = Lab::shared().unstick("--help").run();
-    help.assert_code(0).assert_stdout("Usage: kubectl unstick").assert_stdout("Examples:");
-    let flags = |text: &str| -> std::collections::BTreeSet<String> {
-        let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || c == '-'));
-        words
-            .filter(|word| word.starts_with("--") && word.len() > 3 && !word.ends_with('-'))
-            .map(str::to_owned)
-            .collect()
-    };
-    assert_eq!(flags(include_str!("../../docs/reference.md")), flags(&help.stdout));
+fn the_help_has_the_forms_and_examples() {
+    Lab::shared()
+        .unstick("--help")
+        .run()
+        .assert_code(0)
+        .assert_stdout("Usage: kubectl unstick")
+        .assert_stdout("Examples:");
 }

@@ -20,7 +20,10 @@ impl Scene {
     fn load(path: &Path) -> Scene {
         let file: Value = serde_saphyr::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
         let home = tempfile::tempdir().unwrap();
-        std::fs::write(home.path().join("snapshot.json"), shorthand::expand(&file).to_string()).unwrap();
+        let recording =
+            file["recording"].as_str().map(|name| std::fs::read_to_string(path.with_file_name(name)).unwrap());
+        let snapshot = recording.unwrap_or_else(|| shorthand::expand(&file).to_string());
+        std::fs::write(home.path().join("snapshot.json"), snapshot).unwrap();
         for (name, text) in file["files"].as_object().into_iter().flatten() {
             std::fs::write(home.path().join(name), text.as_str().unwrap()).unwrap();
         }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
+use super::compact::Compact;
 use super::transport::{Call, Transport};
 use crate::cluster::query::{Listed, Query};
 use crate::cluster::{Failure, Read};
@@ -14,8 +14,7 @@ use crate::model::{Meta, Object, ResourceType};
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 const PAGE_SIZE: usize = 500;
 const MAX_PAGE_SIZE: usize = 4000;
-const PAGES_BEFORE_GROWTH: usize = 4;
-const SMALL_PAGE_BYTES: usize = 1 << 20;
+const GOOD_PAGE_BYTES: usize = 2 << 20;
 const SAMPLE_SIZE: usize = 50;
 const MAX_PAGES: usize = 20_000;
 const MAX_RESTARTS: usize = 2;
@@ -78,8 +77,8 @@ pub async fn fetch(
             objects.extend(wanted.map(|item| Object::from_meta(ty, item.metadata)));
             cursor
         } else {
-            let (items, cursor) = parse::<Value>(&reply)?;
-            for item in items {
+            let (items, cursor) = parse::<Compact>(&reply)?;
+            for Compact(item) in items {
                 objects.extend(Some(Object::parse(ty, item)?).filter(|object| keep(&object.meta)));
             }
             cursor
@@ -95,9 +94,9 @@ pub async fn fetch(
         if cursor.r#continue == token {
             break;
         }
-        // For every page, etcd counts all the keys that remain. So a very long list costs less in larger pages.
-        if page >= PAGES_BEFORE_GROWTH && size >= PAGE_SIZE && reply.len() < SMALL_PAGE_BYTES {
-            size = (size * 2).min(MAX_PAGE_SIZE);
+        // Each page is a round trip, and for each, etcd counts all the keys that remain.
+        if size >= PAGE_SIZE {
+            size = (GOOD_PAGE_BYTES * limit / reply.len().max(1)).clamp(PAGE_SIZE, MAX_PAGE_SIZE);
         }
         token = cursor.r#continue;
     }

@@ -1,5 +1,6 @@
 //! A cluster behind its API server.
 
+mod compact;
 pub mod discover;
 pub mod list;
 pub mod request;

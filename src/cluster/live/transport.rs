@@ -15,7 +15,10 @@ use tokio::time::{sleep, timeout};
 use crate::cluster::{Failure, Read};
 use crate::connect::{Connection, explain_transport_error};
 
-const MAX_IN_FLIGHT: usize = 16;
+const IN_FLIGHT: usize = 16;
+/// On a slow link, requests spend their time on the way. So that many more at a time are no more load on the server.
+const MORE_IN_FLIGHT_EVERY: Duration = Duration::from_millis(10);
+const MOST_IN_FLIGHT: usize = 96;
 pub(super) const MAX_REPLY_BYTES: usize = 48 << 20;
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(15);
 /// The server waits up to 30 s for a webhook, and only its answer names the webhook.
@@ -54,6 +57,8 @@ pub struct Transport {
     client: kube::Client,
     request_timeout: Option<Duration>,
     permits: Semaphore,
+    in_flight: Cell<usize>,
+    fastest_reply: Cell<Duration>,
     slowest_reply: Cell<Duration>,
     last_reply: Cell<Instant>,
     skew: OnceCell<SignedDuration>,
@@ -66,7 +71,9 @@ impl Transport {
         Self {
             client: connection.client.clone(),
             request_timeout: connection.request_timeout,
-            permits: Semaphore::new(MAX_IN_FLIGHT),
+            permits: Semaphore::new(IN_FLIGHT),
+            in_flight: Cell::new(IN_FLIGHT),
+            fastest_reply: Cell::new(Duration::MAX),
             slowest_reply: Cell::default(),
             last_reply: Cell::new(Instant::now()),
             skew: OnceCell::new(),
@@ -149,6 +156,10 @@ impl Transport {
             };
             self.slowest_reply.set(self.slowest_reply.get().max(started.elapsed()));
             self.last_reply.set(Instant::now());
+            // Over HTTP/1.1, each would be a connection. Discovery pays for the handshakes, and says nothing of the link.
+            if response.version() == http::Version::HTTP_2 && call.path.len() > "/apis".len() {
+                self.fit_to_link(started.elapsed());
+            }
             let retry_after =
                 header_text(response.headers(), header::RETRY_AFTER).and_then(|text| text.parse::<u32>().ok());
             let code = response.status().as_u16();
@@ -167,6 +178,14 @@ impl Transport {
             started.elapsed().as_millis()
         ));
         result
+    }
+
+    fn fit_to_link(&self, latency: Duration) {
+        self.fastest_reply.set(self.fastest_reply.get().min(latency));
+        let multiple = self.fastest_reply.get().div_duration_f64(MORE_IN_FLIGHT_EVERY) as usize;
+        let (wanted, now) = (IN_FLIGHT.saturating_mul(multiple).clamp(IN_FLIGHT, MOST_IN_FLIGHT), self.in_flight.get());
+        self.permits.add_permits(wanted.saturating_sub(now));
+        self.in_flight.set(now.max(wanted) - self.permits.forget_permits(now.saturating_sub(wanted)));
     }
 
     /// Ends once no reply at all has come for far longer than the slowest one took.

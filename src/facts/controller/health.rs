@@ -65,7 +65,11 @@ pub async fn assess(
     let is_led_elsewhere =
         |health: &Health| is_leading && found.lease.is_some_and(|lease| !holds(&health.workload, lease));
     let is_beside_the_point = |health: &Health| {
-        is_led_elsewhere(health) || (is_guess && !candidates.is_complete && health.workload.namespace() != home)
+        is_led_elsewhere(health)
+            || (is_guess
+                && !candidates.is_complete
+                && !candidates.are_handpicked
+                && health.workload.namespace() != home)
     };
     let health = health.filter(|health| health.state == State::Running || !is_beside_the_point(health));
     let has_lost_its_lease = !is_leading

@@ -1,5 +1,6 @@
 //! Picks the workload and the Lease that fit the clues best. Pods are never listed across the cluster.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use futures::future::join_all;
@@ -8,7 +9,7 @@ use k8s_openapi::api::coordination::v1::Lease;
 
 use super::clues::Clues;
 use crate::catalog::fits;
-use crate::cluster::Query;
+use crate::cluster::{Failure, Query};
 use crate::facts::names::{family, words_of};
 use crate::facts::{View, why};
 use crate::model::{Json, Object, ResourceType};
@@ -21,10 +22,13 @@ pub struct Candidates {
     workloads: Vec<Rc<[Object]>>,
     leases: Rc<[Object]>,
     pub is_complete: bool,
+    /// They are from a file, into which someone has put what matters.
+    pub are_handpicked: bool,
 }
 
 /// `kinds` is empty for every kind of workload.
 pub async fn candidates(view: &View<'_>, kinds: &[String], namespace: &str, home: &str) -> Candidates {
+    let are_handpicked = Cell::new(false);
     let read = async |ty: Rc<ResourceType>| {
         let mut query = Query::within(namespace).at_most(MAX_CANDIDATES);
         if namespace.is_empty() {
@@ -50,7 +54,10 @@ pub async fn candidates(view: &View<'_>, kinds: &[String], namespace: &str, home
             Err(failure) if failure.is_forbidden() && namespace.is_empty() && !home.is_empty() => {
                 (view.reader.list(&ty, &Query::within(home).at_most(MAX_CANDIDATES)).await.unwrap_or_default(), false)
             }
-            Err(_) => (Rc::default(), false),
+            Err(failure) => {
+                are_handpicked.set(are_handpicked.get() || failure == Failure::Unrecorded);
+                (Rc::default(), false)
+            }
         }
     };
     let types = [ResourceType::of::<Deployment>(), ResourceType::of::<StatefulSet>(), ResourceType::of::<DaemonSet>()];
@@ -60,6 +67,7 @@ pub async fn candidates(view: &View<'_>, kinds: &[String], namespace: &str, home
         is_complete: leases.1 && workloads.iter().all(|(_, is_complete)| *is_complete),
         workloads: workloads.into_iter().map(|(found, _)| found).collect(),
         leases: leases.0,
+        are_handpicked: are_handpicked.get(),
     }
 }
 
