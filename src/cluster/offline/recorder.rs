@@ -85,7 +85,7 @@ impl Recorder {
         let Notes { time, minor_version, objects, mut logs, mut reads, .. } = self.0.take();
         let mut redactor = Redactor::default();
         let mut redacted = |object: &Object| {
-            let mut body = if object.is_whole() { (*object.body).clone() } else { json!({"metadata": object.meta}) };
+            let mut body = if object.is_whole() { (*object.body).clone() } else { json!({"metadata": *object.meta}) };
             (body["apiVersion"], body["kind"]) = (object.ty.api_version().into(), object.ty.kind.as_str().into());
             redactor.object(&mut body);
             body
