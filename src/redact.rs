@@ -10,6 +10,8 @@ use crate::model::Json;
 /// Shorter values would be found in text that has nothing to do with them.
 const SHORTEST_TELLING_VALUE: usize = 4;
 
+const CONTENT: [&str; 3] = ["data", "binaryData", "stringData"];
+
 /// Both as they are stored and decoded.
 fn values_of(secret: &Value) -> Vec<String> {
     let encoded = secret["data"].as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
@@ -48,12 +50,15 @@ pub fn is_watch_setting(name: &str) -> bool {
 }
 
 fn names_a_credential(key: &str) -> bool {
+    const ENDS: &str = "pass password passwords passwd pwd passphrase token tokens secret credential credentials \
+        connectionstring apikey accesskey secretkey privatekey accountkey licensekey dsn kubeconfig userdata";
     let key = key.to_lowercase().replace(['-', '_'], "");
-    let ends =
-        ["password", "passwd", "pwd", "passphrase", "token", "secret", "credential", "credentials", "connectionstring"];
-    let keys =
-        ["apikey", "accesskey", "secretkey", "privatekey", "accountkey", "licensekey", "dsn", "kubeconfig", "userdata"];
-    ends.iter().chain(&keys).any(|word| key.ends_with(word))
+    ENDS.split(' ').any(|word| key.ends_with(word))
+}
+
+fn names_an_environment(key: &str) -> bool {
+    let key = key.to_lowercase().replace(['-', '_'], "");
+    ["env", "envs", "envvars", "environment", "environmentvariables"].iter().any(|word| key.ends_with(word))
 }
 
 /// Redacts objects for someone outside, and remembers the credentials in them, which a log may repeat.
@@ -75,11 +80,7 @@ impl Redactor {
         }
         for (key, inner) in object.as_object_mut().into_iter().flatten() {
             // A ConfigMap's content, or the template in a ControllerRevision.
-            if ["data", "binaryData", "stringData"].contains(&key.as_str()) {
-                hide(inner)
-            } else {
-                self.field(key, inner)
-            }
+            if CONTENT.contains(&key.as_str()) { hide(inner) } else { self.field(key, inner, false) }
         }
     }
 
@@ -100,39 +101,75 @@ impl Redactor {
         text.split_inclusive('\n').map(line).collect()
     }
 
-    fn field(&mut self, key: &str, value: &mut Value) {
-        const IDENTITIES: [&str; 7] = ["name", "namespace", "uid", "kind", "apiVersion", "finalizers", "fieldsV1"];
-        let lower = key.to_lowercase();
+    /// Wherever a credential that was taken out of one object turns up in what another says.
+    pub fn messages(&self, value: &mut Value) {
         match value {
-            _ if IDENTITIES.contains(&key) => {}
-            Value::Object(_) if lower.ends_with("env") || ["environment", "envvars"].contains(&lower.as_str()) => {
-                hide(value)
-            }
             Value::Object(fields) => {
-                // An environment variable, a header or a parameter.
-                let name = fields.get("name").and_then(Value::as_str).unwrap_or_default().to_owned();
-                if let Some(literal) = fields.get_mut("value").filter(|_| !name.is_empty() && !is_watch_setting(&name))
-                {
-                    self.credentials.extend(literal.as_str().filter(|_| names_a_credential(&name)).map(str::to_owned));
-                    hide(literal);
-                }
-                fields.iter_mut().for_each(|(key, inner)| self.field(key, inner));
-            }
-            Value::Array(items) => {
-                let mut follows_a_credential_flag = false;
-                for item in items {
-                    let word = item.as_str().unwrap_or_default();
-                    let is_flag = word.starts_with('-') && !word.contains('=') && names_a_credential(word);
-                    let is_variable = lower.ends_with("env") && item.is_string();
-                    if std::mem::replace(&mut follows_a_credential_flag, is_flag) || is_variable {
-                        hide(item)
-                    } else {
-                        self.field(key, item)
+                for (key, inner) in fields {
+                    match inner {
+                        Value::String(text) if ["message", "note", "error"].contains(&key.as_str()) => {
+                            *text = self.text(text)
+                        }
+                        _ => self.messages(inner),
                     }
                 }
             }
-            Value::String(text) if names_a_credential(key) => {
-                self.credentials.push(std::mem::replace(text, HIDDEN.into()))
+            Value::Array(items) => items.iter_mut().for_each(|item| self.messages(item)),
+            _ => {}
+        }
+    }
+
+    /// `is_secret`: it lies below a key that names a credential.
+    fn field(&mut self, key: &str, value: &mut Value, is_secret: bool) {
+        let is_an_identity =
+            ["name", "namespace", "uid", "kind", "apiVersion", "finalizers", "fieldsV1", "secretName"].contains(&key);
+        // Below such a key, a reference only says where the credential is.
+        let is_secret = (is_secret || names_a_credential(key)) && !key.ends_with("Ref");
+        match value {
+            _ if is_an_identity => {}
+            Value::Object(_) if names_an_environment(key) => hide(value),
+            Value::Object(fields) => {
+                // A whole object, as in a template.
+                let has_content = fields.get("kind").is_some_and(|kind| kind == "Secret" || kind == "ConfigMap");
+                fields
+                    .iter_mut()
+                    .filter(|(key, _)| has_content && CONTENT.contains(&key.as_str()))
+                    .for_each(|(_, it)| hide(it));
+                // An environment variable, a header or a parameter.
+                let name = fields.get("name").and_then(Value::as_str).unwrap_or_default().to_owned();
+                let is_literal = !name.is_empty() && !is_watch_setting(&name);
+                if let Some(literal) = fields.get_mut("value").filter(|_| is_literal) {
+                    self.credentials.extend(literal.as_str().filter(|_| names_a_credential(&name)).map(str::to_owned));
+                    hide(literal);
+                }
+                fields.iter_mut().for_each(|(key, inner)| self.field(key, inner, is_secret));
+            }
+            Value::Array(items) => {
+                let (is_environment, mut follows_a_flag) = (names_an_environment(key), false);
+                for item in items {
+                    let word = item.as_str().unwrap_or_default().to_owned();
+                    let (flag, has_value) = word.split_once('=').map_or((&word[..], false), |(flag, _)| (flag, true));
+                    let is_flag = flag.starts_with('-') && names_a_credential(flag);
+                    if std::mem::replace(&mut follows_a_flag, is_flag && !has_value)
+                        || (is_environment && item.is_string())
+                    {
+                        hide(item);
+                    } else if is_flag && has_value {
+                        *item = format!("{flag}={HIDDEN}").into();
+                    } else {
+                        let is_nameless = is_environment && item["name"].is_null();
+                        item.get_mut("value").filter(|_| is_nameless).into_iter().for_each(hide);
+                        self.field("", item, is_secret);
+                    }
+                }
+            }
+            Value::String(text) if is_secret => self.credentials.push(std::mem::replace(text, HIDDEN.into())),
+            Value::Number(_) if names_a_credential(key) => hide(value),
+            // A chart's values, or a manifest.
+            Value::String(text)
+                if text.contains('\n') && ["env:", "kind: Secret"].iter().any(|it| text.contains(it)) =>
+            {
+                hide(value)
             }
             Value::String(text) => *text = mask(text),
             _ => {}
@@ -166,11 +203,15 @@ mod tests {
             "metadata": {"name": "system:token:x", "annotations": {"kubectl.kubernetes.io/last-applied-configuration": "hunter2"}},
             "spec": {
                 "containers": [{"env": variables, "args": ["--token", "hunter2", "--api-key=hunter2", "--leader-elect"]}],
+                "template": {"kind": "Secret", "data": {"tls.key": "hunter2"}}, "environment": ["A=hunter2"], "dbPass": "hunter2",
+                "envs": [{"key": "A", "value": "hunter2"}], "credentials": {"user": "hunter2"}, "command": ["--db-pass=hunter2"],
+                "valuesContent": "env:\n- name: A\n  value: hunter2", "status": {"message": "wrong login hunter2-long"},
                 "extraEnv": {"A": "hunter2"}, "values": {"admin": {"password": "hunter2"}}, "url": "postgres://app:hunter2@db/x",
             },
         });
         let mut redactor = Redactor::default();
         redactor.object(&mut object);
+        redactor.messages(&mut object);
         let log =
             redactor.text("login as hunter2-long failed\n-----BEGIN PRIVATE KEY-----\nhunter2\n-----END\nnext line\n");
         let all = format!("{object} {log}");

@@ -34,19 +34,25 @@ pub struct Rescuing<'a, G> {
     pub timeout: Duration,
 }
 
-/// Why the server would not take one of the new objects, if it would not.
+/// Why the server would refuse a write that the rescue cannot stop before, if it would.
 pub async fn rehearse_return(writer: &Writer, rescue: &Rescue) -> Option<String> {
     for measure in rescue.measures.iter().filter(|it| !it.is_over()) {
         let write = match (&measure.act, next(measure, rescue.read(&measure.object))) {
             (Act::Recreate { body }, _) => creation(&measure.object, body.clone()),
-            (Act::Reserve { .. }, Next::Write(write, _)) => write,
+            (Act::Reserve { .. } | Act::Release, Next::Write(write, _)) => write,
             _ => continue,
         };
         match writer.rehearse(write).await {
             // The name is looked at last, after authorization, validation, webhooks and quotas.
             Err(failure) if failure.code() == Some(409) && failure.message().contains("already exists") => {}
+            // The object has changed or gone, which the real write finds out for itself.
+            Err(failure)
+                if matches!(failure.code(), Some(404 | 409)) && !matches!(measure.act, Act::Recreate { .. }) => {}
             Err(failure) if failure.code() == Some(422) && !failure.message().contains(" is invalid") => {}
-            Err(failure) => return Some(format!("the server would refuse the new {}: {failure}", measure.object)),
+            Err(failure) => {
+                let what = if matches!(measure.act, Act::Recreate { .. }) { "the new" } else { "a change to" };
+                return Some(format!("the server would refuse {what} {}: {failure}", measure.object));
+            }
             Ok(_) => {}
         }
     }
@@ -112,7 +118,10 @@ impl<G: Guardian> Rescuing<'_, G> {
             let why = match self.attempt(rescue, measure, known.take()).await {
                 Ok(Next::Nothing) => return Ok(()),
                 Ok(Next::Stop(why)) => return Err(why),
-                Ok(Next::Wait(why)) => why,
+                Ok(Next::Wait(why)) => {
+                    failures = 0;
+                    why
+                }
                 Ok(Next::Write(write, has_more)) => match self.channel.writer.send(write).await {
                     Ok(reply) if is_too_late(measure, rescue, &reply) => {
                         return Err(format!(
@@ -153,8 +162,8 @@ impl<G: Guardian> Rescuing<'_, G> {
             Some(object) if matches!(next(measure, Some(&object)), Next::Write(..)) => Some(object),
             _ => reader.get(&measure.object).await?,
         };
-        let next = next(measure, now.as_ref());
-        Ok(match (&measure.act, now, next) {
+        let usual = next(measure, now.as_ref());
+        Ok(match (&measure.act, now, usual) {
             (Act::AwaitBinding | Act::RestorePolicy { .. }, None, gone) => gone,
             (Act::AwaitBinding, Some(volume), _) => self.binding(&volume).await?.unwrap_or(Next::Nothing),
             (Act::RestorePolicy { .. }, Some(store), write @ Next::Write(..)) => {
@@ -168,10 +177,11 @@ impl<G: Guardian> Rescuing<'_, G> {
             (Act::Release, Some(old), write @ Next::Write(..)) => {
                 self.objection(rescue, &old).await?.map_or(write, Next::Stop)
             }
-            (Act::Recreate { body }, None, _) => {
-                Next::Write(creation(&measure.object, self.without_doomed(measure, body).await), false)
+            (Act::Recreate { body }, now, _) => {
+                let act = Act::Recreate { body: self.without_doomed(measure, body).await };
+                next(&Measure { act, ..measure.clone() }, now.as_ref())
             }
-            (.., next) => next,
+            (.., usual) => usual,
         })
     }
 
@@ -235,8 +245,9 @@ impl<G: Guardian> Rescuing<'_, G> {
 
 /// The kind of the measures that are next, unless one has failed.
 fn front(rescue: &Rescue) -> Option<&'static str> {
-    let has_failed = rescue.measures.iter().any(|it| it.status == Status::Failed);
-    rescue.due().next().filter(|_| !has_failed).map(|it| (&it.act).into())
+    // Pods that could not be made do not make the data any less safe.
+    let has_failed = rescue.measures.iter().any(|it| it.status == Status::Failed && it.act != Act::Refill);
+    rescue.due().find(|it| it.status == Status::Planned).filter(|_| !has_failed).map(|it| (&it.act).into())
 }
 
 /// The claim went between the plan and the write, and the volume's deletion may have begun.

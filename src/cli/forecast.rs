@@ -13,6 +13,7 @@ use crate::words::list;
 impl Invocation<'_> {
     pub async fn forecast(&self, ids: &[ObjectRef], gaps: &[Unchecked]) -> Result<Exit> {
         let Self { terminal, style, session, .. } = self;
+        self.targets.replace(ids.into());
         let objects = self.read(ids).await?;
         let missing =
             list(ids.iter().zip(&objects).filter(|(_, found)| found.is_none()).map(|(id, _)| id.seen_from("")));

@@ -46,6 +46,7 @@ impl Invocation<'_> {
             Some(Output::Name) => {
                 // As kubectl get names what there is, and kubectl delete what it has done.
                 let has_come_off = |item: &&Item| match item.outcome {
+                    _ if item.diagnosis.verdict == Verdict::NotFound => false,
                     Outcome::Explained => item.diagnosis.is_deleting() || self.args.forecast,
                     outcome => outcome.is_success(),
                 };

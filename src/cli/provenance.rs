@@ -6,11 +6,11 @@ use crate::mask::{HIDDEN, mask};
 
 const CREDENTIAL_FLAGS: [&str; 2] = ["--token", "--password"];
 
-/// `user` is the kubeconfig's.
-pub fn provenance(user: &str) -> Value {
+/// `user` is the kubeconfig's, and `flags` lead kubectl to the same cluster.
+pub fn provenance(user: &str, flags: &[String]) -> Value {
     let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let login = ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok());
-    json!({"user": user, "login": login, "command": without_credentials(arguments)})
+    json!({"user": user, "login": login, "command": without_credentials(arguments), "connection": flags})
 }
 
 fn without_credentials(arguments: impl Iterator<Item = String>) -> Vec<String> {

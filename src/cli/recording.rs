@@ -16,6 +16,7 @@ use crate::printable::printable;
 use crate::ui::terminal;
 use crate::yaml::MAX_MEBIBYTES;
 
+const OPENING: &str = "{\n  \"apiVersion\": \"unstick/v1\",\n  \"kind\": \"Recording\"";
 const HINT: &str = "--from takes one file from --record, or files and folders of `kubectl get -o yaml` output.";
 
 pub fn read(paths: &[PathBuf], clock_offset: Duration) -> Result<Snapshot> {
@@ -39,11 +40,10 @@ pub fn read(paths: &[PathBuf], clock_offset: Duration) -> Result<Snapshot> {
 /// So that a wrong path does not come to light only after the evidence has been cleared away.
 pub fn check_destination(path: &Path) -> Result<()> {
     let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    if path.is_dir() || files::is_stdin(path) {
+    if (path.exists() && !path.is_file()) || files::is_stdin(path) {
         return Err(cannot_write(path, "it is not a file"));
     }
-    let is_a_recording =
-        || files::text(path).is_ok_and(|text| text.is_empty() || text.contains("\"kind\": \"Recording\""));
+    let is_a_recording = || files::text(path).is_ok_and(|text| text.is_empty() || text.starts_with(OPENING));
     if path.exists() && !is_a_recording() {
         return Err(cannot_write(path, "that file exists, and is not a recording"));
     }

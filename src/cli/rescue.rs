@@ -9,8 +9,13 @@ use crate::ui::render;
 use crate::words::list;
 
 impl Invocation<'_> {
-    pub async fn rescue(&self, ids: &[ObjectRef], gaps: &[Unchecked]) -> Result<Exit> {
-        let done = self.session.rescue(ids).await?;
+    pub async fn rescue(
+        &self,
+        ids: &[ObjectRef],
+        gaps: &[Unchecked],
+        is_swept: &dyn Fn(&ObjectRef) -> bool,
+    ) -> Result<Exit> {
+        let done = self.session.rescue(ids, is_swept).await?;
         let Rescued { rescues, live, missing, refusal, .. } = &done;
         if *refusal == Some(Outcome::Interrupted) {
             return Ok(Exit::Interrupted);

@@ -75,7 +75,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
                     context: if place.context.is_empty() { &place.server } else { &place.context },
                     server: &place.server,
                     namespace: &place.namespace,
-                    provenance: &provenance(&place.user),
+                    provenance: &provenance(&place.user, &place.kubectl_flags),
                 };
                 let targets = RefCell::default();
                 let invocation =
@@ -91,7 +91,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
     if terminal.interrupt.is_overdue() && exit != Exit::Success {
         let unchanged = if exit == Exit::Interrupted { " Nothing was changed." } else { "" };
         terminal::eprint(&format!("Stopped: the --deadline has passed.{unchanged}\n"));
-        return Ok(Exit::StillThere);
+        return Ok(if exit == Exit::Error { exit } else { Exit::StillThere });
     }
     if terminal.interrupt.is_raised() && !terminal.interrupt.is_overdue() {
         terminal::eprint(if exit == Exit::Interrupted {
@@ -124,7 +124,8 @@ impl Invocation<'_> {
                 terminal.interrupt.unless_raised(work).await.unwrap_or(Ok(Exit::Interrupted))
             }
             Request::Select(words) => {
-                let Some(found) = terminal.interrupt.unless_raised(self.find(&resolver.types(&words)?)).await else {
+                let types = resolver.types(&words)?;
+                let Some(found) = terminal.interrupt.unless_raised(self.find(&types)).await else {
                     return Ok(Exit::Interrupted);
                 };
                 let Sweep { objects, unchecked } = found?;
@@ -133,8 +134,13 @@ impl Invocation<'_> {
                 let Some(ids) = terminal.interrupt.unless_raised(self.with_cause(ids, words.is_empty())).await else {
                     return Ok(Exit::Interrupted);
                 };
+                self.targets.replace(ids.clone());
                 if self.args.rescue {
-                    self.rescue(&ids, &unchecked).await
+                    let is_swept = |id: &ObjectRef| {
+                        let is_here = self.args.all_namespaces || ["", namespace].contains(&id.namespace.as_str());
+                        is_here && types.iter().any(|ty| ty.is_kind(&id.ty.group, &id.ty.kind))
+                    };
+                    self.rescue(&ids, &unchecked, &is_swept).await
                 } else {
                     self.release(&ids, Absence::Expected, &unchecked).await
                 }
@@ -174,7 +180,7 @@ impl Invocation<'_> {
                 .unwrap_or(Ok(Exit::Interrupted));
         }
         self.show_heading(&scope_of(ids));
-        if self.args.rescue { self.rescue(ids, &[]).await } else { self.release(ids, absence, &[]).await }
+        if self.args.rescue { self.rescue(ids, &[], &|_| false).await } else { self.release(ids, absence, &[]).await }
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod, Service};
 
-use super::args::Args;
+use super::args::{Args, Output};
 use super::manifest::{self, Named};
 use crate::cluster::{Discovery, defined_type};
 use crate::error::{Error, Result};
@@ -29,6 +29,8 @@ impl Request {
         let types = |word: &String| -> Vec<String> { word.split(',').map(str::to_owned).collect() };
         if let Some(folder) = &args.kustomize {
             return Err(Error::usage("-k is not supported").hint(manifest::kustomize_hint(folder)));
+        } else if args.output == Some(Output::Prometheus) && (args.forecast || args.rescue) {
+            return Err(Error::usage("a forecast or a rescue has no gauges").hint("Use -o json."));
         } else if let Some(risk) = args.deny.iter().find(|risk| args.allow.contains(risk)) {
             return Err(Error::usage(format!("{risk} is in both --allow and --deny")).hint("Drop one of them."));
         }

@@ -13,7 +13,6 @@ use crate::cluster::Query;
 use crate::model::{Json, Lineage, Object, ObjectRef, ResourceType};
 
 pub enum Call {
-    /// One whose failure refuses the request.
     Admission(Webhook),
     Conversion,
     Api,
@@ -36,6 +35,11 @@ impl Caller {
         }
     }
 
+    /// The request goes on without it.
+    pub fn is_optional(&self) -> bool {
+        matches!(&self.call, Call::Admission(webhook) if webhook.spec().text("failurePolicy") == "Ignore")
+    }
+
     pub async fn all(view: &View<'_>, lineage: &Lineage) -> Vec<Self> {
         let may_serve = |it: &Object| it.ty.is::<Service>() || it.ty.is::<Pod>() || it.ty.group == "apps";
         let is_any_at_stake = lineage.objects().any(may_serve);
@@ -48,8 +52,9 @@ impl Caller {
             }
         };
         let (webhooks, (apis, converted)) = tokio::join!(webhooks::all(view), others);
-        let strict = webhooks.unwrap_or_default().into_iter().filter(|it| it.spec().text("failurePolicy") != "Ignore");
-        let mut calls: Vec<(Object, Call)> = strict.map(|it| (it.configuration.clone(), Call::Admission(it))).collect();
+        let webhooks = webhooks.unwrap_or_default().into_iter();
+        let mut calls: Vec<(Object, Call)> =
+            webhooks.map(|it| (it.configuration.clone(), Call::Admission(it))).collect();
         calls.extend(apis.unwrap_or_default().iter().map(|api| (api.clone(), Call::Api)));
         calls.extend(converted.into_iter().map(|crd| (crd, Call::Conversion)));
         let callers = calls.into_iter().map(|(object, call)| Self { object, call, lost: Vec::new() });

@@ -82,7 +82,12 @@ async fn of_namespace(case: Case<'_>) -> Estate {
     };
     let stores =
         [&volumes, &snapshots].into_iter().flatten().flat_map(|all| all.iter()).filter(is_its).cloned().collect();
-    let are_stores_known = volumes.is_ok() || contents.iter().all(|it| !it.ty.is::<PersistentVolumeClaim>());
+    let scan = case.reader.contents(name).await;
+    let has_none = |kind: &str| {
+        contents.iter().all(|it| it.ty.kind != kind) && scan.failures.iter().all(|(ty, _)| ty.kind != kind)
+    };
+    let are_stores_known =
+        (volumes.is_ok() || has_none("PersistentVolumeClaim")) && (snapshots.is_ok() || has_none("VolumeSnapshot"));
     let deletes_pods_first = version.is_ok_and(|minor| minor >= ORDERED_SINCE);
     Estate { stores, are_stores_known, contents, dependents, deletes_pods_first, ..Estate::default() }
 }
@@ -100,7 +105,15 @@ async fn of_owner(case: Case<'_>) -> Estate {
         let owners = object.meta.owner_references.iter().filter(|owner| going.contains(owner.uid.as_str()));
         dependents.extend(owners.map(|owner| (object.clone(), owner.uid.clone())));
     }
-    let (stores, are_stores_known) = volumes_of(&case, &contents).await;
+    let (mut stores, mut are_stores_known) = volumes_of(&case, &contents).await;
+    for object in contents.iter().chain([case.object]).filter(|it| it.ty.group == SNAPSHOT_GROUP) {
+        let content = match object.ty.kind.as_str() {
+            "VolumeSnapshotContent" => Ok(Some(object.clone())),
+            _ => storage::snapshot_content(&case, object).await,
+        };
+        are_stores_known &= content.is_ok();
+        stores.extend(content.ok().flatten());
+    }
     Estate { stores, are_stores_known, contents, dependents, ..Estate::default() }
 }
 

@@ -57,6 +57,12 @@ pub async fn unfinished_snapshots(view: &View<'_>, claim: &Object) -> Read<Vec<O
     Ok(of_claim.filter(|it| !it.is_true("status.readyToUse")).cloned().collect())
 }
 
+/// What holds a VolumeSnapshot's data. None for any other object.
+pub async fn snapshot_content(view: &View<'_>, snapshot: &Object) -> Read<Option<Object>> {
+    let Some(ty) = view.reader.discovery.of_kind(SNAPSHOT_GROUP, "VolumeSnapshotContent") else { return Ok(None) };
+    view.get(&ObjectRef::new(ty, "", snapshot.text("status.boundVolumeSnapshotContentName"))).await
+}
+
 pub fn volume_id(name: &str) -> ObjectRef {
     ObjectRef::new(&ResourceType::of::<PersistentVolume>(), "", name)
 }

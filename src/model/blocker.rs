@@ -169,7 +169,7 @@ impl Deref for Blocker {
 
 impl Blocker {
     pub fn evidence(mut self, more: impl IntoIterator<Item = Evidence>) -> Self {
-        self.0.evidence.extend(more);
+        append(&mut self.0.evidence, more);
         self
     }
 
@@ -178,7 +178,7 @@ impl Blocker {
     }
 
     pub fn advice(mut self, more: impl IntoIterator<Item = Advice>) -> Self {
-        self.0.advice.extend(more);
+        append(&mut self.0.advice, more);
         self
     }
 
@@ -187,7 +187,7 @@ impl Blocker {
     }
 
     pub fn above(mut self, below: impl IntoIterator<Item = Self>) -> Self {
-        self.0.below.extend(below);
+        append(&mut self.0.below, below);
         self
     }
 
@@ -227,7 +227,7 @@ impl Blocker {
     pub fn repairs(&self) -> impl Iterator<Item = &Remedy> {
         let is_broken =
             matches!(self.hold, Hold::Stuck | Hold::Progressing { .. }) || self.cause() == Cause::NodeContents;
-        self.advice.iter().filter(move |_| is_broken).filter_map(|advice| advice.repair.as_ref())
+        self.advice.iter().filter(move |_| is_broken).filter_map(|advice| advice.repair.as_deref())
     }
 
     /// This blocker and all below it, parents first.
@@ -236,6 +236,12 @@ impl Blocker {
         all.extend(self.below.iter().flat_map(Self::walk));
         all
     }
+}
+
+/// Leaves no room to grow, since a tree can have tens of thousands of blockers.
+fn append<T>(all: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    all.extend(more);
+    all.shrink_to_fit();
 }
 
 /// The blocker that decides the verdict: the gravest, then one with a cause, then the deepest of the first branch.

@@ -53,7 +53,7 @@ pub struct Advice {
     pub summary: String,
     pub commands: Vec<Command>,
     /// The write that carries it out, where that need not be left to a person.
-    pub repair: Option<Remedy>,
+    pub repair: Option<Box<Remedy>>,
 }
 
 impl Advice {
@@ -63,6 +63,6 @@ impl Advice {
 
     #[must_use]
     pub fn done_by(self, action: Action, object: &Object) -> Self {
-        Self { repair: Some(Remedy::new(action, object)), ..self }
+        Self { repair: Some(Box::new(Remedy::new(action, object))), ..self }
     }
 }

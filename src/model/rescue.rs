@@ -105,6 +105,8 @@ pub struct Rescue {
     pub lost: Vec<String>,
     /// Why not all can be kept.
     pub obstacle: Option<String>,
+    /// What keeps its data could not be read, so the measures do not cover that.
+    pub is_blind: bool,
     /// The folder with the copies, once they are saved.
     pub saved_in: Option<String>,
     /// The objects as they were read, for their copies and their commands.

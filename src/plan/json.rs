@@ -10,7 +10,7 @@ use super::request::undo;
 use super::step::Step;
 use crate::model::{Affected, Command, Harm};
 
-const NAMES_IN_SENTENCE: usize = 10;
+pub const NAMES_IN_SENTENCE: usize = 10;
 
 /// Writes the steps of one document. A long list that many steps share is given in full only the first time.
 #[derive(Default)]

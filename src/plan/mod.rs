@@ -11,7 +11,7 @@ mod step;
 mod waves;
 
 pub use detours::brackets;
-pub use json::StepJson;
+pub use json::{NAMES_IN_SENTENCE, StepJson};
 pub use moves::{Move, StepKey, moves, repairs};
 pub use price::risk;
 pub use request::{Pin, commands, is_achieved, request, undo};

@@ -147,11 +147,11 @@ pub(super) fn commands_for(action: &Action, object: &Object) -> Vec<Command> {
     }
 }
 
-fn test(path: impl Into<String>, value: &str) -> Value {
+pub(super) fn test(path: impl Into<String>, value: &str) -> Value {
     json!({"op": "test", "path": path.into(), "value": value})
 }
 
-fn remove(path: String) -> Value {
+pub(super) fn remove(path: String) -> Value {
     json!({"op": "remove", "path": path})
 }
 

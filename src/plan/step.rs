@@ -11,7 +11,8 @@ use crate::model::{Action, Detour, Harm, HarmKind, Harms, Hold, Intent, Leftover
 
 #[derive(Debug, Clone)]
 pub struct Step {
-    planned: Move,
+    /// Shared, since a step is copied at every stage of a run.
+    planned: Rc<Move>,
     harms: Rc<[Harm]>,
     /// Of deleting its namespace again, where that has to be recreated for it.
     pub(super) harms_of_detour: Rc<[Harm]>,
@@ -56,7 +57,7 @@ impl Step {
 
     pub(super) fn with(planned: Move, harms: Vec<Harm>) -> Self {
         let harms = Harm::merged(&harms).into();
-        Self { planned, harms, harms_of_detour: Rc::default(), status: Status::Planned, reason: None }
+        Self { planned: Rc::new(planned), harms, harms_of_detour: Rc::default(), status: Status::Planned, reason: None }
     }
 
     pub fn harms(&self) -> &[Harm] {
@@ -95,16 +96,20 @@ impl Step {
 
     /// Pins it to a newer state of the same object.
     pub fn pin_to(&mut self, object: Object) {
-        self.planned.remedy.object = object;
+        Rc::make_mut(&mut self.planned).remedy.object = object;
     }
 
     pub fn cure(&mut self, uids: Vec<String>) {
-        self.planned.cures = uids;
+        if self.cures != uids {
+            Rc::make_mut(&mut self.planned).cures = uids;
+        }
     }
 
     /// Has an exemption speak of these objects alone.
     pub fn narrow_to(&mut self, own: Vec<String>) {
-        if let Action::Exempt { uids, .. } = &mut self.planned.remedy.action {
+        if matches!(self.action(), Action::Exempt { .. })
+            && let Action::Exempt { uids, .. } = &mut Rc::make_mut(&mut self.planned).remedy.action
+        {
             *uids = own;
         }
     }

@@ -86,7 +86,7 @@ impl Session<'_> {
             (false, false) => String::new(),
         };
         let is_due = self.options.repair || (is_offered && self.repair_mode() == RepairMode::Offered && !is_barred);
-        (!is_due && !repairs.is_empty()).then(|| format!("--repair{flags}"))
+        (!is_due && !repairs.is_empty() && grave.is_disjoint(&self.options.deny)).then(|| format!("--repair{flags}"))
     }
 }
 

@@ -29,7 +29,8 @@ pub struct Rescued {
 }
 
 impl Session<'_> {
-    pub async fn rescue(&self, ids: &[ObjectRef]) -> Result<Rescued> {
+    /// `is_swept` says which objects a selection is about: one whose rescue was cut short may not exist to be selected.
+    pub async fn rescue(&self, ids: &[ObjectRef], is_swept: &dyn Fn(&ObjectRef) -> bool) -> Result<Rescued> {
         let mut done = Rescued {
             rescues: Vec::new(),
             live: Vec::new(),
@@ -38,7 +39,9 @@ impl Session<'_> {
             error: None,
             backup: None,
         };
-        let Some(cluster) = self.interrupt.unless_raised(self.plan_rescues(ids, &mut done)).await.transpose()? else {
+        let Some(cluster) =
+            self.interrupt.unless_raised(self.plan_rescues(ids, is_swept, &mut done)).await.transpose()?
+        else {
             return Ok(Rescued { rescues: Vec::new(), refusal: Some(Outcome::Interrupted), ..done });
         };
         if done.rescues.is_empty() {
@@ -71,7 +74,12 @@ impl Session<'_> {
     }
 
     /// Returns what tells this cluster from others, whichever address it is reached at.
-    async fn plan_rescues(&self, ids: &[ObjectRef], done: &mut Rescued) -> Result<String> {
+    async fn plan_rescues(
+        &self,
+        ids: &[ObjectRef],
+        is_swept: &dyn Fn(&ObjectRef) -> bool,
+        done: &mut Rescued,
+    ) -> Result<String> {
         let _busy = self.ui.busy(Task::Looking);
         let system = ObjectRef::new(&ResourceType::of::<Namespace>(), "", "kube-system");
         let (found, system) = tokio::join!(self.reader.get_all(ids), self.reader.get_metadata(&system));
@@ -90,9 +98,7 @@ impl Session<'_> {
                     .is_some_and(|now| now.is_deleting() && it.measures.iter().all(|it| it.object.uid != now.uid()))
             };
             match (found.clone(), earlier) {
-                (_, Some(earlier))
-                    if !is_deleted_anew(&earlier) && self.is_under_way(&earlier, found.as_ref()).await =>
-                {
+                (_, Some(earlier)) if !is_deleted_anew(&earlier) && self.is_under_way(&earlier).await => {
                     done.rescues.push(self.resumed(earlier).await);
                 }
                 (Some(object), earlier) if object.is_deleting() => {
@@ -100,6 +106,11 @@ impl Session<'_> {
                 }
                 (Some(object), _) => done.live.push(object.id()),
                 (None, _) => done.missing.push(id.clone()),
+            }
+        }
+        for earlier in unfinished.into_iter().filter(|it| is_swept(&it.target)) {
+            if self.is_under_way(&earlier).await {
+                done.rescues.push(self.resumed(earlier).await);
             }
         }
         let containers: HashSet<String> =
@@ -138,11 +149,15 @@ impl Session<'_> {
     }
 
     /// Once an old object has gone, only the receipt knows what it was. Until then, a fresh plan is better.
-    async fn is_under_way(&self, earlier: &Rescue, target: Option<&Object>) -> bool {
+    async fn is_under_way(&self, earlier: &Rescue) -> bool {
+        // Without its volume or its copies, the plan would bring back an empty shell.
+        if earlier.is_blind || earlier.measures.iter().any(|it| it.act == Act::Save && !it.is_over()) {
+            return false;
+        }
         let old: Vec<ObjectRef> =
             earlier.measures.iter().filter(|it| it.act == Act::Release).map(|it| it.object.clone()).collect();
         let now = join_all(old.iter().map(|id| self.reader.get_same(id))).await;
-        now.iter().any(|it| matches!(it, Ok(None))) || target.is_none()
+        now.iter().any(|it| matches!(it, Ok(None)))
     }
 
     async fn resumed(&self, mut rescue: Rescue) -> Rescue {

@@ -118,6 +118,7 @@ impl Target {
         let done: HashSet<StepKey> =
             self.settled.iter().filter(|step| step.status == Status::Done).map(|step| step.key()).collect();
         self.moves = moves.into_iter().filter(|it| !done.contains(&it.key())).collect();
+        self.moves.shrink_to_fit();
         // Finalizers are regrouped into steps as they turn from progressing to stuck.
         let known: HashSet<(&str, &String)> = self
             .due

@@ -68,6 +68,23 @@ fn a_namespace_survives_a_kill_before_and_after_every_write() {
     killed_at_each_write(|| Mishap::in_use(&Lab::shared()).namespace_deleted());
 }
 
+#[test]
+fn a_selection_resumes_a_claim_that_is_not_there_to_be_selected() {
+    let it = Mishap::in_use(&Lab::shared()).claim_deleted();
+    survives(Mishap { target: format!("pvc --all -n {}", it.namespace), ..it }, 2, true);
+}
+
+#[test]
+fn a_claim_whose_disk_was_wiped_meanwhile_is_not_reported_as_back() {
+    let it = Mishap::in_use(&Lab::shared()).claim_deleted();
+    let claims = json!([{"apiGroups": [""], "resources": ["persistentvolumeclaims"], "verbs": ["*"]}]);
+    let first = it.rescue("--yes").with_rights(claims).run();
+    it.lab.delete_with_grace(&it.pod, 0);
+    eventually("it is wiped", || !it.disk.has_data());
+    let again = it.rescue(&format!("--yes --backup-dir {}", first.assert_code(3).backup_dir().display())).run();
+    again.assert_code(1).assert_never_says("is back").assert_no_writes();
+}
+
 /// Rescues it, and runs `meanwhile` once the first write that fits has been stored.
 fn with_race(it: &Mishap, fits: fn(&ProxiedRequest) -> bool, meanwhile: impl FnOnce() + Send + 'static) -> Outcome {
     let mut meanwhile = Some(meanwhile);

@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 
 use super::file::{Answer, File, KIND, Log, Type, VERSION};
 use crate::cluster::{Discovery, Failure, Read};
-use crate::mask::mask;
 use crate::model::{Object, ObjectRef};
 use crate::redact::Redactor;
 
@@ -90,14 +89,20 @@ impl Recorder {
             redactor.object(&mut body);
             body
         };
-        let [whole, outlines] = [true, false]
+        let [mut whole, outlines]: [Vec<Value>; 2] = [true, false]
             .map(|wanted| objects.values().filter(|it| it.1 == wanted).map(|it| redacted(&it.0)).collect());
         for answer in reads.values_mut() {
             redactor.object(&mut answer.reply);
-            if let Some(Failure::Status { message, .. }) = &mut answer.failure {
-                *message = mask(message);
+            match &mut answer.failure {
+                Some(Failure::Status { message, .. }) => *message = redactor.text(message),
+                // These have the server's address in them.
+                Some(Failure::Connection { cause, next_step }) => {
+                    (*cause, *next_step) = ("the connection failed".into(), String::new())
+                }
+                _ => {}
             }
         }
+        whole.iter_mut().for_each(|object| redactor.messages(object));
         logs.iter_mut().for_each(|log| log.text = redactor.text(&log.text));
         let time = time.unwrap_or_else(Timestamp::now);
         let types = discovery.types.iter().map(|ty| Type {

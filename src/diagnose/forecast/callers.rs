@@ -15,11 +15,12 @@ use crate::words::list;
 pub async fn judge(view: &View<'_>, lineage: &Lineage) -> Findings {
     let callers = Caller::all(view, lineage).await;
     let mut found = Findings::default();
-    for caller in &callers {
+    for caller in callers.iter().filter(|it| !it.is_optional()) {
         let stays = !lineage.has(&caller.object);
         // Deleting a CRD or a configuration that something else still serves would take more than was asked.
-        let is_useless = !matches!(caller.call, Call::Conversion)
-            && callers.iter().filter(|it| it.object.uid() == caller.object.uid()).all(|it| !it.lost.is_empty());
+        let served = callers.iter().filter(|it| it.object.uid() == caller.object.uid() && !it.lost.is_empty());
+        let is_useless =
+            !matches!(caller.call, Call::Conversion) && served.count() >= caller.object.items("webhooks").len().max(1);
         let cure = if is_useless { Cure::Order } else { Cure::Repair };
         match &caller.call {
             Call::Admission(webhook) => admission(view, lineage, caller, webhook, cure, &mut found).await,

@@ -1,14 +1,16 @@
 //! All that goes, and all that is destroyed, if some objects are deleted.
 
+use k8s_openapi::api::apps::v1::StatefulSet;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Service};
 
 use super::Scope;
 use super::cascade::Cascade;
 use super::tally::Going;
+use crate::cluster::Query;
 use crate::facts::evidence::leaks;
 use crate::facts::storage::{self, SNAPSHOT_GROUP};
 use crate::facts::{Case, View, contents, holdings};
-use crate::model::{Destroyed, Json, Leftover, Lineage, Object, ObjectRef, is_container};
+use crate::model::{Destroyed, Json, Leftover, Lineage, Object, ObjectRef, ResourceType, is_container};
 
 pub struct Aftermath {
     pub lineage: Lineage,
@@ -38,10 +40,8 @@ impl Aftermath {
         let mut destroys: Vec<Destroyed> = cascade.going().filter_map(disk).collect();
         let mut seen = std::collections::HashSet::new();
         destroys.retain(|it| seen.insert(it.object.uid.clone()));
-        for namespace in lineage.objects().filter(|it| it.ty.is::<Namespace>()) {
-            let scan = view.reader.contents(namespace.name()).await;
-            let is_blind = scan.failures.iter().any(|(ty, _)| ty.is::<PersistentVolumeClaim>());
-            destroys.extend(is_blind.then(|| doubtful_disk(namespace)));
+        for object in lineage.objects().filter(|it| is_container(it) || lineage.is_root(it.uid())) {
+            destroys.extend(may_hide_claims(view, object).await.then(|| doubtful_disk(object)));
         }
         let may_reach_out = |it: &&Object| it.ty.is::<Service>() || holdings::cleanups(it).next().is_some();
         let ids: Vec<ObjectRef> = lineage.objects().filter(may_reach_out).map(Object::id).collect();
@@ -52,6 +52,21 @@ impl Aftermath {
         destroys.retain(|it| it.what != "snapshot" || seen.insert(it.object.uid.clone()));
         Self { lineage, destroys }
     }
+}
+
+async fn may_hide_claims(view: &View<'_>, object: &Object) -> bool {
+    let home = match object.ty.is::<Namespace>() {
+        true => object.name(),
+        false if is_container(object) => return contents::instances(view, object).await.is_none(),
+        false if object.ty.namespaced && (object.ty.is::<StatefulSet>() || !object.ty.is_built_in()) => {
+            object.namespace()
+        }
+        false => return false,
+    };
+    view.reader
+        .list(&ResourceType::of::<PersistentVolumeClaim>(), &Query::within(home).metadata().at_most(1))
+        .await
+        .is_err()
 }
 
 async fn inside(view: &View<'_>, container: &Object) -> Vec<Object> {
@@ -80,10 +95,7 @@ fn doubtful_disk(object: &Object) -> Destroyed {
 async fn outside(case: Case<'_>) -> Vec<Destroyed> {
     let mut object = case.object.clone();
     if object.ty.is_kind(SNAPSHOT_GROUP, "VolumeSnapshot") {
-        let ty = case.reader.discovery.of_kind(SNAPSHOT_GROUP, "VolumeSnapshotContent");
-        let id = ty.map(|ty| ObjectRef::new(ty, "", object.text("status.boundVolumeSnapshotContentName")));
-        let Some(id) = id else { return Vec::new() };
-        let Ok(Some(content)) = case.get(&id).await else { return Vec::new() };
+        let Ok(Some(content)) = storage::snapshot_content(&case, &object).await else { return Vec::new() };
         object = content;
     }
     // A volume's disk goes by its reclaim policy, and other built-in types stand for nothing outside.

@@ -107,8 +107,9 @@ impl<'a> Cascade<'a> {
         for (uid, reached) in &self.reached {
             let open = reached.links.iter().filter(|link| self.open.contains_key(&Rc::as_ptr(link)));
             for link in open.filter(|link| seen.insert(Rc::as_ptr(link))) {
-                // What is being deleted already only finishes, and may well be above this object.
-                link.opens.iter().filter(|it| !it.is_deleting()).for_each(|object| lineage.add(object, Some(uid)));
+                // What is being deleted already may well be above this object. A claim is not, and brings its volume.
+                let is_below = |it: &&Object| !it.is_deleting() || it.ty.is::<PersistentVolumeClaim>();
+                link.opens.iter().filter(is_below).for_each(|object| lineage.add(object, Some(uid)));
             }
         }
     }

@@ -10,9 +10,9 @@ use crate::facts::contents::{CRD_FINALIZER, NAMESPACE_FINALIZER};
 use crate::facts::dependents::{Dependents, FOREGROUND, ORPHAN};
 use crate::facts::evidence::leaks;
 use crate::facts::job::{Count, TRACKING};
-use crate::facts::storage::{self, ATTACHER_PREFIX, CLAIM_PROTECTION, SNAPSHOT_GROUP, VOLUME_PROTECTION};
+use crate::facts::storage::{self, ATTACHER_PREFIX, CLAIM_PROTECTION, VOLUME_PROTECTION};
 use crate::facts::users::Guard;
-use crate::model::{Action, Harm, HarmKind, Json, Leftover, Object, ObjectRef};
+use crate::model::{Action, Harm, HarmKind, Leftover, Object};
 use crate::words::list;
 
 pub async fn of(case: Case<'_>, action: &Action) -> Vec<Harm> {
@@ -98,8 +98,7 @@ fn catalogued(entry: &Entry) -> Harm {
 
 /// A VolumeSnapshot's handle is on its content.
 async fn stored_snapshot(case: Case<'_>) -> Vec<Leftover> {
-    let Some(ty) = case.reader.discovery.of_kind(SNAPSHOT_GROUP, "VolumeSnapshotContent") else { return Vec::new() };
-    let content = case.get(&ObjectRef::new(ty, "", case.object.text("status.boundVolumeSnapshotContentName"))).await;
+    let content = storage::snapshot_content(&case, case.object).await;
     content.ok().flatten().map(|content| leaks::identify(&content, None)).unwrap_or_default()
 }
 

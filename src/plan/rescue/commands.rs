@@ -8,8 +8,10 @@ use serde_json::{Value, json};
 
 use super::copies::{REBUILD_FILE, pod_of};
 use super::writes::{RETAIN, operations, releases, set};
-use crate::model::{Act, Advice, Command, Json, Measure, Object, ObjectRef, Rescue, ResourceType, Word, group_by};
-use crate::plan::request::commands_for;
+use crate::model::{
+    Act, Advice, Command, Json, Measure, Object, ObjectRef, Rescue, ResourceType, Status, Word, group_by,
+};
+use crate::plan::request::{commands_for, test};
 
 const WAIT: &str = "--timeout=120s";
 
@@ -55,7 +57,7 @@ pub fn measure_commands(rescue: &Rescue, Measure { act, object: id, .. }: &Measu
         (_, None) if !matches!(act, Act::RestorePolicy { .. }) => Vec::new(),
         (_, object) => {
             let stand_in = Object::from_meta(&id.ty, Default::default());
-            let pin = act.is_protective().then(|| json!({"op": "test", "path": "/metadata/uid", "value": id.uid}));
+            let pin = act.is_protective().then(|| test("/metadata/uid", &id.uid));
             let operations = pin.into_iter().chain(operations(act, object.unwrap_or(&stand_in)));
             vec![Command::kubectl("patch", id).json_patch(operations.collect())]
         }
@@ -113,11 +115,19 @@ pub fn way_back(rescue: &Rescue) -> Option<Advice> {
         return None;
     }
     let is_back = rescue.measures.iter().any(|it| matches!(it.act, Act::Recreate { .. }) && it.is_over());
+    if is_back
+        && !rescue.measures.iter().any(|it| matches!(it.act, Act::AwaitCalm { .. }) && it.status == Status::Failed)
+    {
+        return None;
+    }
     let claims =
         rescue.objects.iter().filter(|it| it.ty.is::<PersistentVolume>() && it.at("spec.claimRef").is_object());
     let reserve = claims.filter(|_| target.ty.is::<Namespace>()).map(|volume| {
         let act = Act::Reserve { claim: volume.text("spec.claimRef.uid").into() };
-        Command::kubectl("patch", &volume.id()).json_patch(operations(&act, volume))
+        // In a namespace that is back, some claims may have survived, and must keep their volumes.
+        let is_free = is_back.then(|| test("/status/phase", "Released"));
+        Command::kubectl("patch", &volume.id())
+            .json_patch(is_free.into_iter().chain(operations(&act, volume)).collect())
     });
     let wait = Command::kubectl("wait", target).args(["--for=delete", "--timeout=1h"]);
     let create =

@@ -36,7 +36,7 @@ pub fn successor(old: &Object, is_doomed: &dyn Fn(&str) -> bool) -> Value {
     let rest =
         old.body.as_object().into_iter().flatten().filter(|(key, _)| !["metadata", "status"].contains(&key.as_str()));
     rest.for_each(|(key, value)| body[key] = value.clone());
-    if old.ty.is::<Namespace>() && body["spec"].is_object() {
+    if old.ty.is::<Namespace>() || (old.ty.is::<PersistentVolume>() && !body["spec"].is_object()) {
         body["spec"] = json!({});
     }
     body

@@ -32,6 +32,7 @@ pub fn rescue(object: &Object, estate: &Estate, former: &HashMap<String, String>
         unchecked: estate.unchecked.clone(),
         obstacle: (!estate.are_stores_known)
             .then(|| "what keeps its data could not be read, so that is not known to be safe".into()),
+        is_blind: !estate.are_stores_known,
         measures: Vec::new(),
         kept: Vec::new(),
         lost: Vec::new(),
@@ -131,7 +132,7 @@ impl Route<'_> {
                     .kept
                     .push(format!("{claim} is bound to {volume}, whose policy is {policy}. No pod is touched."));
             }
-            (Some(claim), None) if !claim.text("spec.volumeName").is_empty() => {
+            (Some(claim), None) if self.estate.are_stores_known && !claim.text("spec.volumeName").is_empty() => {
                 self.rescue
                     .lost
                     .push(format!("The claim's volume, {}, is gone already.", claim.text("spec.volumeName")));
@@ -174,9 +175,14 @@ impl Route<'_> {
             others: lasting.map(|it| it.uid().into()).collect(),
         };
         self.add(calm, namespace);
+        self.refill(&others);
+        // A claim that a pod owns goes with that pod.
         let is_wanted = |store: &Object| {
             let uid = [store.text("spec.claimRef.uid"), store.text("spec.volumeSnapshotRef.uid")].concat();
-            !store.is_deleting() && others.iter().any(|it| it.uid() == uid && !it.is_deleting())
+            !store.is_deleting()
+                && others
+                    .iter()
+                    .any(|it| it.uid() == uid && !it.is_deleting() && !pods.iter().any(|pod| it.is_owned_by(pod)))
         };
         for store in &self.estate.stores {
             match is_wanted(store) {
@@ -184,7 +190,6 @@ impl Route<'_> {
                 false => self.keep_store(store),
             }
         }
-        self.refill(&others);
         let untouched = count(others.iter().filter(|it| !it.is_deleting()).count(), "object");
         self.rescue.kept.insert(0, format!("{namespace} is Active, with its labels, its annotations and {untouched}."));
         self.keep_dependents();

@@ -5,7 +5,7 @@ use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 use serde_json::{Value, json};
 
 use crate::model::{Act, Action, Json, Measure, Object, ObjectRef, Write};
-use crate::plan::request::{Pin, request};
+use crate::plan::request::{Pin, remove, request, test};
 
 pub const RETAIN: &str = "Retain";
 
@@ -29,10 +29,6 @@ pub fn creation(id: &ObjectRef, body: Value) -> Write {
     Write { object: id.clone(), method: Method::POST, path: id.ty.path(&id.namespace), body }
 }
 
-fn test(path: &str, value: &str) -> Value {
-    json!({"op": "test", "path": path, "value": value})
-}
-
 pub(super) fn set(path: &str, value: impl Into<Value>) -> Value {
     json!({"op": "add", "path": path, "value": value.into()})
 }
@@ -49,9 +45,7 @@ pub(super) fn operations(act: &Act, object: &Object) -> Vec<Value> {
         Act::Detach { owner } => {
             let found = object.meta.owner_references.iter().position(|it| it.uid == *owner);
             let path = found.map(|position| format!("/metadata/ownerReferences/{position}"));
-            path.iter()
-                .flat_map(|path| [test(&format!("{path}/uid"), owner), json!({"op": "remove", "path": path})])
-                .collect()
+            path.iter().flat_map(|path| [test(format!("{path}/uid"), owner), remove(path.clone())]).collect()
         }
         Act::Reserve { claim } => {
             let old = object.at("spec.claimRef");

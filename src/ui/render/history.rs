@@ -25,13 +25,13 @@ pub struct History<'a> {
     runs: Vec<Value>,
 }
 
-/// A step that is still planned may have been carried out just before a kill.
+/// A step that is still planned may have been carried out just before a kill, and so may one that got no answer.
 fn may_be_done(step: &&Value) -> bool {
-    step.text("status") != "skipped"
+    ["done", "planned"].contains(&step.text("status")) || step.text("reason").contains("been applied")
 }
 
 fn leftovers(run: &Value) -> IndexSet<String> {
-    let all = run.items("steps").iter().filter(|step| ["done", "planned"].contains(&step.text("status")));
+    let all = run.items("steps").iter().filter(may_be_done);
     all.flat_map(|step| step.items("leftovers")).map(|it| format!("{} {}", it.text("what"), it.text("id"))).collect()
 }
 
@@ -69,7 +69,11 @@ fn undo(style: &Style, receipt: &Value, folder: &Path) -> Vec<Value> {
     const REMOVALS: [&str; 5] =
         ["remove-finalizer", "finalize-namespace", "delete", "force-delete", "remove-webhook-configuration"];
     let context = Some(receipt.text("context")).filter(|name| !name.is_empty() && *name != receipt.text("server"));
-    let spell = |command: Command| style.spell(&command.args(context.into_iter().flat_map(|name| ["--context", name])));
+    let flags = match receipt.texts("connection") {
+        flags if flags.is_empty() => context.into_iter().flat_map(|name| ["--context", name]).collect(),
+        flags => flags,
+    };
+    let spell = |command: Command| style.spell(&command.args(&flags));
     let steps = || receipt.items("steps").iter().rev().filter(may_be_done);
     let repairs = steps().filter(|step| !step.items("undo.commands").is_empty()).map(|step| {
         let commands = step.texts("undo.commands").into_iter().map(|line| spell(Command::new(line.split(' '))));

@@ -9,11 +9,9 @@ use super::rescue::rescue_json;
 use super::style::Style;
 use super::ticket::ticket;
 use crate::model::{Blocker, Command, Evidence, Forecast, Rescue, Unchecked};
-use crate::plan::{Step, StepJson, commands};
+use crate::plan::{NAMES_IN_SENTENCE, Step, StepJson, commands};
 use crate::printable::printable;
 use crate::session::Item;
-
-const NAMES_IN_SENTENCE: usize = 10;
 
 pub struct Report(Value);
 

@@ -30,7 +30,7 @@ fn alike<'a>(measures: impl IntoIterator<Item = (&'a Rescue, &'a Measure)>) -> V
         "recreate",
         "await-binding",
         "await-calm",
-        "restore-policy",
+        "refill",
     ];
     groups
         .sort_by_key(|same| order.iter().position(|name| *name == <&str>::from(&same[0].1.act)).unwrap_or(order.len()));

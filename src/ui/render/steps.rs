@@ -1,5 +1,7 @@
 //! Steps, each with its risks and its price. Like steps on many objects are one entry.
 
+use std::collections::HashMap;
+
 use indexmap::IndexSet;
 
 use super::page::{Page, Tone};
@@ -26,14 +28,14 @@ impl Room {
     pub const LEAST: Self = Self { entries: 0, harms: 1, names: 1, leftovers: 0 };
 }
 
-type Entry<'a> = Vec<(&'a Step, Vec<Command>)>;
+type Entry<'a> = Vec<&'a Step>;
 
 fn entries<'a>(page: &Page<'_>, steps: &'a [Step], room: Room) -> Vec<Entry<'a>> {
-    let alike = group_by(steps.iter().zip(commands(steps)), |(step, _)| step.likeness());
+    let alike = group_by(steps, |step| step.likeness());
     if alike.len() <= page.style.at_most(room.entries) {
         return alike;
     }
-    group_by(alike.into_iter().flatten(), |(step, _)| step.sort())
+    group_by(alike.into_iter().flatten(), |step| step.sort())
 }
 
 /// `target` is the one object that the explanation is about, if it is about only one.
@@ -41,13 +43,20 @@ pub fn list(page: &mut Page<'_>, steps: &[Step], target: Option<&ObjectRef>, hom
     let all = with_detours(steps.to_vec());
     let entries = entries(page, &all, Room::USUAL);
     let has_commands = page.style.wide || (steps.len() <= COMMANDS_SHOWN && entries.iter().all(|it| it.len() == 1));
+    // Those of one step allow for the steps before it, and thousands of them take much memory.
+    let spelled = all.iter().map(std::ptr::from_ref).zip(if has_commands { commands(&all) } else { Vec::new() });
+    let spelled: HashMap<*const Step, Vec<Command>> = spelled.collect();
     for (entry, number) in entries.iter().zip(1..) {
         let first = format!("  {number}. ");
-        let is_obvious = matches!(&entry[..], [(only, _)] if target.is_some_and(|it| it.uid == only.object().uid()));
+        let is_obvious = matches!(&entry[..], [only] if target.is_some_and(|it| it.uid == only.object().uid()));
         let indent = " ".repeat(first.len());
         page.write(&first, &indent, Tone::Strong, &title(page, entry, is_obvious, home));
         price(page, entry, &indent, home, Room::USUAL);
-        entry.iter().filter(|_| has_commands).flat_map(|(_, all)| all).for_each(|it| page.command(&indent, it));
+        entry
+            .iter()
+            .filter_map(|step| spelled.get(&std::ptr::from_ref(*step)))
+            .flatten()
+            .for_each(|it| page.command(&indent, it));
     }
     if !has_commands {
         page.line("  ", "-o wide prints the commands.");
@@ -57,14 +66,14 @@ pub fn list(page: &mut Page<'_>, steps: &[Step], target: Option<&ObjectRef>, hom
 pub fn repairs(page: &mut Page<'_>, repairs: &[Step], home: &str) {
     let most = page.style.at_most(COMMANDS_SHOWN);
     let apart = |step: &Step| if repairs.len() <= most { step.object().uid().to_owned() } else { String::new() };
-    for entry in group_by(repairs.iter().zip(commands(repairs)), |(step, _)| (step.likeness(), apart(step))) {
+    for entry in group_by(repairs, |step| (step.likeness(), apart(step))) {
         page.write("", "  ", Tone::Strong, &format!("Repair: {}", title(page, &entry, false, home)));
         price(page, &entry, "  ", home, Room { names: 5, ..Room::USUAL });
         match &entry[..] {
-            [(_, commands)] => commands.iter().for_each(|command| page.command("  ", command)),
+            [only] => commands([*only]).concat().iter().for_each(|command| page.command("  ", command)),
             _ => page.line("  ", "-o wide prints the commands."),
         }
-        if let Some(refusal) = &entry[0].0.remedy.refusal {
+        if let Some(refusal) = &entry[0].remedy.refusal {
             page.write("  ", "  ", Tone::Caution, &format!("You cannot apply this: {refusal}."));
         }
     }
@@ -73,7 +82,7 @@ pub fn repairs(page: &mut Page<'_>, repairs: &[Step], home: &str) {
 /// Without numbers or commands.
 pub fn prices(page: &mut Page<'_>, steps: &[&Step], home: &str, room: Room) {
     let all = with_detours(steps.iter().map(|step| (*step).clone()).collect());
-    for entry in entries(page, &all, room).iter().filter(|it| it[0].0.is_main() || !it[0].0.harms().is_empty()) {
+    for entry in entries(page, &all, room).iter().filter(|it| it[0].is_main() || !it[0].harms().is_empty()) {
         page.write("  ", "    ", Tone::Strong, &title(page, entry, false, home));
         price(page, entry, "    ", home, room);
     }
@@ -92,29 +101,28 @@ pub fn describe(page: &Page<'_>, alike: &[&Step], subject: &str) -> String {
     }
 }
 
-fn title(page: &Page<'_>, entry: &Entry<'_>, is_obvious: bool, home: &str) -> String {
-    let steps: Vec<&Step> = entry.iter().map(|(step, _)| *step).collect();
+fn title(page: &Page<'_>, steps: &[&Step], is_obvious: bool, home: &str) -> String {
     let ids: Vec<ObjectRef> = steps.iter().map(|step| step.object().id()).collect();
     let is_implied = is_obvious && !steps[0].action().finalizers().is_empty();
     let subject = if is_implied { String::new() } else { tree::named(page, &ids.iter().collect::<Vec<_>>(), home) };
     let risks: Risks = steps.iter().flat_map(|step| step.own_risks()).collect();
     let risks: Vec<String> = risks.iter().map(ToString::to_string).collect();
     let tag = if risks.is_empty() { "no risk".into() } else { risks.join(", ") };
-    format!("{}  [{tag}]", describe(page, &steps, &subject))
+    format!("{}  [{tag}]", describe(page, steps, &subject))
 }
 
 /// The gravest harms come last, next to the question, and are never the ones that are left out.
 fn price(page: &mut Page<'_>, entry: &Entry<'_>, indent: &str, home: &str, room: Room) {
-    let merged = Harm::merged_by(entry.iter().flat_map(|(step, _)| step.harms()), risk);
+    let merged = Harm::merged_by(entry.iter().flat_map(|step| step.harms()), risk);
     let mut all: Vec<&Harm> = merged.iter().collect();
     all.sort_by_key(|harm| risk(harm).filter(|risk| *risk != Risk::Leak));
     let is_usual = room.harms == Room::USUAL.harms;
-    let most = if is_usual { room.harms.max(entry[0].0.harms().len()) } else { room.harms };
+    let most = if is_usual { room.harms.max(entry[0].harms().len()) } else { room.harms };
     let (hidden, shown) = all.split_at(all.len().saturating_sub(page.style.at_most(most)));
     let names = page.style.at_most(room.names);
     // A repair opens with what it is for.
     let in_order = merged.iter().filter(|harm| shown.iter().any(|it| std::ptr::eq(*it, *harm)));
-    for harm in if entry[0].0.is_repair() { in_order.collect() } else { shown.to_vec() } {
+    for harm in if entry[0].is_repair() { in_order.collect() } else { shown.to_vec() } {
         let is_loss = risk(harm) == Some(Risk::DataLoss) || matches!(harm.kind, HarmKind::DestroysDisk { .. });
         page.write(indent, indent, if is_loss { Tone::Bad } else { Tone::Plain }, &harm.sentence(home, names));
     }

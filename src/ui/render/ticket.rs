@@ -11,7 +11,7 @@ pub fn ticket(report: &Value) -> String {
     if let Some(forecast) = report.get("forecast") {
         of_forecast(&mut page, forecast);
     } else if report.items("items").is_empty() {
-        page.paragraph("Nothing is being deleted.");
+        page.paragraph("Nothing that matches is being deleted.");
     } else {
         // Objects that only have a cause to show are shown by the first of them.
         let own =
