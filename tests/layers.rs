@@ -31,10 +31,10 @@ fn files(folder: &Path) -> Vec<PathBuf> {
     entries.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
 }
 
-/// Each module's code, without its comments and tests.
+/// Each module's code, without its comments, tests and the paths in visibilities.
 fn sources() -> BTreeMap<Module, String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let not_code = Regex::new(r"(?m)^\s*//.*|(?s)#\[cfg\(test\)\]\s*mod tests \{.*").unwrap();
+    let not_code = Regex::new(r"(?m)^\s*//.*|pub\(in [\w:]+\)|(?s)#\[cfg\(test\)\]\s*mod tests \{.*").unwrap();
     let is_source = |path: &PathBuf| {
         path.extension().is_some_and(|it| it == "rs")
             && !["lib.rs", "main.rs", "tests.rs"].iter().any(|it| path.ends_with(it))

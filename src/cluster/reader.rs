@@ -24,6 +24,11 @@ const DISCOVERY_LAG: [Duration; 3] = [Duration::ZERO, Duration::from_millis(100)
 
 type EventsByUid = HashMap<String, Rc<[Object]>>;
 
+/// Whether a list may fetch more of this type than is wanted. The values of other Secrets are none of this tool's business.
+fn may_be_overread(ty: &ResourceType) -> bool {
+    !ty.is::<Secret>()
+}
+
 pub struct Reader {
     pub(super) source: Rc<Source>,
     pub discovery: Rc<Discovery>,
@@ -115,8 +120,7 @@ impl Reader {
         let read = || async {
             let all =
                 async || Some(self.list_where(&id.ty, &Query::within(&id.namespace), &|_| true).await.ok()?.objects);
-            // The values of other Secrets are none of this tool's business.
-            if !id.ty.is::<Secret>()
+            if may_be_overread(&id.ty)
                 && !id.name.is_empty()
                 && let Some(found) = self.crowds.serve(id.ty.path(&id.namespace), &id.name, Object::name, all).await
             {
@@ -252,7 +256,8 @@ impl Reader {
     /// Reads many objects with as few requests as it can. The results are in the order of `ids`.
     pub async fn get_all(&self, ids: &[ObjectRef]) -> Vec<Read<Option<Object>>> {
         let places = group_by(ids, |id| id.ty.path(&id.namespace));
-        let prefetches = places.iter().filter(|place| place.len() > CROWD).map(|place| async move {
+        let crowds = places.iter().filter(|place| place.len() > CROWD && may_be_overread(&place[0].ty));
+        let prefetches = crowds.map(|place| async move {
             let names: BTreeSet<&str> = place.iter().map(|id| id.name.as_str()).collect();
             let unread = place.iter().any(|id| !self.has_read(id));
             if !unread {

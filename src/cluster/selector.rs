@@ -2,7 +2,7 @@
 
 use kube::core::{Expression, Selector};
 
-pub fn parse(text: &str) -> Option<Selector> {
+pub fn parse_labels(text: &str) -> Option<Selector> {
     let mut is_in_set = false;
     let ends_term = |character: char| {
         is_in_set = (is_in_set || character == '(') && character != ')';
@@ -12,7 +12,7 @@ pub fn parse(text: &str) -> Option<Selector> {
 }
 
 /// Each term's path, whether it asks for equality, and its value.
-pub fn fields(text: &str) -> Option<Vec<(&str, bool, &str)>> {
+pub fn parse_fields(text: &str) -> Option<Vec<(&str, bool, &str)>> {
     let terms = text.split(',').filter(|term| !term.is_empty()).map(|term| {
         let (path, value) = term.split_once("==").or(term.split_once('='))?;
         Some((path.trim_end_matches('!'), !path.ends_with('!'), value))
@@ -66,8 +66,8 @@ mod tests {
         #[test]
         fn reads_back_what_kube_spells(terms in prop::collection::vec(any_expression(), 0..4), junk in fixtures::hostile()) {
             let selector: Selector = terms.into_iter().collect();
-            prop_assert_eq!(parse(&selector.to_string()), Some(selector));
-            prop_assert_eq!(parse(&format!("a=({junk}")), None);
+            prop_assert_eq!(parse_labels(&selector.to_string()), Some(selector));
+            prop_assert_eq!(parse_labels(&format!("a=({junk}")), None);
         }
     }
 }

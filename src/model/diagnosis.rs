@@ -5,7 +5,7 @@ use std::time::Duration;
 use k8s_openapi::api::core::v1::Namespace;
 use serde::Serialize;
 
-use super::{Blocker, Cause, Evidence, Hold, ObjectRef, Peril, lead, shape, short_hash};
+use super::{Blocker, Cause, Evidence, Hold, ObjectRef, lead, shape, short_hash};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -22,6 +22,15 @@ pub enum Verdict {
 pub struct Unchecked {
     pub what: String,
     pub why: String,
+}
+
+/// Data that a deletion under way would destroy, and that can still be saved.
+#[derive(Debug, Clone)]
+pub struct Peril {
+    /// What would be lost, in words.
+    pub loss: String,
+    /// The object to rescue.
+    pub object: ObjectRef,
 }
 
 #[derive(Debug, Clone)]

@@ -7,15 +7,6 @@ use serde_json::Value;
 
 use super::{Advice, Object, ObjectRef, Outcome, Status, Unchecked, stored};
 
-/// Data that a deletion under way would destroy, and that can still be saved.
-#[derive(Debug, Clone)]
-pub struct Peril {
-    /// What would be lost, in words.
-    pub loss: String,
-    /// The object to rescue.
-    pub object: ObjectRef,
-}
-
 /// All that hangs on an object which is being deleted.
 #[derive(Default)]
 pub struct Estate {

@@ -172,6 +172,7 @@ fn a_thousand_objects(table: &mut Table) {
         other,
         0.03,
     );
+    table.hold(&lab, &format!("ns {dying} --dry-run"));
 
     if table.wants(&["release"]) {
         let patch = format!(

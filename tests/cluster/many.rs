@@ -112,3 +112,18 @@ fn a_piped_manifest_still_gets_its_question() {
     terminal.expect("(y/N)").send_line("y").wait().assert_code(0);
     assert!(!lab.exists(&maps[0]));
 }
+
+#[test]
+fn many_named_secrets_are_read_one_by_one_so_that_no_other_leaves_the_server() {
+    let lab = Lab::shared();
+    let namespace = lab.namespace("many");
+    let names: Vec<String> = (0..20).map(|number| format!("key-{number}")).collect();
+    for name in &names {
+        let metadata = json!({"name": name, "namespace": namespace, "finalizers": [FINALIZER]});
+        lab.stuck(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}));
+    }
+    let run = lab.unstick(&format!("secret {} -n {namespace} --dry-run=client", names.join(" "))).later(OLD).run();
+    run.assert_code(0).assert_stdout("20 secrets are stuck");
+    let gets = run.requests().into_iter().filter(|it| it.resource == "secrets" && it.verb == "get");
+    assert_eq!(gets.count(), 20);
+}

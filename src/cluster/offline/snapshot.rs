@@ -11,7 +11,8 @@ use serde_json::Value;
 
 use super::file::{Answer, File, Type, keys};
 use crate::cluster::query::{Detail, Listed};
-use crate::cluster::{Access, Discovery, Failure, Query, Read, selector};
+use crate::cluster::selector::{parse_fields, parse_labels};
+use crate::cluster::{Access, Discovery, Failure, Query, Read};
 use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, Write};
 
 /// By namespace and name, with whether each is whole.
@@ -155,9 +156,8 @@ impl Snapshot {
             message: format!("cannot parse the {what} {text}"),
             subject: String::new(),
         };
-        let labels = selector::parse(&query.labels).ok_or_else(|| bad("selector", &query.labels))?;
-        let given =
-            selector::fields(&query.field_selector).ok_or_else(|| bad("field selector", &query.field_selector))?;
+        let labels = parse_labels(&query.labels).ok_or_else(|| bad("selector", &query.labels))?;
+        let given = parse_fields(&query.field_selector).ok_or_else(|| bad("field selector", &query.field_selector))?;
         if !self.covers(ty, query) {
             return Err(Failure::Unrecorded);
         }

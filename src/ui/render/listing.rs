@@ -4,7 +4,7 @@ use super::explanation::{common_reason, unchecked, verdict_words};
 use super::page::{Page, Tone};
 use super::style::Style;
 use super::tree;
-use crate::model::{Command, Diagnosis, ObjectRef, Unchecked, group_by, lead};
+use crate::model::{Command, Diagnosis, ObjectRef, Unchecked, Verdict, group_by, lead};
 use crate::printable::printable;
 use crate::words::{count, span};
 
@@ -50,7 +50,14 @@ fn entry(page: &mut Page<'_>, group: &[&Diagnosis]) {
     // The reason is about the object at the end of the chain, which need not be any of these.
     let ends = group_by(group.iter().filter_map(|it| lead(&it.blockers)), |leader| &leader.object.uid);
     let end = match &ends[..] {
-        [only] if objects.iter().any(|object| object.uid != only[0].object.uid) => format!(" on {}", only[0].object),
+        [only] if objects.iter().any(|object| object.uid != only[0].object.uid) => {
+            let link = match first.verdict {
+                Verdict::Stuck => "on",
+                Verdict::Protected => "by",
+                _ => "behind",
+            };
+            format!(" {link} {}", only[0].object)
+        }
         _ => String::new(),
     };
     page.write("", "", first.verdict.into(), &format!("{} {verdict}{end}: {reason}.", tree::counted(&objects)));
