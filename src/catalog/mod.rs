@@ -1,7 +1,8 @@
 //! What is known about finalizers, as data: the built-in files, and the user's own.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -116,11 +117,15 @@ impl Entry {
     }
 }
 
+/// By finalizer, group and kind.
+type Findings = HashMap<[String; 3], Option<Rc<Entry>>>;
+
 #[derive(Debug, Default)]
 pub struct Catalog {
     own: Vec<Rc<Entry>>,
     /// Each file is parsed on first need, since parsing them all would be a good part of a run.
     built_in: [OnceCell<Vec<Rc<Entry>>>; BUILT_IN.len()],
+    found: RefCell<Findings>,
 }
 
 impl Catalog {
@@ -138,7 +143,12 @@ impl Catalog {
         Ok(Self { own, ..Self::default() })
     }
 
-    pub fn find(&self, finalizer: &str, ty: &ResourceType) -> Option<&Rc<Entry>> {
+    pub fn find(&self, finalizer: &str, ty: &ResourceType) -> Option<Rc<Entry>> {
+        let key = [finalizer, &ty.group, &ty.kind].map(str::to_owned);
+        self.found.borrow_mut().entry(key).or_insert_with(|| self.search(finalizer, ty).cloned()).clone()
+    }
+
+    fn search(&self, finalizer: &str, ty: &ResourceType) -> Option<&Rc<Entry>> {
         let files = || (0..BUILT_IN.len()).map(|position| self.file(position));
         let exact =
             || files().find_map(|file| best(file.iter().filter(|entry| entry.name == finalizer), finalizer, ty));

@@ -30,7 +30,7 @@ impl Case<'_> {
     }
 
     pub fn entry(&self, finalizer: &str) -> Option<Rc<Entry>> {
-        self.catalog.find(finalizer, &self.object.ty).cloned()
+        self.catalog.find(finalizer, &self.object.ty)
     }
 
     pub async fn events(&self) -> Read<Rc<[Object]>> {

@@ -1,5 +1,6 @@
 //! All that can be learnt about one finalizer that a controller must remove.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -81,6 +82,8 @@ pub struct Cleanup {
     pub is_drained: bool,
     pub is_fully_read: bool,
     pub is_in_dying_namespace: bool,
+    /// Whether the words of `fault` are those of a wait. Many rules ask, and the pattern is slow.
+    is_fault_a_wait: OnceCell<bool>,
 }
 
 impl Cleanup {
@@ -99,7 +102,12 @@ impl Cleanup {
             let (handicap, (logged, agent)) = tokio::join!(controller::handicap(case, &controller), logged);
             (controller, agent, handicap, logged)
         };
-        let early_kin = async { if entry.is_none() && is_thorough { Some(Kin::of(case, name).await) } else { None } };
+        let early_kin = async {
+            if entry.is_some() || !is_thorough {
+                return None;
+            }
+            Some(tokio::join!(Kin::of(case, name), leads::dying_namespaces(case)).0)
+        };
         let (
             events,
             (controller, agent, handicap, logged),
@@ -165,6 +173,7 @@ impl Cleanup {
             was_log_read: logged.was_read,
             is_fully_read: events.is_ok() && !controller.is_unreadable(),
             is_in_dying_namespace: is_closed,
+            is_fault_a_wait: OnceCell::new(),
             parts: Parts::default(),
             mentioned: Vec::new(),
             names_a_part: false,
@@ -238,7 +247,7 @@ impl Cleanup {
         let (going, standing): (Vec<Object>, Vec<Object>) = named.into_iter().partition(Object::is_deleting);
         self.names_a_part = !going.is_empty();
         // What a Service or the like owns is not searched for, but may have turned up among its kin.
-        let owned = kin.iter().flat_map(|kin| &kin.objects).filter(|it| it.is_owned_by(case.object));
+        let owned = kin.iter().flat_map(|kin| kin.found.dependents_of(case.object.uid()));
         let (leaving, staying): (Vec<Object>, Vec<Object>) = owned.cloned().partition(Object::is_deleting);
         if self.parts.standing.is_empty() {
             self.parts.standing = staying;
@@ -271,7 +280,8 @@ impl Cleanup {
             Some(fault) => {
                 let is_own =
                     fault.evidence.source != Source::Related && !fault.is_general && self.explanation.is_none();
-                (is_own && is_waiting(&fault.evidence.message)).then_some(&fault.evidence)
+                (is_own && *self.is_fault_a_wait.get_or_init(|| is_waiting(&fault.evidence.message)))
+                    .then_some(&fault.evidence)
             }
             None => self.remarks.first().filter(|remark| remark.is_waiting).map(|remark| &remark.evidence),
         }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::names::{domain_of, family};
 use super::{Case, View};
-use crate::cluster::Query;
+use crate::cluster::{Query, Scan};
 use crate::model::{Object, ResourceType};
 use crate::words::list;
 
@@ -15,7 +15,7 @@ const MAX_TYPES: usize = 40;
 const MAX_OBJECTS: usize = 500;
 
 pub struct Kin {
-    pub objects: Vec<Object>,
+    pub found: Scan,
     pub groups: IndexSet<String>,
     pub is_complete: bool,
 }
@@ -42,7 +42,7 @@ impl Kin {
         let lists = join_all(types.iter().map(|ty| read(view, ty, home))).await;
         Self {
             is_complete: is_complete && lists.iter().all(|(_, is_whole)| *is_whole),
-            objects: lists.iter().flat_map(|(objects, _)| objects.iter().cloned()).collect(),
+            found: Scan::new(lists.iter().flat_map(|(objects, _)| objects.iter().cloned()).collect(), Vec::new()),
             groups: types.iter().map(|ty| ty.group.clone()).collect(),
         }
     }
@@ -51,6 +51,10 @@ impl Kin {
 /// Objects name others across namespaces, but where all are too many or forbidden, those at home are what counts.
 async fn read(view: &View<'_>, ty: &Rc<ResourceType>, home: &str) -> (Rc<[Object]>, bool) {
     let is_whole = |found: &Rc<[Object]>| found.len() < MAX_OBJECTS;
+    if let Some(found) = crowd_at_home(view, ty, home).await {
+        stop_short(view, ty);
+        return (found, false);
+    }
     let everywhere = Query::default().at_most(MAX_OBJECTS);
     let found = match view.reader.list(ty, &everywhere).await {
         Ok(found) if is_whole(&found) => Ok(found),
@@ -59,8 +63,28 @@ async fn read(view: &View<'_>, ty: &Rc<ResourceType>, home: &str) -> (Rc<[Object
     };
     let Ok(found) = found else { return (Rc::default(), false) };
     if !is_whole(&found) {
-        let what = format!("what names it among all {}", ty.qualified());
-        view.not_checked(what, format!("the search stops at {MAX_OBJECTS} of a type"));
+        stop_short(view, ty);
     }
     (found.clone(), is_whole(&found))
+}
+
+/// A namespace that is being deleted is read in full anyway, which shows a type that has too many objects to list again.
+async fn crowd_at_home(view: &View<'_>, ty: &ResourceType, home: &str) -> Option<Rc<[Object]>> {
+    if !view.is_terminating(home).await {
+        return None;
+    }
+    let contents = view.reader.contents(home).await;
+    let of_type = contents.objects.iter().filter(|it| it.ty.is_kind(&ty.group, &ty.kind));
+    let first: Vec<Object> = of_type.take(MAX_OBJECTS).cloned().collect();
+    if first.len() < MAX_OBJECTS || !first.iter().all(Object::is_deleting) {
+        return None;
+    }
+    view.reader.remember(&first);
+    let found = view.reader.get_all(&Vec::from_iter(first.iter().map(Object::id))).await;
+    found.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>().ok()
+}
+
+fn stop_short(view: &View<'_>, ty: &ResourceType) {
+    let what = format!("what names it among all {}", ty.qualified());
+    view.not_checked(what, format!("the search stops at {MAX_OBJECTS} of a type"));
 }

@@ -1,5 +1,6 @@
 //! Other objects that bear on a cleanup without being owned by its object, or naming it.
 
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use futures::future::join_all;
@@ -53,7 +54,7 @@ pub async fn named_in(case: Case<'_>, words: &str, kin: Option<&Kin>) -> Vec<Obj
     });
     let is_scanned = case.object.ty.namespaced && dependents::is_worth_searching(&case, case.object);
     let scan = if is_scanned { Some(case.reader.contents(case.object.namespace()).await) } else { None };
-    let mut found = mentioned::among(words, case.object, kin.map_or(&[], |kin| &kin.objects), scan.as_deref());
+    let mut found = mentioned::among(words, case.object, kin.map(|kin| &kin.found).into_iter().chain(scan.as_deref()));
     // `Deployment kube-system/proxy` can be anywhere.
     let addressed = ADDRESS.captures_iter(words).filter_map(|it| {
         let ty = case.reader.discovery.stored().find(|ty| ty.namespaced && ty.is_called(&it[1]))?;
@@ -74,9 +75,7 @@ pub async fn going_along(case: Case<'_>, kin: Option<&Kin>) -> Vec<Object> {
         let ty = case.reader.discovery.of_kind(group, entry.text("kind"))?;
         Some(ObjectRef::new(ty, entry["namespace"].as_str().unwrap_or(object.namespace()), entry["name"].as_str()?))
     });
-    let (ty, deleting) = (ResourceType::of::<Namespace>(), Query::default().metadata().deleting());
-    let (listed, namespaces) = tokio::join!(read(case, listed), case.reader.list(&ty, &deleting));
-    let namespaces = namespaces.unwrap_or_default();
+    let (listed, namespaces) = tokio::join!(read(case, listed), dying_namespaces(case));
     // Its own namespace waits for it, and its peers went for the same reason that it did.
     let is_apart = |it: &&Object| {
         !it.ty.is_kind(&object.ty.group, &object.ty.kind) && !object.is_owned_by(it) && it.name() != object.namespace()
@@ -84,12 +83,23 @@ pub async fn going_along(case: Case<'_>, kin: Option<&Kin>) -> Vec<Object> {
     let is_near = |it: &&Object| it.namespace().is_empty() || ["", it.namespace()].contains(&object.namespace());
     let namesakes = namespaces
         .iter()
-        .chain(&kin.objects)
+        .chain(&kin.found.objects)
         .filter(is_apart)
         .filter(is_near)
         .filter(|it| carries_name(it, object.name()));
     let is_later = |it: &Object| it.deletion_began() >= object.deletion_began();
     unique(listed.into_iter().chain(namesakes.cloned()).filter(is_later).collect(), object)
+}
+
+/// Those that may have gone along with it. Only an operator's object brings a namespace of its own.
+pub async fn dying_namespaces(case: Case<'_>) -> Rc<[Object]> {
+    if case.object.ty.is_built_in() {
+        return Rc::default();
+    }
+    case.reader
+        .list(&ResourceType::of::<Namespace>(), &Query::default().metadata().deleting())
+        .await
+        .unwrap_or_default()
 }
 
 async fn read(case: Case<'_>, ids: impl Iterator<Item = ObjectRef>) -> Vec<Object> {

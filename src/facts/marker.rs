@@ -40,7 +40,7 @@ impl Marker {
                 (other.name() == name && is_near) || other.uid() == name || [".", "-", "_"].into_iter().any(qualified);
             fits && kind.is_none_or(|kind| kind == other.ty.kind) && other.uid() != case.object.uid()
         };
-        let mut found: Vec<Object> = kin.objects.iter().filter(is_meant).cloned().collect();
+        let mut found: Vec<Object> = kin.found.objects.iter().filter(is_meant).cloned().collect();
         // Among the controller's own types the answer is sure; a namesake of any other type is only a fallback.
         if kin.groups.is_empty() || case.object.ty.is_built_in() {
             found.extend(

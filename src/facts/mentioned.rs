@@ -8,11 +8,11 @@ use crate::model::Object;
 const MOST: usize = 5;
 
 /// A name counts where it is no ordinary word, or stands in quotes, or comes with its kind.
-pub fn among<'a>(text: &str, about: &Object, kin: &'a [Object], scan: Option<&'a Scan>) -> Vec<Object> {
+pub fn among<'a>(text: &str, about: &Object, scans: impl Iterator<Item = &'a Scan>) -> Vec<Object> {
     let text = text.to_lowercase().replace('\\', "");
     let tokens = text.split(|c: char| !(c.is_alphanumeric() || "-.".contains(c))).map(|it| it.trim_matches('.'));
     let words: HashSet<&str> = tokens.collect();
-    let candidates = kin.iter().chain(scan.into_iter().flat_map(|scan| scan.with_names(&words)));
+    let candidates = scans.flat_map(|scan| scan.with_names(&words));
     let has_kind = |it: &Object| {
         let short = it.ty.short_names.iter().chain([&it.ty.plural, &it.ty.singular]);
         short.into_iter().any(|name| words.contains(name.as_str()))
@@ -24,7 +24,7 @@ pub fn among<'a>(text: &str, about: &Object, kin: &'a [Object], scan: Option<&'a
             name.contains(|c: char| c == '-' || c.is_ascii_digit()) || text.contains(&format!("\"{name}\""));
         // Much of what a controller makes has the name of the object itself, which every line about that has in it.
         let is_own = [about.name(), home].contains(&name);
-        words.contains(name) && is_near && it.uid() != about.uid() && !is_own && (is_telling || has_kind(it))
+        is_near && it.uid() != about.uid() && !is_own && (is_telling || has_kind(it))
     };
     let mut seen = HashSet::new();
     let mut found: Vec<&Object> = candidates.filter(is_named).filter(|it| seen.insert(it.uid())).collect();

@@ -34,7 +34,7 @@ impl Oddity {
             return Some(Self::ListedTwice);
         }
         let is_peer = |it: &&Object| !it.is_deleting() && it.ty.is_kind(&object.ty.group, &object.ty.kind);
-        let peers: Vec<&Object> = kin.iter().flat_map(|kin| &kin.objects).filter(is_peer).collect();
+        let peers: Vec<&Object> = kin.iter().flat_map(|kin| &kin.found.objects).filter(is_peer).collect();
         let lost = lost_node(case, finalizer, &peers).await.map(Self::OfALostNode);
         lost.or_else(|| renamed(object, finalizer, &peers)).or_else(|| added_by(object, finalizer, &peers))
     }

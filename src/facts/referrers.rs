@@ -20,7 +20,7 @@ pub struct Referrer {
 }
 
 struct Naming {
-    /// In `Kin::objects`.
+    /// In `Kin::found`.
     position: usize,
     path: String,
     /// The key that says what is named, or a kind that is stated beside the name.
@@ -35,10 +35,10 @@ struct Index(HashMap<String, Vec<Naming>>);
 /// What it owns, and what owns it, are left out: those are followed as such.
 pub async fn of(case: Case<'_>, kin: &Rc<Kin>) -> Vec<Referrer> {
     let target = case.object;
-    let index = case.once(&format!("{:p}", Rc::as_ptr(kin)), async |_| Index::of(&kin.objects)).await;
+    let index = case.once(&format!("{:p}", Rc::as_ptr(kin)), async |_| Index::of(&kin.found.objects)).await;
     let mut found: Vec<Referrer> = Vec::new();
     for naming in index.0.get(target.name()).into_iter().flatten() {
-        let object = &kin.objects[naming.position];
+        let object = &kin.found.objects[naming.position];
         let is_bare = stem_of(&naming.key).is_empty() && object.ty.group == target.ty.group;
         let is_its_kind = match naming.stated_kind.as_str() {
             "" => kind_fits(&naming.key, &target.ty.kind) || is_bare || is_generated(target.name()),

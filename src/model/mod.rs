@@ -2,6 +2,7 @@
 
 mod action;
 mod blocker;
+mod body;
 mod command;
 mod diagnosis;
 mod evidence;
@@ -21,6 +22,7 @@ mod stored;
 
 pub use action::{Action, Detour, EXEMPTION_PREFIX, OUT_OF_SERVICE, RECREATED_ANNOTATION, Remedy, Subject, Write};
 pub use blocker::{Blocker, Hold, Lock, lead, shape};
+pub use body::Body;
 pub use command::{Command, Word};
 pub use diagnosis::{Diagnosis, Peril, Unchecked, Verdict};
 pub use evidence::{Advice, Evidence, Source};

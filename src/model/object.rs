@@ -10,7 +10,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{ResourceType, group_of};
+use super::{Body, ResourceType, group_of};
 
 /// Lenient reads of JSON, by dotted path.
 pub trait Json {
@@ -68,6 +68,16 @@ pub struct Meta {
     pub labels: BTreeMap<String, String>,
 }
 
+impl Meta {
+    pub fn of(object: &Value) -> Result<Self, serde_json::Error> {
+        let meta = Self::deserialize(&object["metadata"])?;
+        if meta.name.is_empty() {
+            return Err(serde::de::Error::custom("an object without a name"));
+        }
+        Ok(meta)
+    }
+}
+
 fn null_as_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> Result<T, D::Error> {
     Option::deserialize(input).map(Option::unwrap_or_default)
 }
@@ -76,8 +86,7 @@ fn null_as_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input
 pub struct Object {
     pub ty: Rc<ResourceType>,
     pub meta: Rc<Meta>,
-    /// Null where only the metadata was read.
-    pub body: Rc<Value>,
+    pub body: Body,
 }
 
 impl Json for Object {
@@ -88,15 +97,11 @@ impl Json for Object {
 
 impl Object {
     pub fn parse(ty: &Rc<ResourceType>, body: Value) -> Result<Self, serde_json::Error> {
-        let meta = Meta::deserialize(&body["metadata"])?;
-        if meta.name.is_empty() {
-            return Err(serde::de::Error::custom("an object without a name"));
-        }
-        Ok(Self { ty: ty.clone(), meta: Rc::new(meta), body: Rc::new(body) })
+        Ok(Self { ty: ty.clone(), meta: Rc::new(Meta::of(&body)?), body: body.into() })
     }
 
     pub fn from_meta(ty: &Rc<ResourceType>, meta: Meta) -> Self {
-        Self { ty: ty.clone(), meta: Rc::new(meta), body: Rc::default() }
+        Self { ty: ty.clone(), meta: Rc::new(meta), body: Body::Unread }
     }
 
     pub fn id(&self) -> ObjectRef {
@@ -116,7 +121,7 @@ impl Object {
     }
 
     pub fn is_whole(&self) -> bool {
-        !self.body.is_null()
+        !matches!(self.body, Body::Unread)
     }
 
     pub fn is_deleting(&self) -> bool {

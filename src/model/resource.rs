@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+const USUAL_PATH_BYTES: usize = 96;
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -95,12 +96,14 @@ impl ResourceType {
 
     /// The collection's path. An empty namespace means all of them.
     pub fn path(&self, namespace: &str) -> String {
-        let mut path = if self.group.is_empty() { "/api".to_owned() } else { format!("/apis/{}", escape(&self.group)) };
-        path += &format!("/{}", escape(&self.version));
-        if self.namespaced && !namespace.is_empty() {
-            path += &format!("/namespaces/{}", escape(namespace));
+        let mut path = String::with_capacity(USUAL_PATH_BYTES);
+        let root: &[&str] = if self.group.is_empty() { &["api"] } else { &["apis", &self.group] };
+        let place: &[&str] = if self.namespaced && !namespace.is_empty() { &["namespaces", namespace] } else { &[] };
+        for segment in [root, &[&self.version], place, &[&self.plural]].into_iter().flatten() {
+            path.push('/');
+            path.extend(utf8_percent_encode(segment, RESERVED));
         }
-        format!("{path}/{}", escape(&self.plural))
+        path
     }
 
     pub fn object_path(&self, namespace: &str, name: &str) -> String {

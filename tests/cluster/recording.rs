@@ -103,3 +103,22 @@ fn a_bad_file_or_place_is_named() {
         run.assert_code(1).assert_stderr("cannot write the recording").assert_no_writes();
     }
 }
+
+#[test]
+fn a_crowd_in_a_dying_namespace_is_listed_once_and_replays() {
+    let lab = Lab::options().without_controller_manager().start();
+    let (crd, namespace) = (lab.crd("crowd.test", "Bucket"), lab.namespace("crowd"));
+    for number in 0..520 {
+        let metadata =
+            json!({"name": format!("bucket-{number}"), "namespace": namespace, "finalizers": ["crowd.test/cleanup"]});
+        let failing = json!({"type": "Synced", "status": "False", "message": "cannot delete it: access denied"});
+        lab.delete(lab.create(with(crd.object(metadata), json!({"status": {"conditions": [failing]}}))));
+    }
+    lab.delete(format!("/api/v1/namespaces/{namespace}"));
+    let run = lab.unstick(&format!("ns {namespace} --dry-run --record case.json")).later(OLD).run();
+    run.assert_code(0).assert_stdout("520 buckets").assert_stdout("access denied");
+    let reads: Vec<_> = run.requests().into_iter().filter(|it| it.resource == "buckets" && it.is_read()).collect();
+    assert_eq!(reads.len(), 3, "a sample and two pages");
+    let replay = offline(&lab, &format!("--from {}", run.home.path().join("case.json").display())).run();
+    assert_eq!(run.stdout.split("Or release").next(), replay.stdout.split("Or release").next());
+}

@@ -4,17 +4,17 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use super::compact::Compact;
 use super::transport::{Call, Transport};
 use crate::cluster::query::{Listed, Query};
 use crate::cluster::{Failure, Read};
-use crate::model::{Meta, Object, ResourceType};
+use crate::model::{Body, Meta, Object, ResourceType};
 
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 const PAGE_SIZE: usize = 500;
 const MAX_PAGE_SIZE: usize = 4000;
-const GOOD_PAGE_BYTES: usize = 2 << 20;
+const GOOD_PAGE_BYTES: usize = 3 << 20;
 const SAMPLE_SIZE: usize = 50;
 const MAX_PAGES: usize = 20_000;
 const MAX_RESTARTS: usize = 2;
@@ -37,6 +37,24 @@ struct Cursor {
 #[derive(Deserialize)]
 struct Partial {
     metadata: Meta,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Whole {
+    meta: Meta,
+    body: Body,
+}
+
+impl TryFrom<Value> for Whole {
+    type Error = serde_json::Error;
+
+    fn try_from(tree: Value) -> Result<Self, Self::Error> {
+        let meta = Meta::of(&tree)?;
+        // Those that are being deleted can be tens of thousands, and are looked at one after another.
+        let body = if meta.deletion_timestamp.is_some() { Body::packed(&tree) } else { tree.into() };
+        Ok(Self { meta, body })
+    }
 }
 
 pub async fn fetch(
@@ -77,10 +95,9 @@ pub async fn fetch(
             objects.extend(wanted.map(|item| Object::from_meta(ty, item.metadata)));
             cursor
         } else {
-            let (items, cursor) = parse::<Compact>(&reply)?;
-            for Compact(item) in items {
-                objects.extend(Some(Object::parse(ty, item)?).filter(|object| keep(&object.meta)));
-            }
+            let (items, cursor) = parse::<Whole>(&reply)?;
+            let wanted = items.into_iter().filter(|item| keep(&item.meta));
+            objects.extend(wanted.map(|Whole { meta, body }| Object { body, ..Object::from_meta(ty, meta) }));
             cursor
         };
         if cursor.r#continue.is_empty() || query.at_most.is_some() {

@@ -1,6 +1,5 @@
 //! A cluster behind its API server.
 
-mod compact;
 pub mod discover;
 pub mod list;
 pub mod request;

@@ -13,7 +13,7 @@ use super::file::{Answer, File, Type, keys};
 use crate::cluster::query::{Detail, Listed};
 use crate::cluster::selector::{parse_fields, parse_labels};
 use crate::cluster::{Access, Discovery, Failure, Query, Read};
-use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, Write};
+use crate::model::{Body, Json, Meta, Object, ObjectRef, ResourceType, Write};
 
 /// By namespace and name, with whether each is whole.
 type Objects = IndexMap<(String, String), (Object, bool)>;
@@ -174,7 +174,7 @@ impl Snapshot {
         });
         let kept = selected.take(query.at_most.unwrap_or(usize::MAX)).filter(|object| keep(&object.meta));
         // A rule that relied on more than it asked for would work here, and fail on a cluster.
-        let body = |object: &Object| if query.metadata_only { Rc::default() } else { object.body.clone() };
+        let body = |object: &Object| if query.metadata_only { Body::Unread } else { object.body.clone() };
         let objects = kept.map(|object| Object { ty: ty.clone(), meta: object.meta.clone(), body: body(object) });
         Ok(Listed { objects: objects.collect(), resource_version: String::new() })
     }

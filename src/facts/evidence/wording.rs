@@ -86,23 +86,25 @@ pub fn is_error_like(text: &str) -> bool {
             r"|fail-?over|fail-?safe|failure ?(?:domain|policy)",
         ))
     });
-    mentions(text, &STEMS) && mentions(&HARMLESS.replace_all(text, " "), &STEMS)
+    const MAY_BE_HARMLESS: [&str; 3] = ["error", "fail", "timeout"];
+    mentions(text, &STEMS) && (!mentions(text, &MAY_BE_HARMLESS) || mentions(&HARMLESS.replace_all(text, " "), &STEMS))
 }
 
 /// The controller waits for something, or holds back, as opposed to trying and failing.
 pub fn is_waiting(text: &str) -> bool {
     static WAITS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r"(?i)waiting|\bwaits? (?:for|until|on)\b|blocked|blocking|postpon|deferr|\bon hold|refusing to",
-            r"|\bin[ -]?use\b|\b(?:being|still) (?:used|referenced)|(?:referenced|used) by|depend[ae]nts\b",
-            r"|\bstill (?:\w+ )?(?:ha(?:s|ve)|exists?|present|running|active|attached|bound|contains?|remains?)\b",
-            r"|\b(?:deleted|removed|drained|detached|be \w+ed) first|\b(?:delete|remove) [\w ]{1,40} first\b",
-            r"|\bnot (?:yet|been) (?:deleted|removed|finished|completed)|\bnot (?:\w+ ){1,2}yet\b",
-            r"|\b(?:must|should|needs? to|ha(?:s|ve) to) (?:first )?be (?:remov|delet|clean|drain|detach|cancel|stopp|empt|releas|migrat)",
-            r"|\bblocks? (?:[\w-]+ ){0,4}(?:delet|remov|uninstall)|\bremaining (?:resources|objects|children)|\bstill owns",
-            r"|\bis not ready\b|\bstill (?:pending|in progress|terminating|being deleted)|\bpending deletion",
-            r"|\b(?:can ?not|can't|must not) (?:be )?(?:delet|remov)\w* [^:]{0,60}\b(?:while|until|with \d|as long as|that has|it has)\b",
-            r"|\b(?:skip(?:ping)?|prevent(?:s|ed|ing)?) (?:the )?(?:delet|finaliz|clean|remov)",
+            r"(?i)waiting|block(?:ed|ing)|postpon|de(?:ferr|pend[ae]nts\b)|ref(?:using to|erenced by)|used by",
+            // One boundary for all the rest, so that they cost nothing inside a word.
+            r"|\b(?:waits? (?:for|until|on)\b|on hold|in[ -]?use\b|(?:being|still) (?:used|referenced)",
+            r"|still (?:\w+ )?(?:ha(?:s|ve)|exists?|present|running|active|attached|bound|contains?|remains?)\b",
+            r"|(?:deleted|removed|drained|detached|be \w+ed) first|(?:delete|remove) [\w ]{1,40} first\b",
+            r"|not (?:yet|been) (?:deleted|removed|finished|completed)|not (?:\w+ ){1,2}yet\b",
+            r"|(?:must|should|needs? to|ha(?:s|ve) to) (?:first )?be (?:remov|delet|clean|drain|detach|cancel|stopp|empt|releas|migrat)",
+            r"|blocks? (?:[\w-]+ ){0,4}(?:delet|remov|uninstall)|remaining (?:resources|objects|children)|still owns",
+            r"|is not ready\b|still (?:pending|in progress|terminating|being deleted)|pending deletion",
+            r"|(?:can ?not|can't|must not) (?:be )?(?:delet|remov)\w* [^:]{0,60}\b(?:while|until|with \d|as long as|that has|it has)\b",
+            r"|(?:skip(?:ping)?|prevent(?:s|ed|ing)?) (?:the )?(?:delet|finaliz|clean|remov))",
         ))
     });
     const GAVE_UP: [&str; 7] = [

@@ -105,7 +105,7 @@ async fn outside(case: Case<'_>) -> Vec<Destroyed> {
     }
     let entries: Vec<_> = holdings::cleanups(&object).filter_map(|name| case.catalog.find(name, &object.ty)).collect();
     let entry = entries.iter().find(|entry| entry.leaks.is_some()).or(entries.first());
-    let mut found = leaks::identify(&object, entry.map(|entry| &***entry));
+    let mut found = leaks::identify(&object, entry.map(|entry| &**entry));
     if found.is_empty() && object.ty.is::<Service>() {
         found.push(Leftover { what: "load balancer".into(), id: String::new() });
     }

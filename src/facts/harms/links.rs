@@ -265,9 +265,7 @@ async fn containers(case: Case<'_>) -> Vec<Rc<Link>> {
         };
         links.push(case.once(&format!("last of|{}", namespace.uid()), link).await);
     }
-    let definition = ObjectRef::new(&ResourceType::of::<CustomResourceDefinition>(), "", &object.ty.qualified());
-    if !object.ty.is_built_in()
-        && let Ok(Some(crd)) = case.reader.get_metadata(&definition).await
+    if let Some(crd) = definition(&case, &object.ty).await
         && crd.is_deleting()
     {
         let link = async |view: &View<'_>| {
@@ -276,6 +274,15 @@ async fn containers(case: Case<'_>) -> Vec<Rc<Link>> {
         links.push(case.once(&format!("last of|{}", crd.uid()), link).await);
     }
     links
+}
+
+/// The metadata of a custom type's CRD.
+pub async fn definition(view: &View<'_>, ty: &ResourceType) -> Option<Object> {
+    if ty.is_built_in() {
+        return None;
+    }
+    let id = ObjectRef::new(&ResourceType::of::<CustomResourceDefinition>(), "", &ty.qualified());
+    view.reader.get_metadata(&id).await.ok()?
 }
 
 async fn last_of(view: &View<'_>, contents: &[Object], container: &Object) -> Link {

@@ -72,7 +72,8 @@ fn unsaid(further: Vec<Harm>, said: &[Harm]) -> Vec<Harm> {
     further.into_iter().filter_map(narrowed).collect()
 }
 
-/// Starts the search that every price needs, so that it runs beside the diagnosis.
+/// Starts the reads that every price needs, so that they run beside the diagnosis.
 pub async fn look_ahead(survey: &Survey<'_>, object: &Object) {
-    Dependents::to_price(&View::new(survey), object).await;
+    let view = View::new(survey);
+    tokio::join!(links::definition(&view, &object.ty), Dependents::to_price(&view, object));
 }

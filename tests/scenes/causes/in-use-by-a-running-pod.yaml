@@ -8,4 +8,4 @@ expect:
   pvc data: protected; delete database [interrupt,data-loss]
   pvc kept: protected; delete archive [interrupt]
   pvc kept --finalizer kubernetes.io/pvc-protection: protected; remove-finalizer kept [interrupt,data-loss]
-  pvc: 2 in 2 groups
+  pvc --field-selector metadata.name=data: 1 in 1 groups
