@@ -1,8 +1,7 @@
 //! What is known about finalizers, as data: the built-in files, and the user's own.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::rc::Rc;
 
