@@ -43,21 +43,26 @@ fn is_a_manifest(annotation: &str) -> bool {
         && !annotation.contains("replicas")
 }
 
+/// So that `API_KEY`, `api-key` and `apiKey` are alike.
+fn squashed(name: &str) -> String {
+    name.to_lowercase().replace(['-', '_'], "")
+}
+
 /// Whether a variable or a flag limits a controller to some namespaces, which a diagnosis has to know.
 pub fn is_watch_setting(name: &str) -> bool {
-    let name = name.to_lowercase().replace(['-', '_'], "");
+    let name = squashed(name);
     ["watchnamespace", "watchnamespaces", "watchednamespaces"].iter().any(|known| name.ends_with(known))
 }
 
 fn names_a_credential(key: &str) -> bool {
     const ENDS: &str = "pass password passwords passwd pwd passphrase token tokens secret credential credentials \
         connectionstring apikey accesskey secretkey privatekey accountkey licensekey dsn kubeconfig userdata";
-    let key = key.to_lowercase().replace(['-', '_'], "");
+    let key = squashed(key);
     ENDS.split(' ').any(|word| key.ends_with(word))
 }
 
 fn names_an_environment(key: &str) -> bool {
-    let key = key.to_lowercase().replace(['-', '_'], "");
+    let key = squashed(key);
     ["env", "envs", "envvars", "environment", "environmentvariables"].iter().any(|word| key.ends_with(word))
 }
 

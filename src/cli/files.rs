@@ -44,6 +44,10 @@ pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 pub fn text(path: &Path) -> Result<String, String> {
     if is_stdin(path) { yaml::read(std::io::stdin()) } else { yaml::read_file(path) }
 }

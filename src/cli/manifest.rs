@@ -37,7 +37,7 @@ pub fn read_all(paths: &[PathBuf], is_recursive: bool) -> Result<Vec<Named>> {
     let mut named = Vec::new();
     let mut all = files::expand(paths, is_recursive)?;
     // The patches beside a kustomization would fail first, with a less helpful error.
-    all.sort_by_key(|path| !path.file_stem().is_some_and(|name| name.eq_ignore_ascii_case("kustomization")));
+    all.sort_by_key(|path| !is_called_kustomization(path));
     for path in all {
         let failed = |why: String| {
             let hint =
@@ -46,7 +46,7 @@ pub fn read_all(paths: &[PathBuf], is_recursive: bool) -> Result<Vec<Named>> {
         };
         let text = files::text(&path).map_err(failed)?;
         if is_a_kustomization(&path, &text) {
-            let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            let folder = files::folder_of(&path);
             return Err(files::unreadable(&path, "it is a kustomization, not a manifest").hint(kustomize_hint(folder)));
         }
         named.extend(parse(&text).map_err(failed)?);
@@ -65,9 +65,13 @@ pub fn kustomize_hint(folder: &Path) -> String {
     format!("Render it first: kubectl kustomize {} | kubectl unstick -f -", folder.display())
 }
 
+fn is_called_kustomization(path: &Path) -> bool {
+    path.file_stem().is_some_and(|name| name.eq_ignore_ascii_case("kustomization"))
+}
+
 /// It need not state its kind, and Flux has a kind of that name too, which is an object like any other.
 fn is_a_kustomization(path: &Path, text: &str) -> bool {
-    let is_called_so = path.file_stem().is_some_and(|name| name.eq_ignore_ascii_case("kustomization"));
+    let is_called_so = is_called_kustomization(path);
     let is_one =
         |it: &Document| it.api_version.as_ref().map_or(is_called_so, |it| it.starts_with("kustomize.config.k8s.io/"));
     (is_called_so || text.contains("kustomize.config.k8s.io/"))

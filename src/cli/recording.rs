@@ -39,7 +39,6 @@ pub fn read(paths: &[PathBuf], clock_offset: Duration) -> Result<Snapshot> {
 
 /// So that a wrong path does not come to light only after the evidence has been cleared away.
 pub fn check_destination(path: &Path) -> Result<()> {
-    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
     if (path.exists() && !path.is_file()) || files::is_stdin(path) {
         return Err(cannot_write(path, "it is not a file"));
     }
@@ -47,7 +46,7 @@ pub fn check_destination(path: &Path) -> Result<()> {
     if path.exists() && !is_a_recording() {
         return Err(cannot_write(path, "that file exists, and is not a recording"));
     }
-    tempfile::tempfile_in(folder).map(drop).map_err(|error| cannot_write(path, &error.to_string()))
+    tempfile::tempfile_in(files::folder_of(path)).map(drop).map_err(|error| cannot_write(path, &error.to_string()))
 }
 
 fn cannot_write(path: &Path, why: &str) -> Error {

@@ -14,7 +14,7 @@ use super::invocation::Invocation;
 use super::manifest::Named;
 use super::provenance::provenance;
 use super::targets::{Request, Resolver};
-use super::{place, recording};
+use super::{files, place, recording};
 use crate::diagnose::Absence;
 use crate::error::Result;
 use crate::facts::Sweep;
@@ -36,7 +36,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
     let recorded =
         snapshot.iter().filter(|_| is_bare).flat_map(|it| &it.targets).filter_map(|it| Named::deserialize(it).ok());
     let request = Some(Vec::from_iter(recorded)).filter(|all| !all.is_empty()).map_or(request, Request::Manifest);
-    if args.filename.iter().any(|path| path.as_os_str() == "-") {
+    if args.filename.iter().any(|path| files::is_stdin(path)) {
         terminal::reattach_keyboard();
     }
     let catalog = environment::catalog(args)?;
@@ -61,33 +61,30 @@ pub async fn run(args: &Args) -> Result<Exit> {
     let terminal = Rc::new(Terminal::new(screen, args.verbose > Some(0)));
 
     args.deadline.into_iter().for_each(|deadline| terminal.interrupt.raise_after(deadline));
-    let exit =
-        match terminal.interrupt.unless_raised(place::open(args, &request, snapshot, &terminal)).await.transpose()? {
-            Some(place) => {
-                let style = Style { connection: place.kubectl_flags.clone(), ..environment::style(args, &term) };
-                let session = Session {
-                    reader: &place.reader,
-                    writer: &place.writer,
-                    catalog: &catalog,
-                    ui: &Console::new(&terminal, &style),
-                    interrupt: &terminal.interrupt,
-                    options: &options,
-                    context: if place.context.is_empty() { &place.server } else { &place.context },
-                    server: &place.server,
-                    namespace: &place.namespace,
-                    provenance: &provenance(&place.user, &place.kubectl_flags),
-                };
-                let targets = RefCell::default();
-                let invocation =
-                    Invocation { args, place: &place, session, terminal: &terminal, style: &style, targets };
-                let exit = invocation.serve(request).await;
-                args.record
-                    .iter()
-                    .try_for_each(|path| invocation.save_recording(path, &invocation.targets.borrow()))?;
-                exit?
-            }
-            None => Exit::Interrupted,
-        };
+    let opened = terminal.interrupt.unless_raised(place::open(args, &request, snapshot, &terminal)).await;
+    let exit = match opened.transpose()? {
+        Some(place) => {
+            let style = Style { connection: place.kubectl_flags.clone(), ..environment::style(args, &term) };
+            let session = Session {
+                reader: &place.reader,
+                writer: &place.writer,
+                catalog: &catalog,
+                ui: &Console::new(&terminal, &style),
+                interrupt: &terminal.interrupt,
+                options: &options,
+                context: if place.context.is_empty() { &place.server } else { &place.context },
+                server: &place.server,
+                namespace: &place.namespace,
+                provenance: &provenance(&place.user, &place.kubectl_flags),
+            };
+            let targets = RefCell::default();
+            let invocation = Invocation { args, place: &place, session, terminal: &terminal, style: &style, targets };
+            let exit = invocation.serve(request).await;
+            args.record.iter().try_for_each(|path| invocation.save_recording(path, &invocation.targets.borrow()))?;
+            exit?
+        }
+        None => Exit::Interrupted,
+    };
     if terminal.interrupt.is_overdue() && exit != Exit::Success {
         let unchanged = if exit == Exit::Interrupted { " Nothing was changed." } else { "" };
         terminal::eprint(&format!("Stopped: the --deadline has passed.{unchanged}\n"));

@@ -6,10 +6,9 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub enum Body {
     /// Only the metadata was read.
-    #[default]
     Unread,
     Tree(Rc<Value>),
     /// Each clone parses it on first use, and frees that tree when it is dropped.

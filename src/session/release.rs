@@ -33,7 +33,7 @@ impl Session<'_> {
         if let Some(looked) = self.interrupt.unless_raised(self.first_look(&mut run, ids, absence)).await {
             looked?;
             if self.options.dry_run == DryRun::None {
-                first = run.targets.iter().map(|target| testimony(&target.diagnosis, None)).collect();
+                first = run.targets.iter().map(|target| testimony(&target.diagnosis)).collect();
                 run.backup.describe("targets", first.as_slice().into());
             }
             self.carry_on(&mut run).await;

@@ -3,12 +3,12 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use crate::model::{Diagnosis, Outcome, lead};
+use crate::model::{Diagnosis, lead};
 
 const MAX_EVIDENCE: usize = 12;
 
-/// `outcome` is none while the run goes on.
-pub fn testimony(diagnosis: &Diagnosis, outcome: Option<Outcome>) -> Value {
+/// Its `outcome` is null until the run ends.
+pub fn testimony(diagnosis: &Diagnosis) -> Value {
     let blockers = lead(&diagnosis.blockers).into_iter().chain(diagnosis.all_blockers().filter(|it| it.is_at_fault()));
     let telling = blockers.flat_map(|blocker| &blocker.evidence).filter(|evidence| !evidence.is_primer);
     let evidence: IndexSet<String> = telling.take(MAX_EVIDENCE).map(|evidence| evidence.in_full()).collect();
@@ -18,6 +18,6 @@ pub fn testimony(diagnosis: &Diagnosis, outcome: Option<Outcome>) -> Value {
         "cause": diagnosis.root_cause().map(|root| root.cause()),
         "reason": diagnosis.reason,
         "evidence": Vec::from_iter(evidence),
-        "outcome": outcome,
+        "outcome": null,
     })
 }

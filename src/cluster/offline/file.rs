@@ -1,4 +1,4 @@
-//! The format of a recording. `docs/reference.md` describes it, and later releases must go on reading it.
+//! The format of a recording. `docs/afterwards.md` describes it, and later releases must go on reading it.
 
 use indexmap::IndexMap;
 use jiff::Timestamp;
