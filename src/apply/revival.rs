@@ -45,7 +45,7 @@ pub async fn await_calm(channel: Channel<'_>, namespace: &ObjectRef, pods: &[Str
                 .map(ToString::to_string)
                 .chain((!gone.is_empty()).then(|| count(gone.len(), "object")));
             return Ok(Next::Stop(format!(
-                "the namespace controller was in the middle of a pass, and has deleted {}",
+                "the namespace controller was in the middle of a pass, and has so far deleted {}",
                 list(losses)
             )));
         }

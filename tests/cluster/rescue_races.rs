@@ -233,6 +233,9 @@ fn a_pass_of_the_namespace_controller_that_goes_on_cannot_destroy_the_data() {
         .assert_stdout("in the middle of a pass")
         .assert_stdout("The data is safe")
         .assert_stdout("rebuild.json");
+    // The pass takes the types in no fixed order.
+    it.lab.wait_until_gone(&it.secret);
     it.lab.wait_until_gone(&it.disk.claim);
-    assert!(!is_back(&it.lab, &it.secret) && it.disk.has_data() && policy(&it.lab, &it.disk.volume) == "Retain");
+    assert!(it.disk.has_data());
+    assert_eq!(policy(&it.lab, &it.disk.volume), "Retain");
 }
