@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
-use std::time::Duration;
 
 use futures::future::join_all;
 use jiff::Timestamp;
@@ -19,8 +18,6 @@ use crate::model::{Json, Meta, Object, ObjectRef, ResourceType, group_by, short_
 pub const FAN_OUT: usize = 64;
 /// Above this many objects in one place, one list is cheaper than a request for each.
 pub(super) const CROWD: usize = 8;
-/// Discovery drops a type a moment after its CRD has gone. These are the pauses before each look.
-const DISCOVERY_LAG: [Duration; 3] = [Duration::ZERO, Duration::from_millis(100), Duration::from_millis(400)];
 
 type EventsByUid = HashMap<String, Rc<[Object]>>;
 
@@ -173,14 +170,7 @@ impl Reader {
                 Err(failure) if failure.is_forbidden() && !self.is_unready().await => {}
                 _ => return false,
             }
-            for pause in DISCOVERY_LAG {
-                tokio::time::sleep(pause).await;
-                let Ok(now) = self.source.discover().await else { return false };
-                if now.named(&ty.qualified()).is_none() {
-                    return now.failure_of(&ty.group).is_none();
-                }
-            }
-            false
+            self.source.is_delisted(ty).await.unwrap_or(false)
         };
         self.gone_types.get(ty.qualified(), check).await
     }

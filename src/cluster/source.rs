@@ -49,6 +49,16 @@ impl Source {
         }
     }
 
+    /// Whether discovery, asked anew, no longer has the type.
+    pub(super) async fn is_delisted(&self, ty: &ResourceType) -> Read<bool> {
+        let result = match self {
+            Self::Live(transport, _) => discover::is_delisted(transport, ty).await,
+            Self::Snapshot(snapshot) => snapshot.is_delisted(ty),
+        };
+        self.recorder().inspect(|it| _ = it.answer(keys::delisting(ty), self.now(), &result, |is| (*is).into()));
+        result
+    }
+
     pub(super) async fn readiness(&self) -> Read<()> {
         let result = match self {
             Self::Live(transport, _) => request::readiness(transport).await,

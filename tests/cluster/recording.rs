@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::stack::Stack;
 use crate::stage::{FINALIZER, OLD, config_map, pod, with};
-use crate::support::{Invocation, Lab};
+use crate::support::{Fault, Invocation, Lab, eventually, unique};
 
 fn offline(lab: &Lab, arguments: &str) -> Invocation {
     lab.unstick(arguments).env("KUBECONFIG", "/nowhere")
@@ -55,6 +55,30 @@ fn a_listing_and_a_forecast_replay() {
         let replay =
             offline(&stack.lab, &format!("{line} --from {}", run.home.path().join("case.json").display())).run();
         assert_eq!(run.assert_stdout("scaled to zero").stdout, replay.stdout);
+    }
+}
+
+#[test]
+fn a_type_that_is_removed_during_the_diagnosis_is_gone_in_the_replay_too() {
+    let lab = Lab::shared();
+    let (namespace, _) = lab.held();
+    let routes = ["cm held --dry-run", "", "cm held --forecast", "TYPE logs --dry-run"];
+    for route in routes {
+        let crd = lab.crd(&format!("{}.test", unique("fleeting")), "Bucket");
+        let (admin, prefix) = (lab.clone(), format!("/apis/{}/", crd.api_version));
+        let (line, mut definition) =
+            (format!("-n {namespace} {}", route.replace("TYPE", &crd.name)), Some(crd.definition));
+        let proxy = lab.fault_proxy(move |request| {
+            if let Some(definition) = definition.take_if(|_| request.path().starts_with(&prefix)) {
+                admin.wait_until_gone(admin.delete(definition));
+                eventually("it is no longer served", || !admin.exists(&format!("{prefix}buckets")));
+            }
+            Fault::Pass
+        });
+        let run = lab.unstick(&format!("{line} --record case.json")).later(OLD).via(proxy.endpoint()).run();
+        assert!(!lab.exists(&format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{}", crd.name)), "{run}");
+        let replay = offline(&lab, &format!("{line} --from {}", run.home.path().join("case.json").display())).run();
+        replay.assert_code(run.code).assert_never_says("404");
     }
 }
 

@@ -1,6 +1,7 @@
 //! Learns which types the server has. One broken API group costs only that group.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use futures::future::join_all;
 use serde::Deserialize;
@@ -67,6 +68,18 @@ pub async fn fetch(transport: &Transport) -> Read<Discovery> {
         add(&mut discovery, &group, version);
     }
     Ok(discovery)
+}
+
+/// Discovery drops a type a moment after its CRD has gone, so it is asked more than once.
+pub async fn is_delisted(transport: &Transport, ty: &ResourceType) -> Read<bool> {
+    for pause in [0, 100, 400].map(Duration::from_millis) {
+        tokio::time::sleep(pause).await;
+        let now = fetch(transport).await?;
+        if now.named(&ty.qualified()).is_none() {
+            return Ok(now.failure_of(&ty.group).is_none());
+        }
+    }
+    Ok(false)
 }
 
 fn add(discovery: &mut Discovery, group: &str, version: Version) {

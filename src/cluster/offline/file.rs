@@ -45,7 +45,7 @@ pub struct File {
 pub struct Answer {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
-    /// Of an access review or a dry run.
+    /// Of a question or a dry run.
     #[serde(skip_serializing_if = "Value::is_null")]
     pub reply: Value,
 }
@@ -129,6 +129,10 @@ pub mod keys {
 
     pub fn review(access: &Access) -> String {
         format!("may {} {} {} in {}", access.user, access.verb, access.qualified(), access.namespace)
+    }
+
+    pub fn delisting(ty: &ResourceType) -> String {
+        format!("is {} gone from discovery", ty.qualified())
     }
 
     pub fn dry_run(write: &Write) -> String {

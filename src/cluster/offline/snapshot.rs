@@ -129,6 +129,10 @@ impl Snapshot {
         self.by_rule(None, "get", "readyz", "", "").and(self.recorded(keys::READINESS).map(drop))
     }
 
+    pub(in crate::cluster) fn is_delisted(&self, ty: &ResourceType) -> Read<bool> {
+        Ok(self.recorded(&keys::delisting(ty))?.is_some_and(|answer| answer.reply == true))
+    }
+
     pub(in crate::cluster) fn get(&self, ty: &Rc<ResourceType>, id: &ObjectRef, detail: Detail) -> Read<Object> {
         self.by_rule(None, "get", &ty.qualified(), &ty.version, &id.name)?;
         self.recorded(&keys::get(ty, id))?;
