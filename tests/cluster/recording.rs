@@ -71,12 +71,12 @@ fn a_type_that_is_removed_during_the_diagnosis_is_gone_in_the_replay_too() {
         let proxy = lab.fault_proxy(move |request| {
             if let Some(definition) = definition.take_if(|_| request.path().starts_with(&prefix)) {
                 admin.wait_until_gone(admin.delete(definition));
-                eventually("it is no longer served", || !admin.exists(&format!("{prefix}buckets")));
+                eventually("it is no longer served", || !admin.exists(format!("{prefix}buckets")));
             }
             Fault::Pass
         });
         let run = lab.unstick(&format!("{line} --record case.json")).later(OLD).via(proxy.endpoint()).run();
-        assert!(!lab.exists(&format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{}", crd.name)), "{run}");
+        assert!(!lab.exists(format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{}", crd.name)), "{run}");
         let replay = offline(&lab, &format!("{line} --from {}", run.home.path().join("case.json").display())).run();
         replay.assert_code(run.code).assert_never_says("404");
     }

@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use serde_json::{Value, json};
 
-use crate::mishap::{Mishap, is_back, policy};
+use crate::mishap::{Mishap, policy};
 use crate::stage::{config_map, with};
 use crate::support::{Fault, Lab, Outcome, ProxiedRequest, Webhook, eventually, eventually_some, unique};
 
