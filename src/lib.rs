@@ -17,7 +17,7 @@ mod mask;
 mod model;
 mod plan;
 mod printable;
-mod redact;
+mod rescue;
 mod session;
 mod text_file;
 mod ui;

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 
 /// An arrow also allows what lies beyond it. Any other top-level module is a base, which all may use.
-const ARROWS: [(&str, &[&str]); 10] = [
-    ("cli", &["session", "ui"]),
+const ARROWS: [(&str, &[&str]); 11] = [
+    ("cli", &["rescue"]),
+    ("rescue", &["ui"]),
     ("ui", &["session"]),
     ("session", &["diagnose", "plan", "apply"]),
     ("diagnose", &["facts"]),
@@ -126,9 +127,11 @@ fn no_file_imports_itself_in_a_circle() {
 fn only_the_price_file_names_a_risk_below_the_session_and_only_apply_sends_a_write() {
     for (module, code) in sources() {
         let name = module.join("/");
-        let is_judging = ["facts", "diagnose", "apply"].contains(&module[0].as_str());
+        let is_judging = ["facts", "diagnose", "apply", "rescue"].contains(&module[0].as_str());
         assert!(!(is_judging && code.contains("Risk::")), "{name} names a risk");
-        assert!(module[0] == "apply" || !code.contains("writer.send("), "{name} sends a write");
+        let may_write =
+            module[0] == "apply" || ["rescue/apply", "rescue/checkpoint", "rescue/namespace"].contains(&&*name);
+        assert!(may_write || !code.contains("writer.send"), "{name} sends a write");
         assert!(!code.contains("println!"), "{name} prints");
     }
 }

@@ -11,10 +11,9 @@ use serde_json::{Value, json};
 
 use super::archive::RECEIPT;
 use crate::error::{Error, Result};
-use crate::model::{Command, Json, Object, ObjectRef, Rescue, short_hash};
-use crate::plan::rescue::{REBUILD_FILE, measure_json};
+use crate::mask::blank_secret;
+use crate::model::{Command, Json, Object, ObjectRef, short_hash};
 use crate::plan::{Step, StepJson};
-use crate::redact::blank_secret;
 
 /// Copies are flushed to the disk one by one, which goes much faster side by side.
 const WRITERS: usize = 8;
@@ -34,7 +33,6 @@ pub struct Backup {
     started: Timestamp,
     folder: Option<PathBuf>,
     copies: HashMap<String, Copy>,
-    to_rebuild: Vec<Value>,
     /// As in the latest receipt.
     steps: Option<Vec<Value>>,
     /// Further fields of the receipt.
@@ -51,7 +49,6 @@ impl Backup {
             folder: None,
             copies: HashMap::new(),
             facts: serde_json::Map::new(),
-            to_rebuild: Vec::new(),
             steps: None,
         }
     }
@@ -69,18 +66,15 @@ impl Backup {
         self.save_as(objects, false)
     }
 
-    /// For a rescue whose plan has said so. Returns the folder, which also gets the items of `rebuild`.
-    pub fn save_with_secrets<'a>(
-        &mut self,
-        objects: impl Iterator<Item = &'a Object>,
-        rebuild: &Value,
-    ) -> Result<PathBuf> {
-        self.save_as(objects, true)?;
-        let (folder, mut rebuild) = (self.open()?, rebuild.clone());
-        let earlier = std::mem::take(&mut self.to_rebuild);
-        self.to_rebuild = earlier.into_iter().chain(rebuild.items("items").iter().cloned()).collect();
-        rebuild["items"] = self.to_rebuild.clone().into();
-        write_private(&folder.join(REBUILD_FILE), &pretty(&rebuild)).map_err(|error| cannot_write(&folder, &error))?;
+    /// For a rescue whose plan has said so.
+    pub fn save_with_secrets<'a>(&mut self, objects: impl IntoIterator<Item = &'a Object>) -> Result<()> {
+        self.save_as(objects, true)
+    }
+
+    /// Writes a file that `kubectl create -f` takes, and returns its folder.
+    pub fn save_list(&mut self, file: &str, items: Vec<Value>) -> Result<PathBuf> {
+        let (folder, list) = (self.open()?, json!({"apiVersion": "v1", "kind": "List", "items": items}));
+        write_private(&folder.join(file), &pretty(&list)).map_err(|error| cannot_write(&folder, &error))?;
         Ok(folder)
     }
 
@@ -128,18 +122,12 @@ impl Backup {
         self.write_receipt(steps.into_iter().map(|step| json.of(step, Command::plain)).collect())
     }
 
-    /// The same for rescues, with all that a later run needs to finish them.
-    pub fn record_rescues(&mut self, rescues: &[Rescue]) -> Result<()> {
-        self.describe("rescues", json!(rescues));
-        self.write_receipt(rescues.iter().flat_map(|it| &it.measures).map(measure_json).collect())
-    }
-
     /// Writes the receipt again with the fields that have been set since, if there is one.
     pub fn conclude(&mut self) -> Result<()> {
         self.steps.take().map_or(Ok(()), |steps| self.write_receipt(steps))
     }
 
-    fn write_receipt(&mut self, mut steps: Vec<Value>) -> Result<()> {
+    pub fn write_receipt(&mut self, mut steps: Vec<Value>) -> Result<()> {
         let folder = self.open()?;
         for step in &mut steps {
             step["copy"] = self.copies.get(step.text("object.uid")).map(|copy| copy.file.as_str()).into();
@@ -189,16 +177,14 @@ fn pretty(value: &Value) -> Vec<u8> {
     format!("{value:#}\n").into_bytes()
 }
 
-/// Through a temporary name, so that a kill never leaves half a file under the real one.
+/// Through a new file that only its owner can read, so that a kill never leaves half a file under the real name.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let partial = path.with_added_extension("partial");
-    let mut options = fs::OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut file = options.write(true).create(true).truncate(true).open(&partial)?;
-    let written = file.write_all(bytes).and_then(|()| file.sync_all());
-    drop(file);
-    written.and_then(|()| fs::rename(&partial, path)).inspect_err(|_| drop(fs::remove_file(&partial)))
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let mut file = tempfile::Builder::new().suffix(".partial").tempfile_in(folder)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
 }
 
 /// Makes the new names durable. Windows cannot open a folder, and journals names itself.
@@ -219,7 +205,7 @@ fn plain(text: &str) -> String {
 }
 
 /// The underscore before the first dot keeps clear of names such as `con` that Windows reserves.
-fn file_name(id: &ObjectRef) -> String {
+pub fn file_name(id: &ObjectRef) -> String {
     let parts =
         [&id.ty.kind, &id.namespace, &id.name].into_iter().filter(|part| !part.is_empty()).map(|part| plain(part));
     format!(

@@ -159,6 +159,12 @@ impl Catalog {
         self.own.iter().filter(move |entry| fits(&entry.name, finalizer))
     }
 
+    /// The texts that entries look for in the values of annotations.
+    pub fn marks(&self) -> Vec<String> {
+        let entries = (0..BUILT_IN.len()).flat_map(|position| self.file(position)).chain(&self.own);
+        entries.flat_map(|entry| &entry.held_by).map(|it| it.contains.clone()).filter(|it| !it.is_empty()).collect()
+    }
+
     fn file(&self, position: usize) -> &[Rc<Entry>] {
         let parsed = || parse(BUILT_IN[position]).ok().flatten().expect("a test parses the built-in catalogue");
         self.built_in[position].get_or_init(parsed)

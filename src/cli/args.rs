@@ -138,7 +138,7 @@ pub struct Args {
         conflicts_with_all = ["words", "filename", "all", "selector", "forecast", "rescue", "repair", "record", "from"])]
     pub history: Option<String>,
     /// Save what the diagnosis reads, without secrets, to share the case
-    #[arg(long, value_name = "FILE", conflicts_with = "from")]
+    #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// Diagnose from a recording, or from files and folders of kubectl get -o yaml output (repeatable); needs no cluster
     #[arg(long, value_name = "FILE")]

@@ -9,6 +9,7 @@ use super::environment;
 use super::exit::Exit;
 use crate::apply::PastRun;
 use crate::error::{Error, Result};
+use crate::rescue;
 use crate::ui::{render, terminal};
 use crate::words::list;
 
@@ -26,7 +27,7 @@ pub fn show(args: &Args, wanted: &str) -> Result<Exit> {
             .hint("Any copies in that folder can still be given to kubectl create -f."));
     }
     let style = environment::style(args, &Term::stdout());
-    let history = render::History::of(&style, &runs);
+    let history = render::History::of(&style, &runs, rescue::for_history);
     terminal::print(&match args.output {
         Some(Output::Json) => history.report().json(),
         Some(Output::Yaml) => history.report().yaml(),

@@ -26,8 +26,8 @@ impl Invocation<'_> {
         let _spinner = terminal.spinner("Looking at the cluster");
         let query = Query::within(namespace).labels(self.args.selector.clone().unwrap_or_default());
         let query = Query { field_selector: self.args.field_selector.clone().unwrap_or_default(), ..query };
-        let found =
-            if self.args.forecast { select(reader, types, &query).await } else { sweep(reader, types, &query).await };
+        let wants_all = self.args.forecast || self.args.rescue;
+        let found = if wants_all { select(reader, types, &query).await } else { sweep(reader, types, &query).await };
         let mut found = found.map_err(|failure| failure.into_error("list objects", server))?;
         let survey = self.session.survey(reader, Purpose::Listing);
         if found.objects.is_empty() && !namespace.is_empty() && matches!(survey.namespace(namespace).await, Ok(None)) {

@@ -46,7 +46,7 @@ pub async fn open(
                 terminal.warn("only what is in the files is seen, so a controller or a user that was left out of them looks absent.");
             }
             (
-                Source::Snapshot(Box::new(snapshot)),
+                Source::offline(snapshot, args.record.is_some()),
                 context,
                 args.from[0].display().to_string(),
                 String::new(),

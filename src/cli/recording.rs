@@ -11,6 +11,7 @@ use super::invocation::Invocation;
 use crate::apply::write_private;
 use crate::cluster::{Snapshot, Subject, offline};
 use crate::error::{Error, Result};
+use crate::facts::evidence::logs;
 use crate::model::{Json, ObjectRef};
 use crate::printable::printable;
 use crate::ui::terminal;
@@ -57,14 +58,17 @@ impl Invocation<'_> {
     pub fn save_recording(&self, path: &Path, targets: &[ObjectRef]) -> Result<()> {
         let namespace = if self.args.all_namespaces { "" } else { &self.place.namespace };
         let clock_offset = self.session.options.clock_offset;
-        let subject = Subject { context: &self.place.context, namespace, targets, clock_offset };
+        // A file without a context has none to pass on.
+        let is_nameless = !self.args.from.is_empty() && self.place.kubectl_flags.is_empty();
+        let (context, marks) = (if is_nameless { "" } else { &self.place.context }, &self.session.catalog.marks());
+        let subject = Subject { context, namespace, targets, clock_offset, marks, is_telling: logs::is_telling };
         let text = format!("{:#}\n", self.session.reader.recording(&subject));
         write_private(path, text.as_bytes()).map_err(|error| cannot_write(path, &error.to_string()))?;
         terminal::eprint(&format!(
             "Saved what was read in {}.\n  \
-             It holds names, labels, specs, statuses, events and logs, but no values of\n  \
-             Secrets, ConfigMaps or environment variables. Credentials are masked by\n  \
-             pattern, so read it before you share it.\n",
+             It holds names, labels, references, states and the messages of controllers.\n  \
+             All other values are masked. A message can say anything, so read the file\n  \
+             before you share it.\n",
             printable(&path.to_string_lossy())
         ));
         if text.len() as u64 > MAX_MEBIBYTES << 20 {

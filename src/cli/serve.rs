@@ -19,6 +19,7 @@ use crate::diagnose::Absence;
 use crate::error::Result;
 use crate::facts::Sweep;
 use crate::model::{Object, ObjectRef};
+use crate::rescue::Selection;
 use crate::session::{DryRun, Options, Session};
 use crate::ui::Console;
 use crate::ui::render::Style;
@@ -126,18 +127,17 @@ impl Invocation<'_> {
                     return Ok(Exit::Interrupted);
                 };
                 let Sweep { objects, unchecked } = found?;
-                let ids: Vec<ObjectRef> =
-                    objects.iter().filter(|object| object.is_deleting()).map(Object::id).collect();
+                // A deletion can doom an object that it has not touched yet.
+                let wanted = objects.iter().filter(|object| object.is_deleting() || self.args.rescue);
+                let ids: Vec<ObjectRef> = wanted.map(Object::id).collect();
                 let Some(ids) = terminal.interrupt.unless_raised(self.with_cause(ids, words.is_empty())).await else {
                     return Ok(Exit::Interrupted);
                 };
                 self.targets.replace(ids.clone());
                 if self.args.rescue {
-                    let is_swept = |id: &ObjectRef| {
-                        let is_here = self.args.all_namespaces || ["", namespace].contains(&id.namespace.as_str());
-                        is_here && types.iter().any(|ty| ty.is_kind(&id.ty.group, &id.ty.kind))
-                    };
-                    self.rescue(&ids, &unchecked, &is_swept).await
+                    let namespace = Some(namespace.as_str()).filter(|_| !self.args.all_namespaces);
+                    self.rescue(&ids, &unchecked, Some(Selection { types: &types, namespace, is_all: self.args.all }))
+                        .await
                 } else {
                     self.release(&ids, Absence::Expected, &unchecked).await
                 }
@@ -177,7 +177,7 @@ impl Invocation<'_> {
                 .unwrap_or(Ok(Exit::Interrupted));
         }
         self.show_heading(&scope_of(ids));
-        if self.args.rescue { self.rescue(ids, &[], &|_| false).await } else { self.release(ids, absence, &[]).await }
+        if self.args.rescue { self.rescue(ids, &[], None).await } else { self.release(ids, absence, &[]).await }
     }
 }
 

@@ -84,7 +84,10 @@ impl Reader {
 
     /// All that the first look has read, for `--record`. Null where nothing was recorded.
     pub fn recording(&self, subject: &Subject<'_>) -> serde_json::Value {
-        self.source.recorder().map(|recorder| recorder.finish(&self.discovery, subject)).unwrap_or_default()
+        self.source
+            .recorder()
+            .map(|recorder| recorder.finish(&self.discovery, subject, &|it| self.source.position(it)))
+            .unwrap_or_default()
     }
 
     /// 34 for Kubernetes 1.34.

@@ -20,7 +20,7 @@ impl Reader {
     /// The UIDs of those that a fresh read no longer finds, as soon as that is all of them, or after `patience`.
     /// Each is read at least once.
     pub async fn wait_until_gone(&self, objects: &[ObjectRef], patience: Duration) -> HashSet<String> {
-        self.source.recorder().inspect(|recorder| recorder.close());
+        self.source.recorder().filter(|_| !objects.is_empty()).inspect(|recorder| recorder.close());
         let gone = RefCell::new(HashSet::new());
         let places = group_by(objects, |id| id.ty.path(&id.namespace));
         let waits = places.iter().enumerate().map(|(position, place)| {

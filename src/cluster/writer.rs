@@ -5,7 +5,8 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::live::request;
-use super::offline::keys;
+use super::offline::{Recorder, keys};
+use super::source::Origin;
 use super::{Failure, Read, Source};
 use crate::model::Write;
 
@@ -19,25 +20,30 @@ impl Writer {
     }
 
     pub async fn send(&self, write: Write) -> Read<Value> {
-        match &*self.source {
-            Source::Live(transport, recorder) => {
-                recorder.iter().for_each(|recorder| recorder.close());
-                request::write(transport, write, false).await
-            }
-            Source::Snapshot(_) => Err(Failure::Unrecorded),
+        self.source.recorder().into_iter().for_each(Recorder::close);
+        self.send_early(write).await
+    }
+
+    /// For a write that cannot wait for the first look, whose recording goes on.
+    pub async fn send_early(&self, write: Write) -> Read<Value> {
+        match &self.source.origin {
+            Origin::Live(transport) => request::write(transport, write, false).await,
+            Origin::Snapshot(_) => Err(Failure::Unrecorded),
         }
     }
 
     /// Runs the write through authorization, admission and validation, and stores nothing. A snapshot may not know
     /// what the server would return.
     pub async fn rehearse(&self, write: Write) -> Read<Option<Value>> {
-        match &*self.source {
-            Source::Live(transport, recorder) => {
-                let (key, result) = (keys::dry_run(&write), request::write(transport, write, true).await);
-                recorder.iter().for_each(|it| _ = it.answer(key.clone(), self.source.now(), &result, Value::clone));
-                result.map(Some)
-            }
-            Source::Snapshot(snapshot) => snapshot.rehearse(&write),
+        let (key, ty) = (keys::dry_run(&write), write.object.ty.clone());
+        let result = match &self.source.origin {
+            Origin::Live(transport) => request::write(transport, write, true).await.map(Some),
+            Origin::Snapshot(snapshot) => snapshot.rehearse(&write),
+        };
+        if let (Some(recorder), Some(known)) = (self.source.recorder(), result.as_ref().map(Option::as_ref).transpose())
+        {
+            recorder.dry_run(key, ty, self.source.now(), &known.cloned().map_err(Clone::clone));
         }
+        result
     }
 }

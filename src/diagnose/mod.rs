@@ -20,7 +20,7 @@ pub use rules::unfinished::leftovers;
 pub use trials::{Closed, Trial, Trials};
 
 use crate::cluster::{FAN_OUT, Failure, Read};
-use crate::facts::{Case, Purpose, Survey, View, deployer, estate, harms, why};
+use crate::facts::{Case, Purpose, Survey, View, at_risk, deployer, harms, why};
 use crate::model::{Blocker, Diagnosis, Object, ObjectRef, Unchecked, Verdict};
 use rules::{helm, juju};
 
@@ -71,10 +71,10 @@ async fn examine(view: &View<'_>, object: &Object, trials: &Trials) -> Diagnosis
         if view.purpose == Purpose::Listing {
             return None;
         }
-        tokio::join!(Box::pin(harms::look_ahead(view, object)), Box::pin(estate::peril(view, object))).1
+        tokio::join!(Box::pin(harms::look_ahead(view, object)), Box::pin(at_risk::of(view, object))).1
     };
-    let (blockers, notes, model, peril) =
+    let (blockers, notes, model, at_risk) =
         tokio::join!(walker::from(case), deployer::notes(case), juju::examine(case), ahead_of_need);
     let blockers = trials.heed(view, blockers).await.into_iter().chain(model).collect();
-    Diagnosis { notes, peril, ..Diagnosis::of_deletion(object.id(), case.age(), blockers) }
+    Diagnosis { notes, at_risk, ..Diagnosis::of_deletion(object.id(), case.age(), blockers) }
 }

@@ -8,7 +8,7 @@ use k8s_openapi::api::storage::v1::CSINode;
 use serde_json::Value;
 
 use super::evidence::events;
-use super::{Case, pods, storage};
+use super::{Case, pods, stores};
 use crate::model::{Evidence, Json, Object, ObjectRef, ResourceType, Source};
 
 const WARNINGS_SHOWN: usize = 3;
@@ -69,7 +69,7 @@ pub async fn missing_drivers(case: Case<'_>) -> Vec<String> {
     let of_claims = join_all(pods::claim_names(pod).map(async |name| {
         let id = ObjectRef::new(&ResourceType::of::<PersistentVolumeClaim>(), pod.namespace(), &name);
         let claim = case.get(&id).await.ok()??;
-        Some(storage::volume_of(&case, &claim).await.ok()??.text("spec.csi.driver").to_owned())
+        Some(stores::store_of(&case, &claim).await.ok()??.text("spec.csi.driver").to_owned())
     }));
     let inline = pod.items("spec.volumes").iter().map(|volume| volume.text("csi.driver").to_owned());
     let needed: BTreeSet<String> =

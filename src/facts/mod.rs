@@ -1,6 +1,7 @@
 //! Typed answers about any object, being deleted or not, and the harms of an action on it. Nothing here judges.
 
 pub mod abandoned;
+pub mod at_risk;
 pub mod backend;
 mod backlog;
 pub mod callers;
@@ -11,7 +12,6 @@ pub mod controller;
 pub mod dependents;
 pub mod deployer;
 pub mod drain;
-pub mod estate;
 pub mod evidence;
 mod grants;
 pub mod harms;
@@ -33,6 +33,7 @@ pub mod parts;
 pub mod pods;
 mod referrers;
 pub mod storage;
+pub mod stores;
 pub mod supports;
 mod sweep;
 pub mod users;

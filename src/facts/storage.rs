@@ -57,20 +57,8 @@ pub async fn unfinished_snapshots(view: &View<'_>, claim: &Object) -> Read<Vec<O
     Ok(of_claim.filter(|it| !it.is_true("status.readyToUse")).cloned().collect())
 }
 
-/// What holds a VolumeSnapshot's data. None for any other object.
-pub async fn snapshot_content(view: &View<'_>, snapshot: &Object) -> Read<Option<Object>> {
-    let Some(ty) = view.reader.discovery.of_kind(SNAPSHOT_GROUP, "VolumeSnapshotContent") else { return Ok(None) };
-    view.get(&ObjectRef::new(ty, "", snapshot.text("status.boundVolumeSnapshotContentName"))).await
-}
-
 pub fn volume_id(name: &str) -> ObjectRef {
     ObjectRef::new(&ResourceType::of::<PersistentVolume>(), "", name)
-}
-
-/// A claim can name a volume that is bound to another.
-pub async fn volume_of(view: &View<'_>, claim: &Object) -> Read<Option<Object>> {
-    let volume = view.get(&volume_id(claim.text("spec.volumeName"))).await?;
-    Ok(volume.filter(|volume| ["", claim.uid()].contains(&volume.text("spec.claimRef.uid"))))
 }
 
 pub fn claim_id(volume: &Object) -> ObjectRef {
@@ -78,19 +66,9 @@ pub fn claim_id(volume: &Object) -> ObjectRef {
     ObjectRef::new(&ResourceType::of::<PersistentVolumeClaim>(), reference.text("namespace"), reference.text("name"))
 }
 
-pub async fn claim_of(view: &View<'_>, volume: &Object) -> Read<Option<Object>> {
-    let claim = view.get(&claim_id(volume)).await?;
-    Ok(claim.filter(|claim| ["", claim.uid()].contains(&volume.text("spec.claimRef.uid"))))
-}
-
 /// Whether its data goes when its claim does.
 pub fn is_wiped(volume: &Object) -> bool {
     ["Delete", "Recycle"].contains(&volume.text("spec.persistentVolumeReclaimPolicy"))
-}
-
-/// Empty where it is not known.
-pub fn disk_id(volume: &Object) -> &str {
-    DISK_FIELDS.iter().map(|path| volume.text(path)).find(|id| !id.is_empty()).unwrap_or_default()
 }
 
 pub async fn attachments_of(view: &View<'_>, volume: &Object) -> Read<Vec<Object>> {

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
+use futures::future::join_all;
 use indexmap::IndexSet;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Namespace;
@@ -97,6 +98,15 @@ impl<'a> View<'a> {
         Ok(self.get(&object.id()).await?.filter(|found| found.uid() == object.uid()))
     }
 
+    /// As `whole`, for many. One that cannot be read stays as it was given.
+    pub async fn all_whole<'o>(&self, objects: impl IntoIterator<Item = &'o Object>) -> Vec<Object> {
+        let objects: Vec<&Object> = objects.into_iter().collect();
+        let partial: Vec<ObjectRef> = objects.iter().filter(|it| !it.is_whole()).map(|it| it.id()).collect();
+        self.reader.get_all(&partial).await;
+        let reads = objects.iter().map(async |it| self.whole(it).await.unwrap_or_else(|_| Some((*it).clone())));
+        join_all(reads).await.into_iter().flatten().collect()
+    }
+
     pub async fn get(&self, id: &ObjectRef) -> Read<Option<Object>> {
         self.reader.get(id).await.inspect_err(|failure| self.failed("get", &id.ty, &id.namespace, failure))
     }
@@ -136,6 +146,10 @@ impl<'a> View<'a> {
 
     pub fn extend_unchecked(&self, more: impl IntoIterator<Item = Unchecked>) {
         self.unchecked.borrow_mut().extend(more);
+    }
+
+    pub fn has_gaps(&self) -> bool {
+        !self.unchecked.borrow().is_empty()
     }
 
     /// Sorted, since reads finish in any order.

@@ -12,6 +12,8 @@ pub enum Word {
     /// The flags that lead kubectl to this cluster.
     Connection,
     Pipe,
+    /// The output goes to the file that the next word names.
+    Redirect,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

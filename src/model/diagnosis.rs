@@ -26,7 +26,7 @@ pub struct Unchecked {
 
 /// Data that a deletion under way would destroy, and that can still be saved.
 #[derive(Debug, Clone)]
-pub struct Peril {
+pub struct DataAtRisk {
     /// What would be lost, in words.
     pub loss: String,
     /// The object to rescue.
@@ -45,13 +45,13 @@ pub struct Diagnosis {
     /// Who manages the object, and whether that may put it back.
     pub notes: Vec<Evidence>,
     pub unchecked: Vec<Unchecked>,
-    pub peril: Option<Peril>,
+    pub at_risk: Option<DataAtRisk>,
 }
 
 impl Diagnosis {
     pub fn new(object: ObjectRef, verdict: Verdict, reason: impl Into<String>) -> Self {
         let (blockers, notes, unchecked) = (Vec::new(), Vec::new(), Vec::new());
-        Self { object, verdict, reason: reason.into(), age: None, blockers, notes, unchecked, peril: None }
+        Self { object, verdict, reason: reason.into(), age: None, blockers, notes, unchecked, at_risk: None }
     }
 
     /// The verdict on a deletion follows from its blockers.

@@ -1,6 +1,6 @@
 //! An object as it was read. Accessors tolerate any shape, since a server can send anything.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
@@ -104,6 +104,12 @@ impl Object {
         Self { ty: ty.clone(), meta: Rc::new(meta), body: Body::Unread }
     }
 
+    /// For one that was read for its metadata, so that it does not pass for whole.
+    #[must_use]
+    pub fn without_body(self) -> Self {
+        Self { body: Body::Unread, ..self }
+    }
+
     pub fn id(&self) -> ObjectRef {
         ObjectRef { uid: self.meta.uid.clone(), ..ObjectRef::new(&self.ty, self.namespace(), self.name()) }
     }
@@ -180,6 +186,12 @@ impl Object {
     }
 }
 
+/// The first of each UID.
+pub fn unique(objects: impl IntoIterator<Item = Object>) -> Vec<Object> {
+    let mut seen: HashSet<String> = HashSet::new();
+    objects.into_iter().filter(|it| seen.insert(it.uid().to_owned())).collect()
+}
+
 impl fmt::Display for Object {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.id().fmt(formatter)
@@ -204,6 +216,11 @@ impl ObjectRef {
 
     pub fn path(&self) -> String {
         self.ty.object_path(&self.namespace, &self.name)
+    }
+
+    /// Whatever the version of the type, and whichever object has that name.
+    pub fn has_name_of(&self, other: &Self) -> bool {
+        self.ty.is_kind(&other.ty.group, &other.ty.kind) && self.namespace == other.namespace && self.name == other.name
     }
 
     /// As `kubectl get -o name` prints it.

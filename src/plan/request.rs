@@ -120,7 +120,7 @@ pub fn commands<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<Vec<Comman
     steps.into_iter().map(for_step).collect()
 }
 
-pub(super) fn commands_for(action: &Action, object: &Object) -> Vec<Command> {
+pub fn commands_for(action: &Action, object: &Object) -> Vec<Command> {
     let id = object.id();
     let patch = || Command::kubectl("patch", &id).json_patch(operations(action, object));
     match action {
@@ -147,11 +147,11 @@ pub(super) fn commands_for(action: &Action, object: &Object) -> Vec<Command> {
     }
 }
 
-pub(super) fn test(path: impl Into<String>, value: &str) -> Value {
+pub fn test(path: impl Into<String>, value: &str) -> Value {
     json!({"op": "test", "path": path.into(), "value": value})
 }
 
-pub(super) fn remove(path: String) -> Value {
+pub fn remove(path: String) -> Value {
     json!({"op": "remove", "path": path})
 }
 

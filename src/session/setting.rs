@@ -33,7 +33,7 @@ impl Session<'_> {
         Survey::new(reader, self.catalog, now.checked_add(self.options.clock_offset).unwrap_or(now), purpose)
     }
 
-    pub(super) fn backup(&self) -> Backup {
+    pub fn backup(&self) -> Backup {
         let mut backup = Backup::new(self.options.backup_dir.clone(), self.context, self.server);
         self.provenance
             .as_object()
@@ -57,7 +57,7 @@ impl Session<'_> {
         }
     }
 
-    pub(super) fn will_ask(&self) -> bool {
+    pub fn will_ask(&self) -> bool {
         !self.options.yes && self.ui.can_ask()
     }
 }

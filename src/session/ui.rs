@@ -5,7 +5,6 @@ use std::path::Path;
 use futures::future::LocalBoxFuture;
 
 use super::topic::Topic;
-use crate::model::{Measure, Rescue};
 use crate::plan::Step;
 
 pub enum Task<'a> {
@@ -38,9 +37,6 @@ pub trait Ui {
 
     fn explain(&self, topic: &Topic, precedes_question: bool);
 
-    fn propose(&self, rescues: &[Rescue], has_commands: bool, precedes_question: bool);
-    fn ask_to_rescue<'a>(&'a self, rescues: &[Rescue], context: &str) -> LocalBoxFuture<'a, Option<String>>;
-    fn taken(&self, measures: &[&Measure]);
     fn saved(&self, folder: &Path);
 
     fn executed(&self, steps: &[&Step]);

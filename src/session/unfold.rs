@@ -66,7 +66,7 @@ fn parts(target: &Topic, own: &HashMap<String, Rc<Diagnosis>>) -> Vec<Topic> {
         diagnosis.age = known.and_then(|it| it.age);
         for source in known.into_iter().chain(parts.is_empty().then_some(whole)) {
             diagnosis.notes.extend_from_slice(&source.notes);
-            diagnosis.peril = diagnosis.peril.take().or(source.peril.clone());
+            diagnosis.at_risk = diagnosis.at_risk.take().or(source.at_risk.clone());
             diagnosis.add_unchecked(source.unchecked.iter().cloned());
         }
         let held_up = Vec::from_iter((uid != whole.object.uid).then(|| whole.object.clone()));

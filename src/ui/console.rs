@@ -10,7 +10,6 @@ use indicatif::ProgressBar;
 
 use super::render::{self, Explanation, Style};
 use super::terminal::{self, Terminal};
-use crate::model::{Measure, Rescue};
 use crate::plan::Step;
 use crate::session::{Busy, Question, Task, Topic, Ui};
 
@@ -52,19 +51,6 @@ impl Ui for Console<'_> {
         let explanation = render::explanation(self.style, topic, &mut self.primers.borrow_mut());
         self.terminal.explain(&explanation.text, precedes_question);
         self.explanation.replace(explanation);
-    }
-
-    fn propose(&self, rescues: &[Rescue], has_commands: bool, precedes_question: bool) {
-        self.terminal
-            .explain(&render::rescue_plan(self.style, rescues, has_commands), precedes_question && !has_commands);
-    }
-
-    fn ask_to_rescue<'a>(&'a self, rescues: &[Rescue], context: &str) -> LocalBoxFuture<'a, Option<String>> {
-        self.terminal.ask(render::rescue_prompt(self.style, rescues, context)).boxed_local()
-    }
-
-    fn taken(&self, measures: &[&Measure]) {
-        self.terminal.tell(&render::measures_taken(self.style, measures));
     }
 
     fn saved(&self, folder: &Path) {

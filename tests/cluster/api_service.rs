@@ -8,7 +8,7 @@ use crate::support::{Lab, eventually};
 
 const API: &str = "v1beta1.metrics.example.com";
 
-fn unavailable_api(lab: &Lab, namespace: &str) -> Value {
+pub fn unavailable_api(lab: &Lab, namespace: &str) -> Value {
     let spec = json!({
         "group": "metrics.example.com", "version": "v1beta1", "groupPriorityMinimum": 100, "versionPriority": 100,
         "insecureSkipTLSVerify": true, "service": {"namespace": namespace, "name": "metrics"},

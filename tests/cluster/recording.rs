@@ -78,7 +78,7 @@ fn a_type_that_is_removed_during_the_diagnosis_is_gone_in_the_replay_too() {
         let run = lab.unstick(&format!("{line} --record case.json")).later(OLD).via(proxy.endpoint()).run();
         assert!(!lab.exists(format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{}", crd.name)), "{run}");
         let replay = offline(&lab, &format!("{line} --from {}", run.home.path().join("case.json").display())).run();
-        replay.assert_code(run.code).assert_never_says("404");
+        replay.assert_code(run.code).assert_never_says("404 Not Found").assert_never_says("not in the file");
     }
 }
 

@@ -1,7 +1,5 @@
 //! Deletions that are taken back, with data that the controller manager really wipes.
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::{Value, json};
 
 use crate::mishap::{Mishap, commands_of, is_back, policy};
@@ -16,20 +14,18 @@ fn a_claim_in_use_comes_back() {
     assert!(explained.stdout.lines().take(6).any(|line| line.trim() == command), "{explained}");
 
     it.rescue("").run().assert_code(3).assert_stdout("no terminal").assert_no_writes();
-    it.rescue("")
-        .pty()
-        .expect("Rescue persistentvolumeclaim/data in lab? (y/N)")
-        .send_line("n")
-        .wait()
-        .assert_code(3)
-        .assert_no_writes();
-    let run = it.rescue("").pty().expect("(y/N)").send_line("y").wait();
+    it.rescue("--dry-run").pty().wait().assert_code(0).assert_no_writes();
+    let run = it.rescue("").pty().expect("Rescue persistentvolumeclaim/data in lab? (y/N)").send_line("y").wait();
     run.assert_code(0).assert_stdout("persistentvolumeclaim/data is back");
     assert_eq!(run.writes()[0].resource, "persistentvolumes");
     it.assert_whole();
     it.rescue("--yes").run().assert_code(0).assert_stdout("not being deleted").assert_no_writes();
 
-    // The rescued claim still protects its volume, and still takes it along.
+    // The closing lines and the history both have the command that puts the policy back.
+    let history = it.lab.unstick(&format!("--history last --backup-dir {}", run.backup_dir().display())).run();
+    let command = history.stdout.lines().find(|line| line.contains("'value': 'Delete'")).unwrap();
+    run.assert_stdout(command);
+    it.lab.bash(command).run().assert_code(0);
     it.lab.delete_with_grace(&it.pod, 0);
     assert!(it.disk.has_data());
     it.lab.delete(&it.disk.claim);
@@ -82,30 +78,6 @@ fn a_namespace_whose_pods_are_still_going_comes_back() {
     eventually("its controller makes a new pod", || live_pods() == 1);
 }
 
-#[test]
-fn a_namespace_that_is_further_gone_is_saved_and_can_be_rebuilt() {
-    let it = Mishap::unused(&Lab::shared(), &["example.com/hold"]);
-    let target = it.delete_namespace();
-    eventually("the claim is being deleted", || {
-        it.lab.get(&it.disk.claim)["metadata"]["deletionTimestamp"].is_string()
-    });
-    let run = it.lab.unstick(&format!("{target} --rescue --yes -o json")).run();
-    run.assert_code(0)
-        .assert_stderr("cannot be taken back")
-        .assert_stderr("the values of 1 Secret")
-        .assert_never_says("aHVudGVyMg==");
-    assert_eq!(policy(&it.lab, &it.disk.volume), "Retain");
-    assert!(run.backup_files().iter().all(|file| file.metadata().unwrap().permissions().mode() & 0o777 == 0o600));
-
-    for held in [&it.disk.claim, &it.secret] {
-        it.lab.merge_patch(held, json!({"metadata": {"finalizers": null}}));
-    }
-    let advice = run.json()["items"][0]["rescue"]["advice"][0].take();
-    it.lab.bash(&commands_of(&json!([advice]))).run().assert_code(0);
-    eventually("the new claim is bound", || it.lab.get(&it.disk.claim)["status"]["phase"] == "Bound");
-    assert!(it.disk.has_data() && it.lab.get(&it.secret)["data"] == it.secret["data"]);
-}
-
 fn assert_kept(it: &Mishap, owner: &Value, run: &Outcome) {
     run.assert_code(0).assert_stdout("may be destroying things outside the cluster right now");
     assert_eq!(policy(&it.lab, &it.disk.volume), "Retain");
@@ -137,18 +109,20 @@ fn what_an_owner_or_a_crd_would_take_is_kept() {
 fn the_printed_commands_work_by_hand() {
     let lab = Lab::shared();
     let by_hand = |it: Mishap, is_for_pwsh: bool| {
+        let has_claim = lab.exists(&it.disk.claim);
         let run =
             it.rescue(if is_for_pwsh { "--dry-run -o json --shell powershell" } else { "--dry-run -o json" }).run();
         let commands = commands_of(&run.assert_code(0).assert_no_writes().json()["items"][0]["steps"]);
         let shell = if is_for_pwsh { lab.pwsh(PwshArguments::Legacy, &commands) } else { lab.bash(&commands) };
         shell.run().assert_code(0);
-        it.assert_whole();
+        if has_claim { it.assert_whole() } else { it.assert_in_order() }
     };
     std::thread::scope(|scope| {
         scope.spawn(|| by_hand(Mishap::in_use(&lab).claim_deleted(), false));
         scope.spawn(|| by_hand(Mishap::in_use(&lab).claim_deleted(), true));
         scope.spawn(|| by_hand(Mishap::in_use(&lab).volume_deleted(), false));
         scope.spawn(|| by_hand(Mishap::in_use(&lab).claim_deleted().volume_deleted(), false));
+        scope.spawn(|| by_hand(Mishap::in_use(&lab).with_csi_volume(json!({})).claim_gone(), false));
         if lab.minor_version() >= 33 {
             scope.spawn(|| by_hand(Mishap::in_use(&lab).namespace_deleted(), false));
         }

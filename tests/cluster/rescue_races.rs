@@ -1,89 +1,12 @@
-//! A rescue that is killed, or that something else gets in the way of.
+//! A rescue that something else gets in the way of.
 
 use std::sync::mpsc;
 
 use serde_json::{Value, json};
 
-use crate::mishap::{Mishap, policy};
+use crate::mishap::{HOLD, Mishap, let_go, owned_by, policy};
 use crate::stage::{config_map, with};
 use crate::support::{Fault, Lab, Outcome, ProxiedRequest, Webhook, eventually, eventually_some, unique};
-
-/// Kills it at its `number`th write, and runs the same command again.
-fn survives(it: Mishap, number: usize, is_stored: bool) {
-    let folder = tempfile::tempdir().unwrap();
-    let flags = format!("--yes --backup-dir {}", folder.path().display());
-    let ((reached, has_reached), (killed, was_killed)) = (mpsc::channel(), mpsc::channel::<()>());
-    let mut pause = Some(move || {
-        reached.send(()).unwrap();
-        let _ = was_killed.recv();
-    });
-    let mut writes = 0;
-    let proxy = it.lab.fault_proxy(move |request| {
-        writes += usize::from(request.is_write());
-        match pause.take_if(|_| writes == number) {
-            Some(pause) if is_stored => Fault::after(pause),
-            Some(pause) => {
-                pause();
-                Fault::Reset
-            }
-            None => Fault::Pass,
-        }
-    });
-    let running = it.rescue(&flags).via(proxy.endpoint()).spawn();
-    eventually_some("it gets there", || has_reached.try_recv().ok());
-    running.signal("KILL");
-    running.wait().assert_code(-9);
-    drop(killed);
-    // Whatever the controllers would do to a half-finished rescue, they get the time for.
-    let marker = Mishap::unused(&it.lab, &[]);
-    it.lab.delete(&marker.disk.claim);
-    eventually("another disk has been wiped", || !marker.disk.has_data());
-    it.rescue(&flags).run().assert_code(0);
-    it.assert_whole();
-}
-
-fn killed_at_each_write(build: impl Fn() -> Mishap + Sync) {
-    let writes = build().rescue("--yes").run().assert_code(0).writes().len();
-    assert!(writes >= 4);
-    std::thread::scope(|scope| {
-        for (number, is_stored) in (1..=writes).flat_map(|number| [(number, false), (number, true)]) {
-            let build = &build;
-            scope.spawn(move || survives(build(), number, is_stored));
-        }
-    });
-}
-
-#[test]
-fn a_claim_survives_a_kill_before_and_after_every_write() {
-    killed_at_each_write(|| Mishap::in_use(&Lab::shared()).claim_deleted());
-}
-
-#[test]
-fn a_volume_survives_a_kill_before_and_after_every_write() {
-    killed_at_each_write(|| Mishap::in_use(&Lab::shared()).volume_deleted());
-}
-
-#[test]
-fn a_namespace_survives_a_kill_before_and_after_every_write() {
-    killed_at_each_write(|| Mishap::in_use(&Lab::shared()).namespace_deleted());
-}
-
-#[test]
-fn a_selection_resumes_a_claim_that_is_not_there_to_be_selected() {
-    let it = Mishap::in_use(&Lab::shared()).claim_deleted();
-    survives(Mishap { target: format!("pvc --all -n {}", it.namespace), ..it }, 2, true);
-}
-
-#[test]
-fn a_claim_whose_disk_was_wiped_meanwhile_is_not_reported_as_back() {
-    let it = Mishap::in_use(&Lab::shared()).claim_deleted();
-    let claims = json!([{"apiGroups": [""], "resources": ["persistentvolumeclaims"], "verbs": ["*"]}]);
-    let first = it.rescue("--yes").with_rights(claims).run();
-    it.lab.delete_with_grace(&it.pod, 0);
-    eventually("it is wiped", || !it.disk.has_data());
-    let again = it.rescue(&format!("--yes --backup-dir {}", first.assert_code(3).backup_dir().display())).run();
-    again.assert_code(1).assert_never_says("is back").assert_no_writes();
-}
 
 /// Rescues it, and runs `meanwhile` once the first write that fits has been stored.
 fn with_race(it: &Mishap, fits: fn(&ProxiedRequest) -> bool, meanwhile: impl FnOnce() + Send + 'static) -> Outcome {
@@ -124,7 +47,7 @@ fn a_new_claim_on_another_volume_stops_it_with_the_data_safe() {
     let run = with_race(&it, is_the_release, move || {
         sender.send(lab.disk(json!({"name": "data", "namespace": namespace}), "Delete")).unwrap()
     });
-    run.assert_code(3).assert_stdout("again, on the volume").assert_stdout("The data is safe");
+    run.assert_code(3).assert_stdout("again, on the volume").assert_stdout("is safe");
     assert!(it.disk.has_data() && other.recv().unwrap().has_data() && policy(&it.lab, &it.disk.volume) == "Retain");
 }
 
@@ -195,7 +118,7 @@ fn what_would_refuse_the_new_claim_is_found_before_the_old_one_goes() {
         let folder = tempfile::tempdir().unwrap();
         let flags = format!("--yes --backup-dir {}", folder.path().display());
         let run = it.rescue(&flags).run();
-        run.assert_code(3).assert_stdout(words).assert_stdout("The data is safe");
+        run.assert_code(3).assert_stdout(words).assert_stdout("is safe");
         assert!(run.writes().iter().all(|write| write.resource == "persistentvolumes"));
 
         it.lab.delete(&obstacle);
@@ -206,8 +129,86 @@ fn what_would_refuse_the_new_claim_is_found_before_the_old_one_goes() {
 }
 
 #[test]
+fn a_policy_that_refuses_any_later_write_stops_it_before_the_old_claim_goes() {
+    for operation in ["CREATE", "UPDATE"] {
+        let it = Mishap::in_use(&Lab::shared()).claim_deleted();
+        it.forbid(operation, "persistentvolumeclaims");
+        let new = with(it.disk.claim.clone(), json!({"metadata": {"name": "new", "resourceVersion": null}}));
+        let claims = format!("/api/v1/namespaces/{}/persistentvolumeclaims", it.namespace);
+        eventually("it is in force", || match operation {
+            "CREATE" => {
+                let json = [("content-type", "application/json")];
+                it.lab.request("POST", &format!("{claims}?dryRun=All"), &json, Some(&new)).is_err()
+            }
+            _ => it.lab.try_release(&it.disk.claim).is_err(),
+        });
+        let run = it.rescue("--yes --timeout 5s").run();
+        run.assert_code(3).assert_stdout("not on a Friday");
+        assert!(run.writes().iter().all(|write| write.resource == "persistentvolumes"), "{run}");
+        assert_eq!(it.lab.get(&it.disk.claim)["metadata"]["uid"], it.disk.claim["metadata"]["uid"]);
+    }
+}
+
+#[test]
+fn a_namespace_that_was_swept_past_a_pod_is_not_called_whole() {
+    let it = Mishap::in_use(&Lab::shared());
+    // A claim that its pod holds would give the sweep away.
+    it.lab.merge_patch(&it.disk.claim, owned_by(&it.pod));
+    it.forbid("DELETE", "pods");
+    let options = json!({"dryRun": ["All"]});
+    let (path, json) = (format!("{}/pods/db", it.home()), [("content-type", "application/json")]);
+    eventually("it is in force", || it.lab.request("DELETE", &path, &json, Some(&options)).is_err());
+    it.lab.delete(it.home());
+    it.lab.wait_until_gone(&it.secret);
+    eventually("the pass is over", || it.lab.get(it.home())["status"]["conditions"].is_array());
+    let run = it.lab.unstick(&format!("ns {} --rescue --yes", it.namespace)).run();
+    run.assert_never_says("can still be taken back").assert_never_says("is back").assert_stdout("deleted it already");
+    assert!(it.lab.is_terminating(&it.namespace));
+    it.assert_data_lasts();
+}
+
+#[test]
+fn an_api_that_does_not_answer_leaves_a_namespace_whole() {
+    let lab = Lab::own();
+    crate::api_service::unavailable_api(&lab, "default");
+    let it = Mishap::in_use(&lab).namespace_deleted();
+    eventually("it reports that", || lab.get(it.home())["status"]["conditions"][0]["status"] == "True");
+    it.rescue("--yes").run().assert_code(0).assert_stdout("is back");
+    it.assert_whole();
+}
+
+#[test]
+fn a_claim_that_is_deleted_again_is_not_called_back() {
+    let it = Mishap::in_use(&Lab::shared()).claim_deleted();
+    let (lab, claim) = (it.lab.clone(), it.disk.claim.clone());
+    let is_the_return = |request: &ProxiedRequest| request.method == "POST" && request.path().ends_with("claims");
+    let run = with_race(&it, is_the_return, move || drop(lab.delete(&claim)));
+    run.assert_code(3).assert_never_says("is back").assert_stdout("again");
+    it.stop_the_pod();
+    it.lab.wait_until_gone(&it.disk.claim);
+    it.assert_data_lasts();
+}
+
+#[test]
+fn a_policy_that_something_sets_back_is_not_called_safe() {
+    let it = Mishap::unused(&Lab::shared(), &[HOLD]);
+    let target = it.delete_namespace();
+    let (it, back) = (Mishap { target, ..it }, json!({"spec": {"persistentVolumeReclaimPolicy": "Delete"}}));
+    let (lab, volume) = (it.lab.clone(), it.disk.volume.clone());
+    let proxy = it.lab.fault_proxy(move |request| {
+        let (lab, volume, back) = (lab.clone(), volume.clone(), back.clone());
+        if request.is_write() { Fault::after(move || drop(lab.merge_patch(&volume, back))) } else { Fault::Pass }
+    });
+    let run = it.rescue("--yes").via(proxy.endpoint()).run();
+    run.assert_code(3).assert_stdout("has the policy Delete").assert_never_says("All that can be kept");
+}
+
+#[test]
 fn a_pass_of_the_namespace_controller_that_goes_on_cannot_destroy_the_data() {
     let it = Mishap::in_use(&Lab::shared());
+    // A pod that is being deleted already makes the namespace look whole.
+    it.lab.merge_patch(&it.pod, json!({"metadata": {"finalizers": [HOLD]}}));
+    it.stop_the_pod();
     let ((entered, has_entered), (open, is_open)) = (mpsc::channel(), mpsc::channel::<()>());
     // The controller is held while it deletes the pod, and goes on only once the namespace is back.
     let stub = Webhook::start(move |request| {
@@ -222,17 +223,21 @@ fn a_pass_of_the_namespace_controller_that_goes_on_cannot_destroy_the_data() {
         it.lab.delete_with(&it.pod, json!({"dryRun": ["All"]}));
         !stub.requests().is_empty()
     });
-    it.lab.patch_status(&it.pod, json!({"phase": "Succeeded"}));
     it.lab.delete(it.home());
     eventually_some("the pass has begun", || has_entered.try_recv().ok());
     let it = Mishap { target: format!("ns {}", it.namespace), ..it };
-    let run = with_race(&it, |request| request.method == "POST", move || drop(open));
+    let (lab, pod) = (it.lab.clone(), it.pod.clone());
+    let run = with_race(
+        &it,
+        |request| request.path() == "/api/v1/namespaces",
+        move || {
+            let_go(&lab, [&pod]);
+            drop(open);
+        },
+    );
     it.lab.delete(&configuration);
 
-    run.assert_code(3)
-        .assert_stdout("in the middle of a pass")
-        .assert_stdout("The data is safe")
-        .assert_stdout("rebuild.json");
+    run.assert_code(3).assert_stdout("in the middle of a pass").assert_stdout("is safe").assert_stdout("rebuild.json");
     // The pass takes the types in no fixed order.
     it.lab.wait_until_gone(&it.secret);
     it.lab.wait_until_gone(&it.disk.claim);

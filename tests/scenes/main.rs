@@ -1,53 +1,17 @@
 //! Runs the plugin on each scene, with no control plane, and holds it to the scene's `expect` and to its snapshot.
 
+mod credentials;
+mod scene;
 #[path = "../support/schema.rs"]
 mod schema;
 mod shorthand;
 mod types;
 
 use std::collections::BTreeSet;
-use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Output;
 
+use scene::Scene;
 use serde_json::Value;
-
-struct Scene {
-    file: Value,
-    home: tempfile::TempDir,
-}
-
-impl Scene {
-    fn load(path: &Path) -> Scene {
-        let file: Value = serde_saphyr::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
-        let home = tempfile::tempdir().unwrap();
-        let recording =
-            file["recording"].as_str().map(|name| std::fs::read_to_string(path.with_file_name(name)).unwrap());
-        let snapshot = recording.unwrap_or_else(|| shorthand::expand(&file).to_string());
-        std::fs::write(home.path().join("snapshot.json"), snapshot).unwrap();
-        for (name, text) in file["files"].as_object().into_iter().flatten() {
-            std::fs::write(home.path().join(name), text.as_str().unwrap()).unwrap();
-        }
-        Scene { file, home }
-    }
-
-    /// Each command line, with what it should come to.
-    fn runs(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.file["expect"].as_object().expect("a scene needs `expect`").iter()
-    }
-
-    fn run(&self, line: &str) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_kubectl-unstick"));
-        command.args(["--from", "snapshot.json", "-n", shorthand::HOME]).args(line.split_whitespace());
-        command.current_dir(self.home.path()).env_clear().env("HOME", self.home.path()).output().unwrap()
-    }
-
-    fn report(&self, line: &str) -> Value {
-        let printed = self.run(&format!("{line} -o json")).stdout;
-        let mut reader = serde_json::Deserializer::from_slice(&printed);
-        reader.disable_recursion_limit();
-        reader.into_iter().next().map_or(Value::Null, Result::unwrap)
-    }
-}
 
 fn each(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()

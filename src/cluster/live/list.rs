@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::transport::{Call, Transport};
 use crate::cluster::query::{Listed, Query};
 use crate::cluster::{Failure, Read};
+use crate::mask;
 use crate::model::{Body, Meta, Object, ResourceType};
 
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
@@ -37,24 +38,6 @@ struct Cursor {
 #[derive(Deserialize)]
 struct Partial {
     metadata: Meta,
-}
-
-#[derive(Deserialize)]
-#[serde(try_from = "Value")]
-struct Whole {
-    meta: Meta,
-    body: Body,
-}
-
-impl TryFrom<Value> for Whole {
-    type Error = serde_json::Error;
-
-    fn try_from(tree: Value) -> Result<Self, Self::Error> {
-        let meta = Meta::of(&tree)?;
-        // Those that are being deleted can be tens of thousands, and are looked at one after another.
-        let body = if meta.deletion_timestamp.is_some() { Body::packed(&tree) } else { tree.into() };
-        Ok(Self { meta, body })
-    }
 }
 
 pub async fn fetch(
@@ -92,12 +75,14 @@ pub async fn fetch(
         let cursor = if metadata_only {
             let (items, cursor) = parse::<Partial>(&reply)?;
             let wanted = items.into_iter().filter(|item| keep(&item.metadata));
+            let wanted = wanted.inspect(|item| mask::learn_name(&item.metadata.name));
             objects.extend(wanted.map(|item| Object::from_meta(ty, item.metadata)));
             cursor
         } else {
-            let (items, cursor) = parse::<Whole>(&reply)?;
-            let wanted = items.into_iter().filter(|item| keep(&item.meta));
-            objects.extend(wanted.map(|Whole { meta, body }| Object { body, ..Object::from_meta(ty, meta) }));
+            let (items, cursor) = parse::<&RawValue>(&reply)?;
+            for item in items {
+                objects.extend(whole(ty, item, keep)?);
+            }
             cursor
         };
         if cursor.r#continue.is_empty() || query.at_most.is_some() {
@@ -120,7 +105,17 @@ pub async fn fetch(
     Err(Failure::Garbled("the list does not end".into()))
 }
 
-fn parse<T: DeserializeOwned>(reply: &[u8]) -> Read<(Vec<T>, Cursor)> {
+/// One tree at a time, since a page of them takes ten times the memory of its text.
+fn whole(ty: &Rc<ResourceType>, item: &RawValue, keep: &dyn Fn(&Meta) -> bool) -> Read<Option<Object>> {
+    let tree: Value = serde_json::from_str(item.get())?;
+    let Some(meta) = Some(Meta::of(&tree)?).filter(keep) else { return Ok(None) };
+    mask::learn(ty, &tree);
+    // Those that are being deleted can be tens of thousands, and are looked at one after another.
+    let body = if meta.deletion_timestamp.is_some() { Body::packed(&tree) } else { tree.into() };
+    Ok(Some(Object { body, ..Object::from_meta(ty, meta) }))
+}
+
+fn parse<'a, T: Deserialize<'a>>(reply: &'a [u8]) -> Read<(Vec<T>, Cursor)> {
     let page: Page<T> = serde_json::from_slice(reply)?;
     // Anything else that happens to be JSON must not pass for an empty list.
     if page.items.is_none() && !page.kind.ends_with("List") {

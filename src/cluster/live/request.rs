@@ -20,7 +20,9 @@ pub async fn get(transport: &Transport, ty: &Rc<ResourceType>, id: &ObjectRef, d
     if detail != Detail::Whole {
         call.accept = METADATA;
     }
-    Ok(Object::parse(ty, serde_json::from_slice::<Value>(&transport.send(&call).await?)?)?)
+    let tree: Value = serde_json::from_slice(&transport.send(&call).await?)?;
+    crate::mask::learn(ty, &tree);
+    Ok(Object::parse(ty, tree)?)
 }
 
 pub async fn readiness(transport: &Transport) -> Read<()> {

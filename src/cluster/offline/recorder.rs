@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -9,8 +10,8 @@ use serde_json::{Value, json};
 
 use super::file::{Answer, File, KIND, Log, Type, VERSION};
 use crate::cluster::{Discovery, Failure, Read};
-use crate::model::{Object, ObjectRef};
-use crate::redact::Redactor;
+use crate::mask::{Redactor, mask};
+use crate::model::{Object, ObjectRef, ResourceType};
 
 /// What a recording is about.
 pub struct Subject<'a> {
@@ -18,6 +19,10 @@ pub struct Subject<'a> {
     pub namespace: &'a str,
     pub targets: &'a [ObjectRef],
     pub clock_offset: Duration,
+    /// What the catalogue looks for in annotations.
+    pub marks: &'a [String],
+    /// Whether a line of a log can matter although it names nothing that is being deleted.
+    pub is_telling: fn(&str) -> bool,
 }
 
 #[derive(Default)]
@@ -31,6 +36,8 @@ struct Notes {
     objects: BTreeMap<(String, String, String), (Object, bool)>,
     logs: Vec<Log>,
     reads: BTreeMap<String, Answer>,
+    /// By request, the type of a dry run's reply.
+    replies: BTreeMap<String, Rc<ResourceType>>,
     is_closed: bool,
 }
 
@@ -45,6 +52,12 @@ impl Recorder {
         let failure = result.as_ref().err().cloned();
         notes.reads.insert(key, Answer { failure, reply: result.as_ref().map(reply).unwrap_or_default() });
         true
+    }
+
+    pub fn dry_run(&self, key: String, ty: Rc<ResourceType>, now: Timestamp, result: &Read<Value>) {
+        if self.answer(key.clone(), now, result, Value::clone) {
+            self.0.borrow_mut().replies.insert(key, ty);
+        }
     }
 
     pub fn object(&self, object: &Object, is_whole: bool) {
@@ -80,21 +93,32 @@ impl Recorder {
         self.0.borrow_mut().is_closed = true;
     }
 
-    pub fn finish(&self, discovery: &Discovery, subject: &Subject<'_>) -> Value {
-        let Notes { time, minor_version, objects, mut logs, mut reads, .. } = self.0.take();
-        let mut redactor = Redactor::default();
+    /// `position` gives the order in which objects are listed, where that is not by name.
+    pub fn finish(
+        &self,
+        discovery: &Discovery,
+        subject: &Subject<'_>,
+        position: &dyn Fn(&Object) -> Option<usize>,
+    ) -> Value {
+        let Notes { time, minor_version, objects, mut logs, mut reads, replies, .. } = self.0.take();
+        let mut objects: Vec<(Object, bool)> = objects.into_values().collect();
+        objects.sort_by_cached_key(|(it, _)| position(it));
+        let read = objects.iter().flat_map(|(it, _)| [it.name(), it.namespace()].map(str::to_owned));
+        let mut redactor =
+            Redactor::new(read.chain(reads.keys().flat_map(|key| asked_for(key))).collect(), subject.marks);
         let mut redacted = |object: &Object| {
             let mut body = if object.is_whole() { (*object.body).clone() } else { json!({"metadata": *object.meta}) };
             (body["apiVersion"], body["kind"]) = (object.ty.api_version().into(), object.ty.kind.as_str().into());
-            redactor.object(&mut body);
-            body
+            redactor.object(&object.ty, body)
         };
-        let [mut whole, outlines]: [Vec<Value>; 2] = [true, false]
-            .map(|wanted| objects.values().filter(|it| it.1 == wanted).map(|it| redacted(&it.0)).collect());
-        for answer in reads.values_mut() {
-            redactor.object(&mut answer.reply);
+        let [whole, outlines]: [Vec<Value>; 2] =
+            [true, false].map(|wanted| objects.iter().filter(|it| it.1 == wanted).map(|it| redacted(&it.0)).collect());
+        for (key, answer) in &mut reads {
+            if let Some(ty) = replies.get(key) {
+                answer.reply = redactor.object(ty, answer.reply.take());
+            }
             match &mut answer.failure {
-                Some(Failure::Status { message, .. }) => *message = redactor.text(message),
+                Some(Failure::Status { message, .. }) => *message = mask(message),
                 // These have the server's address in them.
                 Some(Failure::Connection { cause, next_step }) => {
                     (*cause, *next_step) = ("the connection failed".into(), String::new())
@@ -102,8 +126,11 @@ impl Recorder {
                 _ => {}
             }
         }
-        whole.iter_mut().for_each(|object| redactor.messages(object));
-        logs.iter_mut().for_each(|log| log.text = redactor.text(&log.text));
+        let going: Vec<&str> = objects.iter().filter(|it| it.0.is_deleting()).map(|it| it.0.name()).collect();
+        let is_of_use = |line: &&str| (subject.is_telling)(line) || going.iter().any(|name| line.contains(name));
+        for log in &mut logs {
+            log.text = log.text.lines().filter(is_of_use).map(|line| mask(line) + "\n").collect();
+        }
         let time = time.unwrap_or_else(Timestamp::now);
         let types = discovery.types.iter().map(|ty| Type {
             api_version: ty.api_version(),
@@ -132,4 +159,10 @@ impl Recorder {
             ..File::default()
         })
     }
+}
+
+/// The names in a request's path and selectors.
+fn asked_for(key: &str) -> Vec<String> {
+    let decoded = percent_encoding::percent_decode_str(key).decode_utf8_lossy();
+    decoded.split(['/', '=', ',', '&', '?', ' ']).map(str::to_owned).collect()
 }

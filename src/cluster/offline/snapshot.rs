@@ -57,6 +57,7 @@ impl Snapshot {
             let (api_version, kind) = (body.text("apiVersion"), body.text("kind"));
             let ty = discovery.types.iter().find(|ty| ty.kind == kind && ty.api_version() == api_version);
             let ty = ty.ok_or_else(|| format!("`types` lacks {kind} in {api_version}"))?;
+            crate::mask::learn(ty, &body);
             let object =
                 Object::parse(ty, body).map_err(|error| format!("the metadata of a {} is wrong: {error}", ty.kind))?;
             let of_type = objects.entry((ty.group.clone(), ty.kind.clone())).or_default();
@@ -98,6 +99,10 @@ impl Snapshot {
 
     fn of_type(&self, ty: &ResourceType) -> Option<&Objects> {
         self.objects.get(&(ty.group.clone(), ty.kind.clone()))
+    }
+
+    pub(in crate::cluster) fn position(&self, object: &Object) -> Option<usize> {
+        self.of_type(&object.ty)?.get_index_of(&(object.namespace().to_owned(), object.name().to_owned()))
     }
 
     /// Whether it has all that the query would find.

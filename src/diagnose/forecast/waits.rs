@@ -8,7 +8,7 @@ use super::findings::Findings;
 use crate::diagnose::rule::YOUNG;
 use crate::diagnose::walker;
 use crate::facts::host::Host;
-use crate::facts::{Case, View, pods, storage};
+use crate::facts::{Case, View, pods, storage, stores};
 use crate::model::{
     Advice, Command, Cure, Hold, Json, Lineage, Object, ObjectRef, Precedence, group_by, is_container, lead,
 };
@@ -53,7 +53,7 @@ async fn storage(case: Case<'_>, lineage: &Lineage, found: &mut Findings) {
         let users = storage::pods_using(&case, object).await.unwrap_or_default();
         (users, "it is still used by", "Delete those pods first, through what owns them, or leave the claim out.")
     } else if object.text("status.phase") == "Bound" {
-        let claim = storage::claim_of(&case, object).await.ok().flatten();
+        let claim = stores::user_of(&case, object).await.ok().flatten();
         (Vec::from_iter(claim), "it is still bound to", "Delete that claim first, or leave the volume out.")
     } else {
         return;

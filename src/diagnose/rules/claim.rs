@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::diagnose::rule::{Around, Rule, YOUNG};
-use crate::facts::{Case, pods, storage};
+use crate::facts::{Case, pods, storage, stores};
 use crate::model::{Action, Advice, Blocker, Cause, Command, Hold, Json, Lock, Object, Remedy, Source};
 use crate::words::list;
 
@@ -36,7 +36,7 @@ impl Rule for Mounts {
     async fn gather(case: Case<'_>, _: &str) -> Self {
         let (pods, volume, is_in_dying_namespace) = tokio::join!(
             storage::pods_using(&case, case.object),
-            storage::volume_of(&case, case.object),
+            stores::store_of(&case, case.object),
             case.is_terminating(case.object.namespace()),
         );
         Self { pods: pods.ok(), volume: volume.ok().flatten(), is_in_dying_namespace }

@@ -2,8 +2,8 @@
 
 use super::claim::retain;
 use crate::diagnose::rule::{Around, Rule};
-use crate::facts::Case;
 use crate::facts::storage::{self, ATTACHER_PREFIX};
+use crate::facts::{Case, stores};
 use crate::model::{Blocker, Cause, Hold, Json, Object, Source};
 
 const STILL_USABLE: &str = "If it was deleted by accident, keep its claim, and get the volume back with --rescue.";
@@ -31,7 +31,7 @@ impl Rule for Binding {
     async fn gather(case: Case<'_>, _: &str) -> Self {
         let volume = case.object;
         let is_bound = volume.text("status.phase") == "Bound";
-        let claim = if is_bound { storage::claim_of(&case, volume).await } else { Ok(None) };
+        let claim = if is_bound { stores::user_of(&case, volume).await } else { Ok(None) };
         let has_attacher = volume.meta.finalizers.iter().any(|name| name.starts_with(ATTACHER_PREFIX));
         let attachments = if has_attacher { Ok(Vec::new()) } else { storage::attachments_of(&case, volume).await };
         let is_claim_gone = matches!(claim, Ok(None));

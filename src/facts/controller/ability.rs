@@ -7,8 +7,8 @@ use super::state::Controller;
 use crate::cluster::Access;
 use crate::facts::evidence::{Fault, denial};
 use crate::facts::{Case, why};
+use crate::mask::is_watch_setting;
 use crate::model::{Advice, Command, Evidence, Json, Object, Source};
-use crate::redact::is_watch_setting;
 use crate::words::list;
 
 /// Either of the last two removes a finalizer.

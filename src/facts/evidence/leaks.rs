@@ -5,26 +5,11 @@ use serde_json::Value;
 use crate::catalog::Entry;
 use crate::facts::managers::{finalizer_manager, is_deployer};
 use crate::facts::storage::DISK_FIELDS;
-use crate::mask::mask;
+use crate::mask::{ID_FIELDS, mask_id};
 use crate::model::{Evidence, Json, Leftover, Object, Source};
 
 const MAX_DEPTH: usize = 3;
 const MAX_LEFTOVERS: usize = 8;
-/// Lower-case names of status fields that hold an identifier in another system.
-const ID_FIELDS: [&str; 12] = [
-    "arn",
-    "selflink",
-    "externalref",
-    "externalid",
-    "externalname",
-    "resourceid",
-    "instanceid",
-    "providerid",
-    "volumehandle",
-    "hostname",
-    "address",
-    "id",
-];
 
 pub fn identify(object: &Object, entry: Option<&Entry>) -> Vec<Leftover> {
     let named = entry.and_then(|entry| entry.leaks.as_deref());
@@ -38,6 +23,7 @@ pub fn identify(object: &Object, entry: Option<&Entry>) -> Vec<Leftover> {
     found.extend(object.items("status.addresses").iter().map(|address| ("address", address.text("value"))));
     found.extend(DISK_FIELDS.map(|path| ("disk", object.text(path))));
     found.push(("snapshot", object.text("status.snapshotHandle")));
+    found.push(("group snapshot", object.text("status.volumeGroupSnapshotHandle")));
     found.push(("machine", object.text("spec.providerID")));
     found.push(("external resource", object.annotation("crossplane.io/external-name").unwrap_or_default()));
     if !object.ty.is_built_in() {
@@ -52,7 +38,7 @@ pub fn identify(object: &Object, entry: Option<&Entry>) -> Vec<Leftover> {
     found.retain(|(_, id)| seen.insert(*id));
     let leftover = |(what, id): (&str, &str)| {
         let what = if what == "external resource" || what == "address" { named.unwrap_or(what) } else { what };
-        Leftover { what: what.into(), id: mask(id) }
+        Leftover { what: what.into(), id: mask_id(id) }
     };
     match (found.is_empty(), named) {
         (true, Some(what)) => {

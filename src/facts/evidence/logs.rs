@@ -28,6 +28,15 @@ pub struct Line {
     pub text: String,
 }
 
+impl Line {
+    fn of(line: &str) -> Self {
+        match line.split_once(' ').and_then(|(time, text)| Some((time.parse().ok()?, text))) {
+            Some((time, text)) => Self { time: Some(time), text: text.into() },
+            None => Self { time: None, text: line.into() },
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Logged {
     pub faults: Vec<Fault>,
@@ -46,15 +55,16 @@ pub async fn read(view: &View<'_>, pod: &Object, container: &str, previous: bool
     let key = format!("{}/{container}/{previous}", pod.uid());
     let lines = view.once(&key, async |view| -> Read<Rc<[Line]>> {
         let log = view.reader.log(pod, container, previous).await?;
-        let line = |line: &str| match line.split_once(' ').and_then(|(time, text)| Some((time.parse().ok()?, text))) {
-            Some((time, text)) => Line { time: Some(time), text: text.into() },
-            None => Line { time: None, text: line.into() },
-        };
-        Ok(log.lines().map(line).collect())
+        Ok(log.lines().map(Line::of).collect())
     });
     (*lines.await).clone().inspect_err(|failure| {
         view.not_checked(format!("get pods/log of {}/{}", pod.namespace(), pod.name()), why(failure))
     })
+}
+
+/// Whether a line, with its time, can matter to an object that it does not name. Juju's agents log their hooks.
+pub fn is_telling(line: &str) -> bool {
+    is_error(&Line::of(line).text) || line.contains("hook")
 }
 
 /// `pods` are the controller's.

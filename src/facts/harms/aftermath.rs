@@ -1,5 +1,7 @@
 //! All that goes, and all that is destroyed, if some objects are deleted.
 
+use std::collections::HashSet;
+
 use k8s_openapi::api::apps::v1::StatefulSet;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Service};
 
@@ -8,8 +10,8 @@ use super::cascade::Cascade;
 use super::tally::Going;
 use crate::cluster::Query;
 use crate::facts::evidence::leaks;
-use crate::facts::storage::{self, SNAPSHOT_GROUP};
-use crate::facts::{Case, View, contents, holdings};
+use crate::facts::stores::StoreKind;
+use crate::facts::{Case, View, contents, holdings, stores};
 use crate::model::{Destroyed, Json, Leftover, Lineage, Object, ObjectRef, ResourceType, is_container};
 
 pub struct Aftermath {
@@ -17,8 +19,17 @@ pub struct Aftermath {
     pub destroys: Vec<Destroyed>,
 }
 
-impl Aftermath {
-    pub async fn of(view: &View<'_>, roots: &[Object]) -> Self {
+/// The objects that go with some roots. The forecast and the rescue both start from it.
+pub struct Walk {
+    pub lineage: Lineage,
+    /// Something that could hold data, or lead to it, could not be read.
+    pub is_blind: bool,
+    disks: Vec<Destroyed>,
+}
+
+impl Walk {
+    /// `disowning` are the UIDs of those whose finalizer `orphan` does not get to do its work.
+    pub async fn from(view: &View<'_>, roots: &[Object], disowning: &HashSet<&str>) -> Self {
         let ids: Vec<ObjectRef> = roots.iter().map(Object::id).collect();
         let scope = Scope::of(&ids, []);
         let mut lineage = Lineage::default();
@@ -31,25 +42,32 @@ impl Aftermath {
                 starts.push(inner.clone());
             }
         }
-        // kubectl's default policy drops the finalizer `orphan`.
-        let disowning = roots.iter().map(Object::uid).collect();
-        let cascade = Cascade::from(view, starts, &disowning, &scope).await;
+        let cascade = Cascade::from(view, starts, disowning, &scope).await;
         view.extend_unchecked(cascade.unchecked().cloned());
         cascade.trace(&mut lineage);
 
-        let mut destroys: Vec<Destroyed> = cascade.going().filter_map(disk).collect();
-        let mut seen = std::collections::HashSet::new();
-        destroys.retain(|it| seen.insert(it.object.uid.clone()));
+        let mut disks: Vec<Destroyed> = cascade.going().filter_map(disk).collect();
+        let mut seen = HashSet::new();
+        disks.retain(|it| seen.insert(it.object.uid.clone()));
         for object in lineage.objects().filter(|it| is_container(it) || lineage.is_root(it.uid())) {
-            destroys.extend(may_hide_claims(view, object).await.then(|| doubtful_disk(object)));
+            disks.extend(may_hide_claims(view, object).await.then(|| doubtful_disk(object)));
         }
+        Self { is_blind: cascade.has_unread_link() || disks.iter().any(|it| it.is_doubtful), lineage, disks }
+    }
+}
+
+impl Aftermath {
+    pub async fn of(view: &View<'_>, roots: &[Object]) -> Self {
+        // kubectl's default policy drops the finalizer `orphan`.
+        let Walk { lineage, disks: mut destroys, .. } =
+            Walk::from(view, roots, &roots.iter().map(Object::uid).collect()).await;
         let may_reach_out = |it: &&Object| it.ty.is::<Service>() || holdings::cleanups(it).next().is_some();
         let ids: Vec<ObjectRef> = lineage.objects().filter(may_reach_out).map(Object::id).collect();
         for object in view.reader.get_all(&ids).await.iter().flatten().flatten() {
             destroys.extend(outside(Case { view, object }).await);
         }
-        let mut seen = std::collections::HashSet::new();
-        destroys.retain(|it| it.what != "snapshot" || seen.insert(it.object.uid.clone()));
+        let mut seen = HashSet::new();
+        destroys.retain(|it| !it.what.ends_with("snapshot") || seen.insert(it.object.uid.clone()));
         Self { lineage, destroys }
     }
 }
@@ -82,7 +100,7 @@ fn disk(going: &Going) -> Option<Destroyed> {
     }
     // A volume that was never claimed is not reclaimed.
     let disk = going.disk.as_ref().filter(|it| it.claim.is_some() || it.volume.at("spec.claimRef").is_object())?;
-    let (id, claim) = (storage::disk_id(&disk.volume).into(), disk.claim.as_ref().map(Object::id));
+    let (id, claim) = (stores::handle(&disk.volume).into(), disk.claim.as_ref().map(Object::id));
     Some(Destroyed { id, claim, is_doubtful: false, ..doubtful_disk(&disk.volume) })
 }
 
@@ -94,8 +112,8 @@ fn doubtful_disk(object: &Object) -> Destroyed {
 /// What its controllers remove outside the cluster.
 async fn outside(case: Case<'_>) -> Vec<Destroyed> {
     let mut object = case.object.clone();
-    if object.ty.is_kind(SNAPSHOT_GROUP, "VolumeSnapshot") {
-        let Ok(Some(content)) = storage::snapshot_content(&case, &object).await else { return Vec::new() };
+    if !object.ty.is_built_in() && StoreKind::of_user(&object.ty).is_some() {
+        let Ok(Some(content)) = stores::store_of(&case, &object).await else { return Vec::new() };
         object = content;
     }
     // A volume's disk goes by its reclaim policy, and other built-in types stand for nothing outside.
@@ -110,7 +128,7 @@ async fn outside(case: Case<'_>) -> Vec<Destroyed> {
         found.push(Leftover { what: "load balancer".into(), id: String::new() });
     }
     let destroyed = |Leftover { what, id }: Leftover| Destroyed {
-        is_data: what == "snapshot",
+        is_data: what.ends_with("snapshot"),
         id: if id.ends_with("if it has one") { String::new() } else { id },
         what,
         object: object.id(),

@@ -101,6 +101,11 @@ impl<'a> Cascade<'a> {
         self.reached.values().flat_map(|it| &it.unchecked)
     }
 
+    pub fn has_unread_link(&self) -> bool {
+        let links = self.reached.values().flat_map(|it| &it.links);
+        links.flat_map(|link| &link.harms).any(|harm| harm.kind == HarmKind::Unread)
+    }
+
     /// Adds each object that goes, below the first object of each link that leads to it.
     pub fn trace(&self, lineage: &mut Lineage) {
         let mut seen: HashSet<LinkId> = HashSet::new();

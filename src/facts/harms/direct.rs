@@ -11,7 +11,7 @@ use crate::facts::contents::{self, CRD_FINALIZER, Contents, NAMESPACE_FINALIZER}
 use crate::facts::host::{self, Host};
 use crate::facts::machine::{self, Machine};
 use crate::facts::storage::{self, CLAIM_PROTECTION, VOLUME_PROTECTION};
-use crate::facts::{Case, pods};
+use crate::facts::{Case, pods, stores};
 use crate::model::{Action, Harm, HarmKind, Json, Leftover, OUT_OF_SERVICE, Object};
 use crate::words::list;
 
@@ -112,7 +112,7 @@ async fn volume(case: Case<'_>, is_unprotected: bool) -> Vec<Harm> {
     let volume = case.object;
     let mut harms = Vec::new();
     let is_bound = is_unprotected && volume.text("status.phase") == "Bound";
-    if is_bound && !matches!(storage::claim_of(&case, volume).await, Ok(None)) {
+    if is_bound && !matches!(stores::user_of(&case, volume).await, Ok(None)) {
         let claim = storage::claim_id(volume).seen_from("");
         let sentence = format!("The claim loses its volume, perhaps while a pod is writing to it: {claim}.");
         harms.push(Harm::new(HarmKind::LosesVolume, sentence));
@@ -135,7 +135,7 @@ async fn volume(case: Case<'_>, is_unprotected: bool) -> Vec<Harm> {
 async fn attachment(case: Case<'_>) -> Harm {
     let (name, node) = (case.object.text("spec.source.persistentVolumeName"), case.object.text("spec.nodeName"));
     let volume = case.get(&storage::volume_id(name)).await.ok().flatten();
-    let disk = volume.as_ref().map(storage::disk_id).filter(|id| !id.is_empty()).unwrap_or(name);
+    let disk = volume.as_ref().map(stores::handle).filter(|id| !id.is_empty()).unwrap_or(name);
     Harm::new(HarmKind::SecondWriter, format!("Check in the storage system that {disk} is detached from node {node}."))
         .leaving(vec![Leftover { what: format!("attachment to node {node} of disk"), id: disk.into() }])
 }

@@ -4,7 +4,7 @@ use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 
 use super::Scope;
 use crate::cluster::Read;
-use crate::facts::{Case, pods, storage};
+use crate::facts::{Case, pods, storage, stores};
 use crate::model::{Affected, Object};
 use crate::words::list;
 
@@ -20,9 +20,9 @@ impl Disk {
     pub async fn of(case: Case<'_>, scope: &Scope) -> Read<Option<Self>> {
         let object = case.object;
         let (volume, claim) = if object.ty.is::<PersistentVolumeClaim>() {
-            (storage::volume_of(&case, object).await?, Some(object.clone()))
+            (stores::store_of(&case, object).await?, Some(object.clone()))
         } else if object.ty.is::<PersistentVolume>() && !object.is_deleting() {
-            (Some(object.clone()), storage::claim_of(&case, object).await?)
+            (Some(object.clone()), stores::user_of(&case, object).await?)
         } else {
             return Ok(None);
         };
@@ -36,7 +36,7 @@ impl Disk {
     }
 
     pub fn affected(&self) -> Affected {
-        let id = storage::disk_id(&self.volume).to_owned();
+        let id = stores::handle(&self.volume).to_owned();
         Affected::Disk { volume: self.volume.id(), claim: self.claim.as_ref().map(Object::id), id }
     }
 }

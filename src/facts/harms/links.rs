@@ -15,7 +15,7 @@ use crate::facts::dependents::{self, Dependents, FOREGROUND, ORPHAN};
 use crate::facts::host::Host;
 use crate::facts::machine::{self, Machine};
 use crate::facts::storage::{self, SNAPSHOT_GROUP};
-use crate::facts::{Case, View, contents, controller, pods};
+use crate::facts::{Case, View, contents, controller, pods, stores};
 use crate::model::{Harm, HarmKind, Json, Object, ObjectRef, ResourceType};
 use crate::words::list;
 
@@ -150,7 +150,7 @@ async fn by_kind(case: Case<'_>, scope: &Scope) -> Vec<Rc<Link>> {
             None => Link::unread(format!("The instances of {object} go too, and could not be listed.")),
         }
     } else if ty.is::<PersistentVolumeClaim>() {
-        let volume = storage::volume_of(&case, object).await.ok().flatten();
+        let volume = stores::store_of(&case, object).await.ok().flatten();
         let is_clone = object.text("spec.dataSource.kind") == ty.kind && object.text("status.phase") != "Bound";
         let source = source_claim(case, if is_clone { object.text("spec.dataSource.name") } else { "" }).await;
         Link::to(volume.filter(|volume| volume.is_deleting() || storage::is_wiped(volume)).into_iter().chain(source))

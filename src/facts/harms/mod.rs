@@ -18,7 +18,7 @@ use super::dependents::Dependents;
 use super::{Case, Survey, View};
 use crate::cluster::FAN_OUT;
 use crate::model::{Affected, Harm, HarmKind, Harms, Intent, Object, Stake};
-pub use aftermath::Aftermath;
+pub use aftermath::{Aftermath, Walk};
 use cascade::Cascade;
 pub use scope::Scope;
 

@@ -5,13 +5,13 @@ use k8s_openapi::api::core::v1::{Namespace, PersistentVolume, PersistentVolumeCl
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 use crate::catalog::{Danger, Entry};
-use crate::facts::Case;
 use crate::facts::contents::{CRD_FINALIZER, NAMESPACE_FINALIZER};
 use crate::facts::dependents::{Dependents, FOREGROUND, ORPHAN};
 use crate::facts::evidence::leaks;
 use crate::facts::job::{Count, TRACKING};
 use crate::facts::storage::{self, ATTACHER_PREFIX, CLAIM_PROTECTION, VOLUME_PROTECTION};
 use crate::facts::users::Guard;
+use crate::facts::{Case, stores};
 use crate::model::{Action, Harm, HarmKind, Leftover, Object};
 use crate::words::list;
 
@@ -98,7 +98,7 @@ fn catalogued(entry: &Entry) -> Harm {
 
 /// A VolumeSnapshot's handle is on its content.
 async fn stored_snapshot(case: Case<'_>) -> Vec<Leftover> {
-    let content = storage::snapshot_content(&case, case.object).await;
+    let content = if case.object.ty.is_built_in() { Ok(None) } else { stores::store_of(&case, case.object).await };
     content.ok().flatten().map(|content| leaks::identify(&content, None)).unwrap_or_default()
 }
 

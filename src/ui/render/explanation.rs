@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 
 use super::advice::advice;
+use super::at_risk::{rescue_command, warning};
 use super::page::{Page, Tone};
-use super::peril::{rescue_command, warning};
 use super::question::Explanation;
 use super::steps;
 use super::style::Style;
 use super::tree::{self, Tree};
-use crate::model::{Blocker, Diagnosis, ObjectRef, Peril, Unchecked, Verdict, group_by, lead};
+use crate::model::{Blocker, DataAtRisk, Diagnosis, ObjectRef, Unchecked, Verdict, group_by, lead};
 use crate::session::Topic;
 use crate::words::{list_up_to, span};
 
@@ -67,10 +67,10 @@ pub fn explanation(style: &Style, topic: &Topic, primers: &mut HashSet<String>) 
     page.blank();
     let (verdict_at, headline) = (page.bytes(), headline(&page, &alike, &objects, home));
     page.write("", "", first.verdict.into(), &format!("{headline}{}", timing(&alike)));
-    let perils: Vec<&Peril> = alike.iter().filter_map(|diagnosis| diagnosis.peril.as_ref()).collect();
-    if !perils.is_empty() && primers.insert(warning(&perils)) {
-        page.write("", "", Tone::Bad, &warning(&perils));
-        page.command("  ", &rescue_command(&perils));
+    let losses: Vec<&DataAtRisk> = alike.iter().filter_map(|diagnosis| diagnosis.at_risk.as_ref()).collect();
+    if !losses.is_empty() && primers.insert(warning(&losses)) {
+        page.write("", "", Tone::Bad, &warning(&losses));
+        page.command("  ", &rescue_command(&losses));
     }
     if !topic.held_up.is_empty() {
         let names = list_up_to(style.at_most(HELD_UP_SHOWN), topic.held_up.iter().map(|it| it.seen_from(home)));
@@ -113,7 +113,7 @@ pub fn explanation(style: &Style, topic: &Topic, primers: &mut HashSet<String>) 
         steps::list(&mut page, &topic.steps, if let [only] = objects[..] { Some(only) } else { None }, home);
         page.blank();
     }
-    let reminder = if perils.is_empty() { "" } else { " If it was a mistake, see --rescue." };
+    let reminder = if losses.is_empty() { "" } else { " If it was a mistake, see --rescue." };
     let headline = Some((first.verdict, headline + reminder));
     Explanation { text: page.finish(), headline, home: home.into(), verdict_at, repairs_at, steps_at }
 }
@@ -127,7 +127,7 @@ fn steps_title(Topic { alike, steps, .. }: &Topic, has_better_way: bool) -> &'st
         (Verdict::Progressing, _) if alike.iter().flat_map(|it| it.all_blockers()).any(|it| it.is_troubled) => {
             "It may still finish. To cut it short:"
         }
-        (Verdict::Progressing, _) if alike.iter().any(|it| it.peril.is_some()) => {
+        (Verdict::Progressing, _) if alike.iter().any(|it| it.at_risk.is_some()) => {
             "If it was meant, wait. To cut it short:"
         }
         (Verdict::Progressing, _) => "Waiting is the best fix. To cut it short:",
@@ -186,7 +186,7 @@ fn section<S: AsRef<str>>(page: &mut Page<'_>, title: &str, lines: IndexSet<S>) 
     }
 }
 
-pub(super) fn unchecked<'a>(page: &mut Page<'_>, entries: impl IntoIterator<Item = &'a Unchecked>) {
+pub fn unchecked<'a>(page: &mut Page<'_>, entries: impl IntoIterator<Item = &'a Unchecked>) {
     let unique: IndexSet<&Unchecked> = entries.into_iter().collect();
     let by_reason = group_by(unique, |entry| &entry.why);
     let line = |same: &Vec<&Unchecked>| {

@@ -11,7 +11,7 @@ use super::report::Report;
 use super::style::Style;
 use super::ticket::name_of;
 use crate::apply::PastRun;
-use crate::model::{Command, Json, group_by};
+use crate::model::{Advice, Command, Json, group_by};
 use crate::printable::printable;
 use crate::words::{count, list_up_to};
 
@@ -65,7 +65,7 @@ fn when(run: &Value) -> String {
 }
 
 /// The commands that restore its copies and undo its repairs.
-fn undo(style: &Style, receipt: &Value, folder: &Path) -> Vec<Value> {
+fn undo(style: &Style, receipt: &Value, folder: &Path, of_rescues: &[Advice]) -> Vec<Value> {
     const REMOVALS: [&str; 5] =
         ["remove-finalizer", "finalize-namespace", "delete", "force-delete", "remove-webhook-configuration"];
     let context = Some(receipt.text("context")).filter(|name| !name.is_empty() && *name != receipt.text("server"));
@@ -86,17 +86,21 @@ fn undo(style: &Style, receipt: &Value, folder: &Path) -> Vec<Value> {
         A Secret comes back without its values.";
     let restore = (!copies.is_empty())
         .then(|| json!({"summary": summary, "commands": Vec::from_iter(copies.iter().map(create))}));
-    repairs.chain(restore).collect()
+    let connected = Style { connection: flags.iter().map(|it| (*it).to_owned()).collect(), ..style.clone() };
+    let of_rescues = of_rescues.iter().map(|it| json!({"summary": it.summary, "commands": Vec::from_iter(it.commands.iter().map(|it| connected.spell(it)))}));
+    repairs.chain(of_rescues).chain(restore).collect()
 }
 
 /// A heading, or none, and its lines, each with whether it is a command.
 type Section = (&'static str, Vec<(String, bool)>);
 
 impl<'a> History<'a> {
-    pub fn of(style: &'a Style, runs: &[PastRun]) -> Self {
+    /// `for_rescues` takes out of a receipt what must not be shown, and says what its rescues have left to do.
+    pub fn of(style: &'a Style, runs: &[PastRun], for_rescues: fn(&mut Value) -> Vec<Advice>) -> Self {
         let entry = |PastRun { folder, receipt }: &PastRun| {
             let mut entry = receipt.clone().unwrap_or_else(|why| json!({"error": why}));
-            entry["undo"] = undo(style, &entry, folder).into();
+            let advice = for_rescues(&mut entry);
+            entry["undo"] = undo(style, &entry, folder, &advice).into();
             entry["run"] = folder.file_name().unwrap_or_default().to_string_lossy().into();
             entry["folder"] = folder.to_string_lossy().into();
             entry
@@ -175,8 +179,9 @@ impl<'a> History<'a> {
             let details = step.texts("price").into_iter().chain(step["reason"].as_str()).map(|it| format!("  {it}"));
             [format!("{}{}: {status}", step.text("summary"), risks.unwrap_or_default())].into_iter().chain(details)
         });
-        let of_rescues = |field: &str| {
-            run.items("rescues").iter().flat_map(|it| it.texts(field)).map(|it| plain(it.into())).collect()
+        let of_rescues = |field: &str, is_verified: bool| {
+            let rescues = run.items("rescues").iter().filter(|it| it.is_true("verified") == is_verified);
+            rescues.flat_map(|it| it.texts(field)).map(|it| plain(it.into())).collect()
         };
         let undo = run.items("undo").iter().flat_map(|advice| {
             [plain(advice.text("summary").into())]
@@ -187,8 +192,10 @@ impl<'a> History<'a> {
             ("", about),
             ("Why", why.map(plain).collect()),
             ("Steps", steps.map(plain).collect()),
-            ("To be kept", of_rescues("kept")),
-            ("Lost", of_rescues("lost")),
+            ("Kept", of_rescues("kept", true)),
+            ("Lost", of_rescues("lost", true)),
+            ("Meant to be kept, and never read back", of_rescues("kept", false)),
+            ("Given up", of_rescues("lost", false)),
             ("Left to check", leftovers(run).into_iter().map(plain).collect()),
             ("To undo", undo.collect()),
         ];

@@ -1,6 +1,7 @@
 //! Turns diagnoses and steps into text, JSON and YAML. Pure: nothing here reads or prints.
 
 mod advice;
+mod at_risk;
 mod closing;
 mod explanation;
 mod forecast;
@@ -9,12 +10,10 @@ mod history;
 mod listing;
 mod markdown;
 mod page;
-mod peril;
 mod progress;
 mod question;
 mod refusal;
 mod report;
-mod rescue;
 mod shell;
 mod steps;
 mod style;
@@ -22,16 +21,17 @@ mod ticket;
 mod tree;
 
 pub use closing::{closing, error};
-pub use explanation::{explanation, heading};
+pub use explanation::{explanation, heading, unchecked};
 pub use forecast::{aside, forecast, forecast_headline};
 pub use gauges::gauges;
 pub use history::History;
 pub use listing::listing;
+pub use page::{Page, Tone};
 pub use progress::{progress, saved};
 pub use question::{Explanation, prompt};
 pub use report::Report;
-pub use rescue::{measures_taken, rescue_closing, rescue_plan, rescue_prompt};
 pub use style::{Shell, Style};
+pub use tree::named;
 
 #[cfg(test)]
 mod tests;

@@ -2,13 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::at_risk::{rescue_command, warning};
 use super::explanation::summary;
 use super::forecast::forecast_json;
-use super::peril::{rescue_command, warning};
-use super::rescue::rescue_json;
 use super::style::Style;
 use super::ticket::ticket;
-use crate::model::{Blocker, Command, Evidence, Forecast, Rescue, Unchecked};
+use crate::model::{Blocker, Command, Evidence, Forecast, Unchecked};
 use crate::plan::{NAMES_IN_SENTENCE, Step, StepJson, commands};
 use crate::printable::printable;
 use crate::session::Item;
@@ -40,11 +39,12 @@ impl Report {
         self
     }
 
-    /// The rescues are those of the first items.
+    /// Sets these fields on the first items.
     #[must_use]
-    pub fn with_rescues(mut self, style: &Style, rescues: &[Rescue]) -> Self {
-        let items = self.0["items"].as_array_mut().into_iter().flatten();
-        items.zip(rescues).for_each(|(item, rescue)| rescue_json(style, rescue, item));
+    pub fn with_fields(mut self, of_items: impl Iterator<Item = Value>) -> Self {
+        for (item, fields) in self.0["items"].as_array_mut().into_iter().flatten().zip(of_items) {
+            fields.as_object().into_iter().flatten().for_each(|(name, value)| item[name] = value.clone());
+        }
         self
     }
 
@@ -125,9 +125,9 @@ fn item_json(style: &Style, item: &Item, json: &mut StepJson) -> Value {
         "unchecked": diagnosis.unchecked,
     });
     entry["blockers"] = diagnosis.blockers.iter().map(|blocker| blocker_json(style, blocker)).collect();
-    if let Some(peril) = &diagnosis.peril {
+    if let Some(at_risk) = &diagnosis.at_risk {
         entry["rescuable"] =
-            json!({"summary": warning(&[peril]), "commands": [style.spell(&rescue_command(&[peril]))]});
+            json!({"summary": warning(&[at_risk]), "commands": [style.spell(&rescue_command(&[at_risk]))]});
     }
     entry["steps"] = steps_json(&item.steps);
     entry["repairs"] = steps_json(&item.repairs);

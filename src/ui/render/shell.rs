@@ -8,8 +8,11 @@ use crate::printable::{escape_unprintable, is_unprintable};
 
 impl Style {
     pub fn spell(&self, command: &Command) -> String {
-        let stages: Vec<Vec<String>> =
-            command.0.split(|word| *word == Word::Pipe).map(|stage| self.arguments(stage)).collect();
+        let mut parts = command.0.split(|word| *word == Word::Redirect);
+        let stages = parts.next().unwrap_or_default().split(|word| *word == Word::Pipe);
+        let stages: Vec<Vec<String>> = stages.map(|stage| self.arguments(stage)).collect();
+        let files = parts.flat_map(|file| self.arguments(file));
+        let redirect: String = files.map(|file| format!(" > {}", quote(self.shell, &file, false))).collect();
         let all = || stages.iter().flatten();
         if self.shell == Shell::Cmd && all().any(|argument| argument.contains(is_unprintable)) {
             return "rem cmd cannot pass one of these values. Use --shell powershell.".into();
@@ -25,7 +28,7 @@ impl Style {
             let words = arguments.iter().map(|argument| quote(self.shell, argument, is_legacy));
             is_converted.then(|| "MSYS_NO_PATHCONV=1".to_owned()).into_iter().chain(words).collect::<Vec<_>>().join(" ")
         };
-        let line = stages.iter().map(spell_stage).collect::<Vec<_>>().join(" | ");
+        let line = stages.iter().map(spell_stage).collect::<Vec<_>>().join(" | ") + &redirect;
         if is_legacy { format!("& {{ $PSNativeCommandArgumentPassing = 'Legacy'; {line} }}") } else { line }
     }
 
@@ -34,7 +37,7 @@ impl Style {
             Word::Text(text) => vec![text.clone()],
             Word::Patch(patch) => vec![flow_yaml(patch)],
             Word::Connection => self.connection.clone(),
-            Word::Pipe => Vec::new(),
+            Word::Pipe | Word::Redirect => Vec::new(),
         };
         words.iter().flat_map(expand).collect()
     }

@@ -75,7 +75,8 @@ fn of_items(page: &mut Markdown, items: &[&Value]) {
         "Left to check",
         item.items("leftovers").iter().map(|it| format!("{} {}", it.text("what"), it.text("id"))),
     );
-    section(page, "To be kept", item.texts("rescue.kept"));
+    let kept = if item.is_true("rescue.verified") { "Kept" } else { "To be kept" };
+    section(page, kept, item.texts("rescue.kept"));
     section(page, "Lost", item.texts("rescue.lost"));
     advice(page, "Next", item.items("rescue.advice"));
     section(page, "Could not check", gaps(item));

@@ -4,10 +4,12 @@ objects:
   - {is: PersistentVolumeClaim data, deleted: 1m, disk: Delete, owners: [StatefulSet gone]}
   - {is: PersistentVolumeClaim logs, spec: {volumeName: logs}}
   - {is: PersistentVolume logs, deleted: 1m, policy: Retain, claim: shop/logs}
+  - {is: PersistentVolumeClaim quiet, disk: Delete}
 expect:
-  pvc data --rescue: progressing; retain pv-data []; release data []; reserve pv-data []; recreate data []; await-binding pv-data []; restore-policy pv-data []
+  pvc data --rescue: progressing; retain pv-data []; release data []; reserve pv-data []; recreate data []; await-binding pv-data []
   pv logs --rescue: progressing; release logs []; recreate logs []; await-binding logs []
-  pvc logs --rescue: not-deleting
+  pvc logs --rescue: progressing; release logs []; recreate logs []; await-binding logs []
+  pvc quiet --rescue: not-deleting
   pvc lgos --rescue: exit 1
   pvc --rescue: exit 2
 says: [loses its owner StatefulSet gone]

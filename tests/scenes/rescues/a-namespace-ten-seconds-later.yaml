@@ -6,7 +6,8 @@ objects:
   - {is: Secret key, data: {password: aHVudGVyMg==}}
 expect:
   ns shop: progressing; force-delete db [leak,interrupt,data-loss]
-  ns shop --rescue: progressing; retain pv-data []; save shop []; release shop []; recreate shop []; await-calm shop []; restore-policy pv-data []
-  pod db --rescue: progressing; save db []
+  ns shop --rescue: progressing; retain pv-data []; save shop []; release shop []; recreate shop []; await-calm shop []
+  pod db --rescue: progressing; retain pv-data []; save db []
+  pvc data --rescue: progressing; retain pv-data []
 says: [destroys the disk of the claim data, kubectl unstick namespace shop --rescue, the values of 1 Secret]
 never: [Waiting is the best, aHVudGVyMg==]

@@ -3,7 +3,7 @@ objects:
     deleted: 1m
     finalizers: [snapshot.storage.kubernetes.io/volumesnapshot-as-source-protection]
     status: {boundVolumeSnapshotContentName: content}
-  - {is: VolumeSnapshotContent.snapshot.storage.k8s.io /content, spec: {deletionPolicy: Delete}}
+  - {is: VolumeSnapshotContent.snapshot.storage.k8s.io /content, spec: {deletionPolicy: Delete}, status: {snapshotHandle: snap-1}}
   - {is: Namespace shop, deleted: 10s}
   - {is: Pod web, node: worker, deleted: 5s}
   - {is: PersistentVolumeClaim web-scratch, disk: Delete, owners: [Pod web]}

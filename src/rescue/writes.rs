@@ -1,63 +1,58 @@
-//! What each measure still needs, given the object as it is now. Each can be taken any number of times.
+//! What each step still needs, given the object as it is now. Each can be taken any number of times.
 
 use http::Method;
-use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
+use k8s_openapi::api::core::v1::PersistentVolumeClaim;
 use serde_json::{Value, json};
 
-use crate::model::{Act, Action, Json, Measure, Object, ObjectRef, Write};
-use crate::plan::request::{Pin, remove, request, test};
-
-pub const RETAIN: &str = "Retain";
+use super::bodies::user_name;
+use super::plan::{Act, RescueStep};
+use crate::facts::stores::{self, RETAIN, StoreKind};
+use crate::model::{Action, Json, Object, ObjectRef, Write};
+use crate::plan::{Pin, remove, request, test};
 
 pub enum Next {
     Nothing,
     /// With whether more may be needed afterwards.
     Write(Write, bool),
     Wait(String),
+    /// Its object is past help, which need not stop the rest.
+    Skip(String),
     Stop(String),
 }
 
-fn policy_field(id: &ObjectRef) -> &'static str {
-    if id.ty.is::<PersistentVolume>() { "persistentVolumeReclaimPolicy" } else { "deletionPolicy" }
+pub fn set_policy(store: &ObjectRef, policy: &str) -> Value {
+    set(&format!("/spec/{}", StoreKind::of_store(&store.ty).map_or("", |kind| kind.policy)), policy)
 }
 
-pub fn policy_of(store: &Object) -> &str {
-    store.at("spec").text(policy_field(&store.id()))
+/// `user` names the claim.
+pub fn reserve(old_claim: &str, user: Value) -> Vec<Value> {
+    vec![test("/spec/claimRef/uid", old_claim), set("/spec/claimRef", user)]
 }
 
 pub fn creation(id: &ObjectRef, body: Value) -> Write {
     Write { object: id.clone(), method: Method::POST, path: id.ty.path(&id.namespace), body }
 }
 
-pub(super) fn set(path: &str, value: impl Into<Value>) -> Value {
+pub fn set(path: &str, value: impl Into<Value>) -> Value {
     json!({"op": "add", "path": path, "value": value.into()})
 }
 
-/// The JSON Patch of a measure that is one, but for the test of the UID.
-pub(super) fn operations(act: &Act, object: &Object) -> Vec<Value> {
-    let policy = format!("/spec/{}", policy_field(&object.id()));
+/// The JSON Patch of a step that is one, but for the test of the UID.
+pub fn operations(act: &Act, object: &Object) -> Vec<Value> {
     match act {
-        Act::Retain { .. } => vec![set(&policy, RETAIN)],
-        Act::RestorePolicy { policy: former } => {
-            let is_bound = object.ty.is::<PersistentVolume>().then(|| test("/status/phase", "Bound"));
-            is_bound.into_iter().chain([set(&policy, former.as_str())]).collect()
-        }
+        Act::Retain { .. } => vec![set_policy(&object.id(), RETAIN)],
         Act::Detach { owner } => {
             let found = object.meta.owner_references.iter().position(|it| it.uid == *owner);
             let path = found.map(|position| format!("/metadata/ownerReferences/{position}"));
             path.iter().flat_map(|path| [test(format!("{path}/uid"), owner), remove(path.clone())]).collect()
         }
-        Act::Reserve { claim } => {
-            let old = object.at("spec.claimRef");
-            let by_name = json!({"namespace": old["namespace"], "name": old["name"]});
-            vec![test("/spec/claimRef/uid", claim), set("/spec/claimRef", by_name)]
-        }
+        Act::Reserve { claim } => reserve(claim, user_name(object)),
         _ => Vec::new(),
     }
 }
 
 /// The releases that the object still needs, in order.
-pub(super) fn releases(object: &Object) -> Vec<Action> {
+pub fn releases(object: &Object) -> Vec<Action> {
     let in_spec: Vec<String> = object.texts("spec.finalizers").into_iter().map(Into::into).collect();
     let all = [Action::RemoveFinalizers(object.meta.finalizers.clone()), Action::Finalize(in_spec)];
     all.into_iter().filter(|action| !action.finalizers().is_empty()).collect()
@@ -68,13 +63,13 @@ fn patch(object: &Object, operations: Vec<Value>) -> Next {
     Next::Write(Write { object: object.id(), method: Method::PATCH, path: object.id().path(), body }, false)
 }
 
-/// For the measures that write. `now` is whatever has the object's name.
-pub fn next(Measure { act, object: id, .. }: &Measure, now: Option<&Object>) -> Next {
+/// For the steps that write. `now` is whatever has the object's name.
+pub fn next(RescueStep { act, object: id, .. }: &RescueStep, now: Option<&Object>) -> Next {
     let same = now.filter(|it| it.uid() == id.uid);
     match (act, same, now) {
-        (Act::Retain { .. }, Some(store), _) if policy_of(store) == RETAIN => Next::Nothing,
+        (Act::Retain { .. }, Some(store), _) if stores::policy(store) == RETAIN => Next::Nothing,
         (Act::Detach { .. }, Some(object), _) if object.is_deleting() => {
-            Next::Stop(format!("{id} is being deleted already"))
+            Next::Skip(format!("{id} is being deleted already"))
         }
         (Act::Detach { .. }, Some(object), _) if operations(act, object).is_empty() => Next::Nothing,
         (Act::Reserve { claim }, Some(volume), _) if volume.text("spec.claimRef.uid") != claim => Next::Nothing,
@@ -93,13 +88,8 @@ pub fn next(Measure { act, object: id, .. }: &Measure, now: Option<&Object>) -> 
         (Act::Recreate { .. }, Some(_), _) => Next::Wait(format!("the old {id} has not gone")),
         (Act::Recreate { body }, None, None) => Next::Write(creation(id, body.clone()), false),
         (Act::Recreate { body }, None, Some(other)) => adopt(other, body),
-        (Act::RestorePolicy { policy }, _, Some(store)) if policy_of(store) == policy => Next::Nothing,
-        (Act::RestorePolicy { .. }, _, Some(store)) => {
-            // The binding was read back from this very state.
-            let pin = set("/metadata/resourceVersion", store.meta.resource_version.as_str());
-            patch(store, operations(act, store).into_iter().chain([pin]).collect())
-        }
-        _ => Next::Stop(format!("{id} is gone")),
+        (Act::Retain { .. } | Act::Detach { .. } | Act::Orphan, None, _) => Next::Skip(format!("{id} has gone")),
+        _ => Next::Stop(format!("{id} has gone")),
     }
 }
 

@@ -13,7 +13,21 @@ pub fn pattern(source: &str) -> Regex {
 
 /// Secrets that give themselves away: lower-case text that must be present, which spares most lines the slower
 /// pattern, and the pattern. Its group 1 is what precedes the secret, and group 2 what follows.
-static SHAPES: [(&[&str], LazyLock<Regex>); 7] = [
+static SHAPES: [(&[&str], LazyLock<Regex>); 10] = [
+    (
+        &["password", "identified"],
+        LazyLock::new(|| {
+            pattern(r#"(\b(?:PASSWORD|password|(?i:identified (?:with \w+ )?by)) E?\\?')(?:[^']|'')+(')"#)
+        }),
+    ),
+    (
+        &["mysql", "mariadb"],
+        LazyLock::new(|| pattern(r#"(\b(?:mysql|mariadb)[\w-]* (?:[^|;]* )?-p)(?:'[^']*'|[^\s"]+)()"#)),
+    ),
+    (
+        &["hook"],
+        LazyLock::new(|| pattern(r#"(://(?:hooks\.[^/\s]+/|[^\s"]+/(?:api/webhooks|webhookb2)/))[^\s"\\]+()"#)),
+    ),
     (&["@tcp(", "@unix("], LazyLock::new(|| pattern(r"(\b\w+:)[^\s:]+(@(?:tcp|unix)\()"))),
     (
         &["--", "authorization"],
@@ -47,11 +61,11 @@ static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let words = "passw(?:or)?d|pwd|passphrase|secret|token|credentials?|authorization|signature";
     let value = r#"\\"[^\\]*\\"|"[^"]*"|'[^']*'|[^\s,;&"']+"#;
     pattern(&format!(
-        r#"(?i)({words}|\bsig|(?:api|access|account|private|secret)[_-]?key)(\\?["']?\s?[=:]\s*)({value})"#
+        r#"(?i)({words}|\bsig|[_-]pass|(?:api|access|account|private|secret|encryption|master|signing)[_-]?key)(\\?["']?\s?[=:]\s*)({value})"#
     ))
 });
 
-pub fn mask(text: &str) -> String {
+pub fn hide(text: &str) -> String {
     let lower = text.to_lowercase();
     let has_any = |needles: &[&str]| needles.iter().any(|needle| lower.contains(needle));
     let mut text = text.to_owned();
@@ -75,7 +89,7 @@ pub fn mask(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::mask;
+    use super::hide;
 
     #[test]
     fn hides_credentials() {
@@ -83,6 +97,11 @@ mod tests {
             "dial postgres://app:hunter2@db:5432/x",
             "password=hunter2 user=x",
             "password: hunter",
+            "DB_PASS=hunter2",
+            "ALTER USER app PASSWORD 'hunter 2'",
+            "CREATE USER app IDENTIFIED BY 'hunter''2'",
+            "exec mysql -u root -phunter2 shop",
+            "Post https://hooks.chat.test/services/T0/hunter2: 403",
             "Authorization: Token hunter2",
             "dial root:hunter2@tcp(db:3306)/x",
             "ran psql --password hunter2 -h db",
@@ -94,7 +113,7 @@ mod tests {
             "jwt eyJhunter2abcdef.abc.def end",
             "-----BEGIN RSA PRIVATE KEY-----\nhunter2",
         ] {
-            let masked = mask(line);
+            let masked = hide(line);
             assert!(!masked.contains("hunter") && masked.contains("[masked]"), "{masked}");
         }
     }
@@ -107,7 +126,7 @@ mod tests {
             r#"Code="LinkedAuthorizationFailed" Message="The client"#,
             "basic validation failed at https://example.com:443/a",
         ] {
-            assert_eq!(mask(line), line);
+            assert_eq!(hide(line), line);
         }
     }
 }

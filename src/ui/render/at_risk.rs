@@ -1,17 +1,17 @@
 //! The warning that a deletion under way is about to destroy data.
 
-use crate::model::{Command, Peril, group_by};
+use crate::model::{Command, DataAtRisk, group_by};
 use crate::words::list_up_to;
 
 const NAMES_IN_COMMAND: usize = 20;
 
-pub fn warning(perils: &[&Peril]) -> String {
-    let losses = list_up_to(2, group_by(perils, |it| &it.object.uid).iter().map(|same| &same[0].loss));
-    format!("When it finishes, this deletion destroys {losses}. If it was a mistake, that can still be saved:")
+pub fn warning(losses: &[&DataAtRisk]) -> String {
+    let named = list_up_to(2, group_by(losses, |it| &it.object.uid).iter().map(|same| &same[0].loss));
+    format!("When it finishes, this deletion destroys {named}. If it was a mistake, that can still be saved:")
 }
 
-pub fn rescue_command(perils: &[&Peril]) -> Command {
-    let objects: Vec<_> = group_by(perils, |it| &it.object.uid).iter().map(|same| &same[0].object).collect();
+pub fn rescue_command(losses: &[&DataAtRisk]) -> Command {
+    let objects: Vec<_> = group_by(losses, |it| &it.object.uid).iter().map(|same| &same[0].object).collect();
     let (first, start) = (objects[0], Command::new(["kubectl", "unstick"]));
     let is_one_place = objects.iter().all(|it| it.namespace == first.namespace);
     let command = match objects[..] {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{ObjectRef, ResourceType};
+use crate::model::{ObjectRef, ResourceType};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -30,3 +30,7 @@ pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectR
     let ty = ResourceType { group, version, kind, plural: resource, namespaced, ..ResourceType::default() };
     Ok(ObjectRef { ty: Rc::new(ty), namespace, name, uid })
 }
+
+/// The same, for a list of them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct StoredRef(#[serde(with = "self")] pub ObjectRef);

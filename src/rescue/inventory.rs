@@ -1,0 +1,169 @@
+//! All that the deletions which doom a target will take, by the walk that the forecast uses.
+
+use std::collections::HashSet;
+
+use futures::future::join_all;
+use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod};
+
+use super::doom::{Deletion, Doom, Fate, going_owners};
+use super::target::Target;
+use crate::cluster::Query;
+use crate::facts::dependents::{Dependents, ORPHAN};
+use crate::facts::harms::Walk;
+use crate::facts::stores::{self, StoreKind};
+use crate::facts::{View, pods};
+use crate::model::{Object, ObjectRef, ResourceType, is_container, unique};
+
+pub struct RescueInventory {
+    pub target: Target,
+    /// Of the target or, where that stays, of the data below it.
+    pub doom: Doom,
+    /// Nothing takes the target itself.
+    pub is_bystander: bool,
+    /// What goes with the target, which is among them. Often only their metadata.
+    pub going: Vec<Object>,
+    /// Of the target and of those.
+    pub stores: Vec<Object>,
+    /// Those that the same deletions take elsewhere.
+    pub other_stores: Vec<Object>,
+    /// Some stores may not have been seen.
+    pub is_blind: bool,
+    /// The UIDs of the target's owners that are gone or going.
+    pub going_owners: HashSet<String>,
+}
+
+#[derive(Default)]
+struct Reach {
+    objects: Vec<Object>,
+    stores: Vec<Object>,
+    is_blind: bool,
+    /// Of a set that was scaled down: one for each claim that it takes.
+    scalings: Vec<Deletion>,
+}
+
+impl RescueInventory {
+    pub async fn of(view: &View<'_>, mut target: Target) -> Self {
+        if target.user.is_some() {
+            target.is_blind |= target.add_former_stores(view).await.is_err();
+        }
+        let mut doom = target.doom(view).await;
+        let mut roots: Vec<Object> = target.halves().cloned().collect();
+        let is_namespace = target.id.ty.is::<Namespace>();
+        // Its contents may go at any moment, so they are read before anything that takes longer.
+        if is_namespace && (target.object.is_none() || doom.fate != Fate::Stays) {
+            let scan = view.reader.contents(&target.id.name).await;
+            view.is_complete(&scan, &target.id.name);
+            let contents = view.all_whole(&scan.objects).await;
+            if target.object.is_none() && !contents.is_empty() {
+                (doom.fate, roots) = (Fate::Goes, contents);
+            }
+        }
+        let is_bystander = doom.fate == Fate::Stays;
+        let mut own = reach(view, roots).await;
+        if is_bystander {
+            (doom, own) = doomed_below(view, own, std::mem::take(&mut target.stores)).await;
+        } else {
+            let claims = own.objects.iter().filter(|it| it.ty.is::<PersistentVolumeClaim>());
+            let scalings =
+                join_all(claims.map(|it| Doom::of(view, it))).await.into_iter().flat_map(|it| it.inescapable);
+            doom.deletions.extend(scalings.filter(Deletion::is_scaling));
+        }
+
+        let is_another =
+            |it: &&Deletion| !matches!(it, Deletion::Of(it) if own.objects.iter().any(|own| own.uid() == it.uid()));
+        let wider = join_all(doom.deletions.iter().filter(is_another).map(|it| reach_of(view, it))).await;
+        doom.deletions.extend(wider.iter().flat_map(|it| it.scalings.iter().cloned()));
+        let owners = join_all(target.halves().map(|it| going_owners(view, it))).await;
+        Self {
+            is_blind: target.is_blind || own.is_blind || wider.iter().any(|it| it.is_blind),
+            stores: unique(target.stores.iter().cloned().chain(own.stores)),
+            other_stores: unique(wider.iter().flat_map(|it| it.stores.iter().cloned())),
+            going: own.objects,
+            going_owners: owners.into_iter().flatten().collect(),
+            target,
+            doom,
+            is_bystander,
+        }
+    }
+}
+
+/// Many targets can share one deletion.
+async fn reach_of(view: &View<'_>, deletion: &Deletion) -> std::rc::Rc<Reach> {
+    match deletion {
+        Deletion::Of(object) => {
+            let work_out = async |view: &View<'_>| {
+                let (read, found) = tokio::join!(view.whole(object), reach(view, vec![object.clone()]));
+                let Target { stores, is_blind, .. } = Target::of(view, &object.id(), read.ok().flatten()).await;
+                Reach { stores: [stores, found.stores].concat(), is_blind: is_blind || found.is_blind, ..found }
+            };
+            view.once(object.uid(), work_out).await
+        }
+        Deletion::ScaleDown { set, .. } => {
+            let work_out =
+                async |view: &View<'_>| doomed_below(view, reach(view, vec![set.clone()]).await, Vec::new()).await.1;
+            view.once(&format!("scaled|{}", set.uid()), work_out).await
+        }
+    }
+}
+
+async fn reach(view: &View<'_>, mut roots: Vec<Object>) -> Reach {
+    loop {
+        let Walk { lineage, is_blind, .. } = Walk::from(view, &roots, &HashSet::new()).await;
+        // The walk is about what one more deletion would add. Here, what is going for other reasons counts too.
+        let owners = lineage.objects().filter(|it| !it.has_finalizer(ORPHAN));
+        let owned = join_all(owners.map(|it| Box::pin(Dependents::to_price(view, it)))).await;
+        let others = unique(owned.into_iter().flat_map(|it| it.objects).filter(|it| !lineage.has(it)));
+        let dooms = join_all(others.iter().map(|it| Doom::of(view, it))).await;
+        let doomed = others.into_iter().zip(dooms).filter(|(_, doom)| doom.fate != Fate::Stays).map(|(it, _)| it);
+        let emptying = lineage.objects().filter(|it| is_container(it) && !lineage.is_root(it.uid())).cloned();
+        let further: Vec<Object> = doomed.chain(emptying).collect();
+        if further.is_empty() {
+            let objects: Vec<Object> = lineage.objects().cloned().collect();
+            let (stores, is_unread) = stores_among(view, &objects).await;
+            let is_blind = is_blind || is_unread || may_own_unseen_claims(view, &roots).await;
+            return Reach { objects, stores, is_blind, scalings: Vec::new() };
+        }
+        roots.extend(further);
+    }
+}
+
+async fn may_own_unseen_claims(view: &View<'_>, roots: &[Object]) -> bool {
+    let (ty, query) = (ResourceType::of::<PersistentVolumeClaim>(), Query::default().metadata().at_most(1));
+    let may_own = |it: &Object| !it.ty.namespaced && StoreKind::of_store(&it.ty).is_none();
+    roots.iter().any(may_own) && view.list(&ty, &query).await.is_err()
+}
+
+/// The stores among these objects and of the users among them, and whether any could not be read.
+async fn stores_among(view: &View<'_>, objects: &[Object]) -> (Vec<Object>, bool) {
+    let is_storage = |it: &&Object| StoreKind::of_user(&it.ty).or(StoreKind::of_store(&it.ty)).is_some();
+    let (whole, unread): (Vec<Object>, Vec<Object>) =
+        view.all_whole(objects.iter().filter(is_storage)).await.into_iter().partition(Object::is_whole);
+    let (users, own): (Vec<Object>, Vec<Object>) =
+        whole.into_iter().partition(|it| StoreKind::of_user(&it.ty).is_some());
+    let read = join_all(users.iter().map(|user| stores::store_of(view, user))).await;
+    let is_unread = !unread.is_empty() || read.iter().any(Result::is_err);
+    (unique(read.into_iter().flatten().flatten().chain(own)), is_unread)
+}
+
+/// Of the data that lies below an object which stays, or that its pods mount, what a deletion will take all the same.
+async fn doomed_below(view: &View<'_>, below: Reach, near: Vec<Object>) -> (Doom, Reach) {
+    let ty = ResourceType::of::<PersistentVolumeClaim>();
+    let pods = view.all_whole(below.objects.iter().filter(|it| it.ty.is::<Pod>())).await;
+    let mounted =
+        pods.iter().flat_map(|pod| pods::claim_names(pod).map(|name| ObjectRef::new(&ty, pod.namespace(), &name)));
+    let claims = join_all(mounted.map(async |id| view.get(&id).await)).await;
+    let is_unread = claims.iter().any(Result::is_err);
+    let (mounted, is_blind) = stores_among(view, &Vec::from_iter(claims.into_iter().flatten().flatten())).await;
+    let judged = unique([below.stores, mounted, near].concat()).into_iter().map(async |store| {
+        let target = Target::of(view, &store.id(), Some(store.clone())).await;
+        let is_safe = target.has_lost_its_user() && stores::policy(&store) == stores::RETAIN;
+        (if is_safe { Doom::default() } else { target.doom(view).await }, store)
+    });
+    let (mut doom, mut stores) = (Doom::default(), Vec::new());
+    for (own, store) in join_all(judged).await.into_iter().filter(|(own, _)| own.fate != Fate::Stays) {
+        doom.join(Doom { links: Vec::new(), ..own });
+        stores.push(store);
+    }
+    let scalings = doom.deletions.iter().filter(|it| it.is_scaling()).cloned().collect();
+    (doom, Reach { objects: Vec::new(), stores, is_blind: below.is_blind || is_blind || is_unread, scalings })
+}

@@ -1,0 +1,29 @@
+//! Keeps what a deletion under way would destroy, and brings back what can come back. `run.rs` has its course.
+
+mod apply;
+mod bodies;
+mod checkpoint;
+mod commands;
+mod doom;
+mod hazards;
+mod inventory;
+mod namespace;
+mod plan;
+mod rebuild;
+mod receipt;
+mod rehearse;
+mod report;
+mod resume;
+mod route;
+mod run;
+mod screen;
+mod stored;
+mod target;
+mod verify;
+mod way_back;
+mod writes;
+
+pub use apply::Rescuer;
+pub use receipt::for_history;
+pub use report::{closing, report_fields};
+pub use run::{Rescued, Selection};

@@ -1,0 +1,250 @@
+//! The course of a rescue: retain what is nearest, retain the rest, plan or resume, ask once, apply, and read back.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use futures::future::join_all;
+use indexmap::IndexMap;
+
+use super::apply::Rescuer;
+use super::doom::Fate;
+use super::inventory::RescueInventory;
+use super::plan::Rescue;
+use super::resume::{Earlier, is_about};
+use super::target::Target;
+use super::verify::Ending;
+use super::{receipt, rehearse, route, screen};
+use crate::apply::Backup;
+use crate::error::{Error, Result};
+use crate::facts::stores::{self, KINDS, RETAIN};
+use crate::facts::{Purpose, Survey, View};
+use crate::model::{ObjectRef, Outcome, ResourceType, Unchecked, is_container};
+use crate::session::DryRun;
+
+/// A controller that had begun to destroy a store gets this long to show it.
+const SETTLING: Duration = Duration::from_secs(5);
+
+/// What `--all` or a selector is about. That can include objects which no longer exist to be selected.
+pub struct Selection<'a> {
+    pub types: &'a [Rc<ResourceType>],
+    /// None for all of them.
+    pub namespace: Option<&'a str>,
+    /// It asks for no label and no field.
+    pub is_all: bool,
+}
+
+impl Selection<'_> {
+    fn has_kind(&self, group: &str, kind: &str) -> bool {
+        self.types.iter().any(|ty| ty.is_kind(group, kind))
+    }
+
+    fn has(&self, id: &ObjectRef) -> bool {
+        self.has_kind(&id.ty.group, &id.ty.kind)
+            && self.namespace.is_none_or(|name| ["", name].contains(&&*id.namespace))
+    }
+}
+
+#[derive(Default)]
+pub struct Rescued {
+    pub rescues: Vec<Rescue>,
+    /// One for each rescue, unless nothing was to be written.
+    pub endings: Vec<Ending>,
+    /// The targets that no deletion takes, and those that have gone without a trace.
+    pub live: Vec<ObjectRef>,
+    pub missing: Vec<ObjectRef>,
+    /// What could not be read about those.
+    pub unchecked: Vec<Unchecked>,
+    /// Why the plan was not applied.
+    pub refusal: Option<Outcome>,
+    pub error: Option<Error>,
+    pub backup: Option<PathBuf>,
+}
+
+impl Rescued {
+    pub fn outcome(&self, position: usize) -> Outcome {
+        self.refusal.or(self.endings.get(position).map(Ending::outcome)).unwrap_or(Outcome::Failed)
+    }
+}
+
+impl Rescuer<'_> {
+    /// At a terminal, `--rescue` is itself the consent to retain.
+    fn may_write(&self) -> bool {
+        self.session.options.dry_run == DryRun::None && (self.session.options.yes || self.terminal.can_ask())
+    }
+
+    pub async fn run(&self, ids: &[ObjectRef], selection: Option<Selection<'_>>) -> Result<Rescued> {
+        let (session, mut done, mut backup) = (self.session, Rescued::default(), self.session.backup());
+        let planned = session.interrupt.unless_raised(self.plan(ids, selection, &mut done, &mut backup)).await;
+        let planned_at = Instant::now();
+        match planned {
+            Some(Err(error)) if backup.folder().is_none() => return Err(error),
+            Some(Err(error)) => done.error = Some(error),
+            Some(Ok(())) if done.rescues.is_empty() => return Ok(done),
+            Some(Ok(())) => done.refusal = self.consent(&done.rescues).await,
+            None => done.refusal = Some(Outcome::Interrupted),
+        }
+        if done.refusal.is_none() && done.error.is_none() {
+            done.error = self.apply(&mut done.rescues, &mut backup).await.err();
+        } else if backup.folder().is_none() {
+            return Ok(done);
+        }
+
+        if done.rescues.iter().flat_map(|it| &it.stores).any(|it| it.was_exposed) {
+            let _busy = self.terminal.waiting("Watching whether a wipe had begun");
+            session.interrupt.unless_raised(tokio::time::sleep(SETTLING.saturating_sub(planned_at.elapsed()))).await;
+        }
+        let reader = session.reader.afresh();
+        let survey = session.survey(&reader, Purpose::DryRun);
+        let reads = join_all(done.rescues.iter_mut().map(|it| Box::pin(Ending::read(&survey, it))));
+        done.endings = session.interrupt.with_grace(reads).await.unwrap_or_default();
+        if backup.folder().is_some() {
+            receipt::write(&mut backup, &done.rescues, &done.endings)
+                .unwrap_or_else(|error| self.terminal.warn(&error.message));
+        }
+        Ok(Rescued { backup: backup.folder().map(Into::into), ..done })
+    }
+
+    /// Shows the plan. Returns why it is not to be applied.
+    async fn consent(&self, rescues: &[Rescue]) -> Option<Outcome> {
+        let (options, is_dry_run) = (self.session.options, self.session.options.dry_run != DryRun::None);
+        let has_steps = rescues.iter().any(|it| it.due().next().is_some());
+        if has_steps || is_dry_run {
+            let will_ask = self.session.will_ask() && !is_dry_run;
+            self.terminal.explain(&screen::plan(self.style, rescues, is_dry_run), will_ask);
+        }
+        match () {
+            () if is_dry_run => Some(Outcome::Explained),
+            () if options.yes || !has_steps => None,
+            () if !self.terminal.can_ask() => Some(Outcome::NoTerminal),
+            () => match self.terminal.ask(screen::prompt(self.style, rescues, self.session.context)).await {
+                Some(answer) => (!["y", "yes"].contains(&answer.to_lowercase().as_str())).then_some(Outcome::Declined),
+                None => Some(Outcome::Interrupted),
+            },
+        }
+    }
+
+    async fn plan(
+        &self,
+        ids: &[ObjectRef],
+        selection: Option<Selection<'_>>,
+        done: &mut Rescued,
+        backup: &mut Backup,
+    ) -> Result<()> {
+        let session = self.session;
+        // Someone will act on it, so even a dry run searches as widely as a run that writes.
+        let survey = session.survey(session.reader, Purpose::Release);
+        let retain = async |rescues: &mut [Rescue], backup: &mut Backup| {
+            if self.may_write() { self.protect(rescues, backup).await } else { Ok(()) }
+        };
+
+        let (view, mut ids) = (View::new(&survey), ids.to_vec());
+        if let Some(selection) = selection.as_ref().filter(|it| it.is_all) {
+            ids.extend(lost_users(&view, selection).await);
+        }
+        done.unchecked = view.into_unchecked();
+        let (views, targets): (Vec<View<'_>>, Vec<Target>) =
+            self.targets(&survey, &ids, selection.is_some()).await?.into_iter().unzip();
+        let are_doomed = join_all(targets.iter().zip(&views).map(|(it, view)| Box::pin(it.is_doomed(view)))).await;
+        for (target, is_doomed) in targets.iter().zip(are_doomed) {
+            done.rescues.push(Rescue::of(target.id.clone()));
+            done.rescues.last_mut().into_iter().filter(|_| is_doomed).for_each(|it| it.cover(&target.stores));
+        }
+        retain(&mut done.rescues, backup).await?;
+
+        let busy = self.terminal.spinner("Looking at the cluster");
+        let inventories =
+            join_all(targets.into_iter().zip(&views).map(|(it, view)| Box::pin(RescueInventory::of(view, it))));
+        let (inventories, earlier) = tokio::join!(inventories, Earlier::read(session));
+        drop(busy);
+        backup.describe("cluster", earlier.cluster.as_str().into());
+        done.rescues.iter_mut().zip(&inventories).for_each(|(rescue, it)| rescue.cover(&it.stores));
+        let mut covered: HashSet<String> =
+            done.rescues.iter().flat_map(|it| &it.stores).map(|it| it.object.uid.clone()).collect();
+        for (rescue, inventory) in done.rescues.iter_mut().zip(&inventories) {
+            rescue.cover(inventory.other_stores.iter().filter(|it| covered.insert(it.uid().to_owned())));
+        }
+        retain(&mut done.rescues, backup).await?;
+
+        let _busy = self.terminal.spinner("Looking at the cluster");
+        let mut kept: Vec<Rescue> = Vec::new();
+        for ((mut rescue, inventory), view) in done.rescues.clone().into_iter().zip(&inventories).zip(views) {
+            let id = &inventory.target.id;
+            let is_safe = inventory.doom.fate == Fate::Stays;
+            if kept.iter().any(|it| it.is_resumed && is_about(it, id)) {
+            } else if let Some(resumed) = earlier.resume(session.reader, id).await {
+                kept.push(resumed.after(rescue));
+            } else if is_safe && inventory.target.object.is_none() {
+                done.missing.push(id.clone());
+                done.unchecked.extend(view.into_unchecked().into_iter().filter(|_| inventory.is_blind));
+            } else if is_safe && !inventory.is_blind {
+                done.live.extend(selection.is_none().then(|| id.clone()));
+            } else {
+                Box::pin(route::complete(&view, &mut rescue, inventory)).await;
+                kept.push(Rescue { unchecked: view.into_unchecked(), ..rescue });
+            }
+        }
+        for id in earlier.targets().filter(|id| selection.as_ref().is_some_and(|it| it.has(id))) {
+            if !kept.iter().any(|it| it.target.has_name_of(id) || is_about(it, id)) {
+                kept.extend(earlier.resume(session.reader, id).await);
+            }
+        }
+        kept.iter_mut().for_each(|it| earlier.inform(it));
+        done.rescues = kept;
+        let untried = done
+            .rescues
+            .iter_mut()
+            .filter(|it| !it.is_resumed && it.obstacle.is_none() && session.options.dry_run != DryRun::Client);
+        join_all(untried.map(async |it| it.obstacle = rehearse::obstacle(self.channel(), it).await)).await;
+        Ok(())
+    }
+
+    /// Each with the account of what could not be read for it. Those that another's rescue includes are left out.
+    async fn targets<'s>(
+        &self,
+        survey: &'s Survey<'s>,
+        ids: &[ObjectRef],
+        are_selected: bool,
+    ) -> Result<Vec<(View<'s>, Target)>> {
+        let reads = ids.iter().zip(survey.reader.get_all(ids).await).map(|(id, read)| {
+            read.map(|object| (id, object))
+                .map_err(|why| why.into_error(&format!("get {}", id.seen_from("")), self.session.server))
+        });
+        let mut found = reads.collect::<Result<Vec<_>>>()?;
+        let dying = found.iter().flat_map(|(_, object)| object).filter(|it| is_container(it) && it.is_deleting());
+        let containers: HashSet<String> = dying.map(|it| it.name().into()).collect();
+        found.retain(|(id, object)| {
+            object.is_none() || !containers.contains(&id.namespace) && !containers.contains(&id.ty.qualified())
+        });
+        let targets = found.into_iter().map(async |(id, object)| {
+            let view = View::new(survey);
+            let target = Box::pin(Target::of(&view, id, object)).await;
+            (view, target)
+        });
+        let mut unique: IndexMap<String, (View<'s>, Target)> = IndexMap::new();
+        for (view, target) in join_all(targets).await {
+            // Only by its name is a volume that was released and retained long ago given a claim again.
+            let is_at_rest = target.has_lost_its_user()
+                && target.stores.iter().all(|it| stores::policy(it) == RETAIN && !it.is_deleting());
+            if !(are_selected && is_at_rest) {
+                unique
+                    .entry(target.store.as_ref().map_or_else(|| target.id.path(), |it| it.id().path()))
+                    .or_insert((view, target));
+            }
+        }
+        Ok(unique.into_values().collect())
+    }
+}
+
+/// The selected claims and snapshots that have gone, and whose stores are about to be destroyed.
+async fn lost_users(view: &View<'_>, selection: &Selection<'_>) -> Vec<ObjectRef> {
+    let lists =
+        join_all(KINDS.iter().filter(|it| selection.has_kind(it.group, it.user)).map(|kind| kind.all(view))).await;
+    let exposed = lists
+        .iter()
+        .flatten()
+        .flat_map(|all| all.iter())
+        .filter(|it| stores::is_released(it) && stores::policy(it) != RETAIN);
+    exposed.filter_map(|it| stores::user_id(view, it)).filter(|id| selection.has(id)).collect()
+}

@@ -1,0 +1,187 @@
+//! Reads back what a rescue has kept. Only this file can make an `Ending`, and only an `Ending` can say "rescued".
+
+use futures::future::join_all;
+use indexmap::IndexSet;
+use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim};
+use serde_json::{Value, json};
+
+use super::doom::{Doom, Fate};
+use super::plan::{Act, Rescue, RescueStep, Store};
+use crate::facts::stores::{self, RETAIN};
+use crate::facts::{Survey, View};
+use crate::model::{Json, Object, ObjectRef, Outcome, Status, group_by};
+use crate::words::{capitalize, count, list_up_to};
+
+pub struct Ending {
+    kept: Vec<(String, Option<ObjectRef>)>,
+    lost: Vec<String>,
+    setback: Option<String>,
+}
+
+enum Found {
+    /// With the object that shows it, if that stays.
+    Kept(String, Option<ObjectRef>),
+    /// Or not known to be kept.
+    Lost(String),
+}
+
+impl Ending {
+    /// `survey` must not have read anything yet. The stores learn which of them have gone.
+    pub async fn read(survey: &Survey<'_>, rescue: &mut Rescue) -> Self {
+        let view = View::new(survey);
+        let checked = |it: &&RescueStep| {
+            it.act.is_recreate() || (matches!(it.act, Act::Detach { .. }) && it.status != Status::Planned)
+        };
+        let steps = group_by(rescue.steps.iter().filter(checked), |it| it.object.path());
+        let ids = rescue.stores.iter().map(|it| &it.object).chain(steps.iter().map(|same| &same[0].object));
+        view.reader.get_all(&Vec::from_iter(ids.cloned())).await;
+        let mut found = join_all(steps.iter().map(|same| of_step(&view, rescue, same[0]))).await;
+        for store in &mut rescue.stores {
+            found.push(of_store(&view, store).await);
+        }
+
+        let mut ending = Self { kept: Vec::new(), lost: Vec::new(), setback: None };
+        for it in found {
+            match it {
+                Found::Kept(line, object) => ending.kept.push((line, object)),
+                Found::Lost(line) => ending.lost.push(line),
+            }
+        }
+        let failed = rescue.steps.iter().find(|it| it.status == Status::Failed).and_then(|it| it.reason.clone());
+        ending.setback = failed
+            .or(rescue.obstacle.clone())
+            .or_else(|| (!ending.lost.is_empty()).then(|| "not all could be kept".into()))
+            .or_else(|| (!rescue.is_finished()).then(|| "it was stopped".into()))
+            .or_else(|| rescue.is_blind.then(|| "not all that could hold data could be read".into()));
+        ending.kept.extend(rescue.saved_in.as_ref().and_then(|_| copies(rescue)).map(|line| (line, None)));
+        let has_returned = rescue.steps.iter().all(|it| !it.act.is_recreate() || it.is_over());
+        ending.lost.extend(rescue.forfeits.iter().filter(|_| has_returned).cloned());
+        ending
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        if self.setback.is_none() { Outcome::Rescued } else { Outcome::PartlyRescued }
+    }
+
+    /// Why it is not complete.
+    pub fn setback(&self) -> Option<&str> {
+        self.setback.as_deref()
+    }
+
+    pub fn kept(&self) -> impl Iterator<Item = &String> {
+        self.kept.iter().map(|(line, _)| line)
+    }
+
+    pub fn lost(&self) -> impl Iterator<Item = &String> {
+        self.lost.iter()
+    }
+
+    pub fn json(&self) -> Value {
+        let objects = Vec::from_iter(self.kept.iter().flat_map(|(_, object)| object));
+        json!({"verified": true, "kept": Vec::from_iter(self.kept()), "keptObjects": objects, "lost": self.lost})
+    }
+}
+
+/// What a plan is meant to keep, for a run that writes nothing.
+pub fn intended(rescue: &Rescue) -> Vec<String> {
+    let of_steps = rescue.due().filter_map(|step| match step.act {
+        Act::Recreate { .. } => Some(format!("{} exists again.", step.object.seen_from(""))),
+        Act::Detach { .. } => Some(detached(&step.object)),
+        Act::Save => copies(rescue),
+        _ => None,
+    });
+    IndexSet::<String>::from_iter(of_steps.chain(rescue.stores.iter().map(retained))).into_iter().collect()
+}
+
+fn detached(id: &ObjectRef) -> String {
+    format!("{} is detached from its owner, and stays.", id.seen_from(""))
+}
+
+fn retained(store: &Store) -> String {
+    format!("{} is safe: {} has the policy {RETAIN}.", capitalize(&store.data()), store.object)
+}
+
+fn copies(rescue: &Rescue) -> Option<String> {
+    let types = group_by(rescue.objects.iter().filter(|it| it.is_whole()), |it| it.ty.qualified());
+    let counted = types.iter().map(|same| match same[..] {
+        [only] => only.to_string(),
+        _ => format!("{} {}", same.len(), same[0].ty.qualified()),
+    });
+    (!rescue.is_resumed).then(|| format!("Copies of {}.", list_up_to(12, counted)))
+}
+
+async fn of_store(view: &View<'_>, store: &mut Store) -> Found {
+    let (id, data) = (store.object.clone(), capitalize(&store.data()));
+    let now = match view.reader.get(&id).await {
+        // A volume that was made again has another UID, and the same disk.
+        Ok(now) => {
+            now.filter(|it| it.uid() == id.uid || store.handle.is_empty() || Store::of(it).handle == store.handle)
+        }
+        Err(failure) => {
+            return Found::Lost(format!("{data} is not known to be safe: {id} could not be read: {failure}."));
+        }
+    };
+    let (was_going, is_going) = (store.is_going, now.as_ref().is_none_or(Object::is_deleting));
+    store.is_going = is_going;
+    let handle = if store.handle.is_empty() { String::new() } else { format!(" Its ID is {}.", store.handle) };
+    match now {
+        Some(now) if stores::policy(&now) != RETAIN => {
+            Found::Lost(format!("{data} is NOT safe: {id} has the policy {}.", stores::policy(&now)))
+        }
+        Some(now) if !is_going && !store.was_exposed => Found::Kept(retained(store), Some(now.id())),
+        Some(now) if !is_going => {
+            let doubt =
+                "It was released under its old policy, and a wipe that had begun would not show, so check the data.";
+            Found::Kept(format!("{data} is retained, as {id}. {doubt}"), Some(now.id()))
+        }
+        // A controller that has destroyed a snapshot takes the handle out of its content.
+        Some(now) if !store.was_exposed || (!store.is_volume() && !stores::handle(&now).is_empty()) => {
+            Found::Kept(format!("{data} is retained, though {id} is being deleted.{handle}"), None)
+        }
+        None if was_going && !store.was_exposed => {
+            Found::Kept(format!("{data} is retained, though {id} has gone.{handle}"), None)
+        }
+        _ => {
+            store.successor = store.successor.take().filter(|_| !store.is_volume());
+            let why = if store.was_exposed { "before it could be retained" } else { "by something else" };
+            Found::Lost(format!("{data}, most likely: {id} was deleted {why}.{handle}"))
+        }
+    }
+}
+
+/// For an object that was to come back, or to be detached.
+async fn of_step(view: &View<'_>, rescue: &Rescue, step: &RescueStep) -> Found {
+    let name = step.object.seen_from("");
+    let is_new = step.act.is_recreate();
+    let now = match view.reader.get(&step.object).await {
+        Ok(now) => now.filter(|it| is_new || it.uid() == step.object.uid),
+        Err(failure) => return Found::Lost(format!("{name} is not known to be kept: {failure}.")),
+    };
+    let Some(now) = now else { return Found::Lost(format!("{name} has gone.")) };
+    let is_old = now.uid() == step.object.uid;
+    match Doom::of(view, &now).await.fate {
+        Fate::Goes if is_old => return Found::Lost(format!("{name} is still being deleted.")),
+        Fate::Goes => return Found::Lost(format!("{name} is being deleted again.")),
+        Fate::Unknown => {
+            return Found::Lost(format!("{name} is not known to be kept: what is above it could not be read."));
+        }
+        Fate::Stays if !is_new => return Found::Kept(detached(&step.object), Some(now.id())),
+        Fate::Stays if !step.is_over() => return Found::Lost(format!("{name} is another one now.")),
+        Fate::Stays => {}
+    }
+    let line = if now.ty.is::<Namespace>() {
+        let scan = view.reader.contents(now.name()).await;
+        format!(
+            "{name} is Active, with {}.",
+            count(scan.objects.iter().filter(|it| !it.is_deleting()).count(), "object")
+        )
+    } else if now.ty.is::<PersistentVolumeClaim>() && rescue.steps.iter().any(|it| it.act == Act::AwaitBinding) {
+        match stores::store_of(view, &now).await {
+            Ok(Some(volume)) if stores::are_bound(&now, &volume) => format!("{name} is bound to its old volume."),
+            _ => return Found::Lost(format!("{name} is not bound to its old volume.")),
+        }
+    } else {
+        format!("{name} is {}.", now.text("status.phase"))
+    };
+    Found::Kept(line, Some(now.id()))
+}

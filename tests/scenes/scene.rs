@@ -1,0 +1,52 @@
+//! One scene, in a home folder of its own.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+use crate::shorthand;
+
+pub const SNAPSHOT: &str = "snapshot.json";
+
+pub struct Scene {
+    pub file: Value,
+    pub home: tempfile::TempDir,
+}
+
+impl Scene {
+    pub fn load(path: &Path) -> Scene {
+        let file: Value = serde_saphyr::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
+        let home = tempfile::tempdir().unwrap();
+        let recording =
+            file["recording"].as_str().map(|name| std::fs::read_to_string(path.with_file_name(name)).unwrap());
+        let snapshot = recording.unwrap_or_else(|| shorthand::expand(&file).to_string());
+        std::fs::write(home.path().join(SNAPSHOT), snapshot).unwrap();
+        for (name, text) in file["files"].as_object().into_iter().flatten() {
+            std::fs::write(home.path().join(name), text.as_str().unwrap()).unwrap();
+        }
+        Scene { file, home }
+    }
+
+    /// Each command line, with what it should come to.
+    pub fn runs(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.file["expect"].as_object().expect("a scene needs `expect`").iter()
+    }
+
+    pub fn run(&self, line: &str) -> Output {
+        self.run_from(SNAPSHOT, line)
+    }
+
+    pub fn run_from(&self, file: &str, line: &str) -> Output {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_kubectl-unstick"));
+        command.args(["--from", file, "-n", shorthand::HOME]).args(line.split_whitespace());
+        command.current_dir(self.home.path()).env_clear().env("HOME", self.home.path()).output().unwrap()
+    }
+
+    pub fn report(&self, line: &str) -> Value {
+        let printed = self.run(&format!("{line} -o json")).stdout;
+        let mut reader = serde_json::Deserializer::from_slice(&printed);
+        reader.disable_recursion_limit();
+        reader.into_iter().next().map_or(Value::Null, Result::unwrap)
+    }
+}
