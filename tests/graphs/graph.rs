@@ -15,7 +15,7 @@ pub struct Graph {
     pub disks: Vec<Disk>,
     /// How it was built and what was deleted, for whoever reads a failure.
     pub story: Vec<String>,
-    random: Rng,
+    pub random: Rng,
 }
 
 pub fn label(object: &Value) -> String {
@@ -53,7 +53,22 @@ impl Graph {
         graph
     }
 
-    fn chance(&mut self, percent: u8) -> bool {
+    /// Adds a few disks, and as many pods that may hold them.
+    pub fn with_more_disks(mut self, world: &World) -> Graph {
+        for number in 0..self.random.usize(1..4) {
+            let suffix = if self.chance(80) { "a" } else { "b" };
+            let namespace = format!("graph-{}-{suffix}", self.seed);
+            let metadata = self.metadata(&namespace, &format!("claim-{number}"), 30, 70);
+            let claim = self.disk(world, metadata);
+            self.add(claim);
+            let metadata = self.metadata(&namespace, &format!("pod-{number}"), 0, 20);
+            let pod = self.pod(world, metadata);
+            self.add(pod);
+        }
+        self
+    }
+
+    pub fn chance(&mut self, percent: u8) -> bool {
         self.random.u8(..100) < percent
     }
 
@@ -82,15 +97,18 @@ impl Graph {
             }
             2 => lab.create(world.widgets.object(metadata)),
             3 | 4 => lab.create(world.own_types[&self.seed].object(metadata)),
-            5..=7 => {
-                let disk = lab.disk(metadata, if self.chance(75) { "Delete" } else { "Retain" });
-                self.add(disk.volume.clone());
-                self.disks.push(disk);
-                self.disks.last().unwrap().claim.clone()
-            }
+            5..=7 => self.disk(world, metadata),
             _ => self.pod(world, metadata),
         };
         self.add(object);
+    }
+
+    /// Returns its claim.
+    fn disk(&mut self, world: &World, metadata: Value) -> Value {
+        let disk = world.lab.disk(metadata, if self.chance(75) { "Delete" } else { "Retain" });
+        self.add(disk.volume.clone());
+        self.disks.push(disk);
+        self.disks.last().unwrap().claim.clone()
     }
 
     fn pod(&mut self, world: &World, metadata: Value) -> Value {
@@ -142,6 +160,15 @@ impl Graph {
             // An earlier deletion may have taken it already.
             let _ = world.lab.request("DELETE", &object.path(&world.lab), &json, Some(&options));
             self.story.push(format!("deleted {} {}", label(object), policy.unwrap()));
+        }
+    }
+
+    /// Left to chance, few graphs would have a claim or a volume that was deleted by itself.
+    pub fn delete_storage(&mut self, world: &World) {
+        let halves: Vec<Value> = self.disks.iter().flat_map(|it| [it.claim.clone(), it.volume.clone()]).collect();
+        for half in halves.iter().filter(|_| self.random.u8(..100) < 15) {
+            let _ = world.lab.request("DELETE", &half.path(&world.lab), &[], None);
+            self.story.push(format!("deleted {}", label(half)));
         }
     }
 

@@ -1,4 +1,5 @@
-//! Plain `--yes` on random graphs of objects: it destroys nothing that the policy guards, and announces all that goes.
+//! Random graphs of objects. Plain `--yes` destroys nothing that the policy guards, and announces all that goes. A rescue
+//! loses no disk, and keeps all that it says it does.
 //!
 //! `UNSTICK_GRAPHS` is how many graphs to try, `UNSTICK_SEED` the first one's seed, and `UNSTICK_PLUGIN` another build.
 
@@ -7,6 +8,7 @@ mod support;
 
 mod graph;
 mod policy;
+mod rescue;
 mod world;
 
 use std::ops::Range;
@@ -23,6 +25,21 @@ fn number(name: &str, usual: u64) -> u64 {
     std::env::var(name).map_or(usual, |text| text.parse().unwrap())
 }
 
+fn batches(usual: u64) -> impl Iterator<Item = Range<u64>> {
+    let first = number("UNSTICK_SEED", 0);
+    let end = first + number("UNSTICK_GRAPHS", usual);
+    (first..end).step_by(GRAPHS_PER_CLUSTER as usize).map(move |start| start..end.min(start + GRAPHS_PER_CLUSTER))
+}
+
+/// It reads its targets from stdin.
+fn plugin(world: &World, flags: &str) -> support::Invocation {
+    let run = world.lab.unstick(&format!("-f - --yes -o json {flags}"));
+    match std::env::var("UNSTICK_PLUGIN") {
+        Ok(path) => run.installed_at(Path::new(&path)),
+        Err(_) => run,
+    }
+}
+
 fn trials(seeds: Range<u64>) -> Vec<Trial> {
     let world = World::start(seeds.clone());
     let mut graphs: Vec<Graph> = seeds.map(|seed| Graph::build(&world, seed)).collect();
@@ -34,12 +51,7 @@ fn trials(seeds: Range<u64>) -> Vec<Trial> {
     let start = |graph: &mut Graph| {
         let targets = graph.pick_targets(&before);
         let manifest: String = targets.iter().map(ToString::to_string).collect();
-        let run = world.lab.unstick("-f - --yes --timeout 20s -o json").later("20m").stdin(manifest);
-        let run = match std::env::var("UNSTICK_PLUGIN") {
-            Ok(path) => run.installed_at(Path::new(&path)),
-            Err(_) => run,
-        };
-        (targets, run.spawn())
+        (targets, plugin(&world, "--timeout 20s").later("20m").stdin(manifest).spawn())
     };
     let running: Vec<_> = graphs.iter_mut().map(start).collect();
     let runs: Vec<_> = running.into_iter().map(|(targets, running)| (targets, running.wait())).collect();
@@ -50,10 +62,7 @@ fn trials(seeds: Range<u64>) -> Vec<Trial> {
 
 #[test]
 fn plain_yes_destroys_nothing_guarded_and_announces_all_that_goes() {
-    let first = number("UNSTICK_SEED", 0);
-    let end = first + number("UNSTICK_GRAPHS", GRAPHS_PER_CLUSTER);
-    let batches = (first..end).step_by(GRAPHS_PER_CLUSTER as usize);
-    let all: Vec<Trial> = batches.flat_map(|start| trials(start..end.min(start + GRAPHS_PER_CLUSTER))).collect();
+    let all: Vec<Trial> = batches(GRAPHS_PER_CLUSTER).flat_map(trials).collect();
 
     let count = |is_counted: fn(&Trial) -> bool| all.iter().filter(|trial| is_counted(trial)).count();
     let (wrote, refused) = (count(|it| it.has_written), count(|it| it.was_refused));
@@ -67,4 +76,25 @@ fn plain_yes_destroys_nothing_guarded_and_announces_all_that_goes() {
     all.iter().filter(|it| !it.destroyed.is_empty() || !it.unannounced.is_empty()).for_each(|it| println!("{it}"));
     assert_eq!((harmful, silent), (0, 0));
     assert!(wrote > 0 && refused > 0, "these graphs prove nothing");
+}
+
+#[test]
+fn a_rescue_loses_no_disk_and_keeps_all_that_it_calls_kept() {
+    let all: Vec<rescue::Trial> = batches(GRAPHS_PER_CLUSTER / 2).flat_map(rescue::trials).collect();
+
+    let count = |is_counted: fn(&rescue::Trial) -> bool| all.iter().filter(|trial| is_counted(trial)).count();
+    let (endangered, faulty) = (count(|it| it.endangered > 0), count(|it| !it.faults.is_empty()));
+    println!(
+        "{} graphs: {} exit 0, {endangered} with {} disks in danger, {} started from what another deletion dooms, \
+         {} brought something back, {} had that deleted again; {faulty} lost a disk or said something untrue",
+        all.len(),
+        count(|it| it.code == 0),
+        all.iter().map(|it| it.endangered).sum::<usize>(),
+        count(|it| it.is_from_below),
+        count(|it| it.has_returned),
+        count(|it| it.was_deleted_again),
+    );
+    all.iter().filter(|it| !it.faults.is_empty()).for_each(|it| println!("==== {:?}\n{}", it.faults, it.account));
+    assert_eq!(faulty, 0);
+    assert!(endangered > 0, "these graphs prove nothing");
 }

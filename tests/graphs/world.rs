@@ -36,6 +36,10 @@ pub fn uid(object: &Value) -> &str {
     object["metadata"]["uid"].as_str().unwrap()
 }
 
+pub fn is_deleting(object: &Value) -> bool {
+    object["metadata"]["deletionTimestamp"].is_string()
+}
+
 pub fn is_instance(object: &Value, crd: &Value) -> bool {
     crd["spec"]["group"].as_str().is_some_and(|group| object["apiVersion"] == format!("{group}/v1"))
 }
@@ -64,17 +68,23 @@ impl World {
         self.lab.wait_until_gone(&dependent);
     }
 
-    fn objects(&self) -> Vec<Value> {
+    pub fn objects(&self) -> Vec<Value> {
         let custom = self.own_types.values().chain([&self.widgets, &self.tenants]);
         let custom = custom.map(|crd| format!("/apis/{}/{}s", crd.api_version, crd.kind.to_lowercase()));
         let paths = BUILT_IN.iter().map(|plural| format!("/api/v1/{plural}")).chain(custom);
         let lists = paths.chain(["/apis/apiextensions.k8s.io/v1/customresourcedefinitions".into()]).map(|path| {
             self.lab.try_get(&path).unwrap_or_else(|error| {
                 assert_eq!(error.code, 404, "{error:?}");
-                json!({"items": []})
+                json!({"kind": "List", "items": []})
             })
         });
-        lists.flat_map(|mut list| serde_json::from_value::<Vec<Value>>(list["items"].take()).unwrap()).collect()
+        let with_kinds = |mut list: Value| {
+            let mut items: Vec<Value> = serde_json::from_value(list["items"].take()).unwrap();
+            let kind = list["kind"].as_str().unwrap().strip_suffix("List").unwrap();
+            items.iter_mut().for_each(|it| (it["kind"], it["apiVersion"]) = (kind.into(), list["apiVersion"].clone()));
+            items
+        };
+        lists.flat_map(with_kinds).collect()
     }
 
     pub fn settle(&self) -> State {
@@ -82,7 +92,6 @@ impl World {
         eventually("the controllers are at rest", || {
             self.wait_for_collector();
             let objects = self.objects();
-            let is_deleting = |object: &Value| object["metadata"]["deletionTimestamp"].is_string();
             let now: State = objects.iter().map(|object| (uid(object).to_owned(), is_deleting(object))).collect();
             if now != last {
                 // A change makes the namespace controller look again, where it would otherwise back off for a minute.
