@@ -1,6 +1,6 @@
 //! Measures the plugin beside kubectl on a real control plane: `cargo bench [-- ROW...]`.
 //!
-//! The rows are `service`, `latency`, `namespace`, `release`, `forecast`, `busy`, `claims`, `nodes`, `memory` and `scale`.
+//! The rows are `service`, `latency`, `namespace`, `release`, `forecast`, `rescue`, `busy`, `claims`, `nodes`, `memory` and `scale`.
 //! It fails if a target is missed.
 
 #[path = "../support/mod.rs"]
@@ -10,7 +10,7 @@ mod crowds;
 mod measure;
 
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -68,6 +68,9 @@ fn main() -> ExitCode {
     }
     if table.wants(&["forecast"]) {
         a_manifest(&mut table);
+    }
+    if table.wants(&["rescue"]) {
+        first_write_of_a_rescue(&mut table);
     }
     let crowds: [Row; 4] = [
         ("busy", crowds::one_among_many),
@@ -134,6 +137,26 @@ fn one_service(table: &mut Table) {
     let proxy = lab.delay_proxy(ROUND_TRIP);
     let delayed = median((0..11).map(|_| time(explain().via(proxy.endpoint()))).collect());
     table.beside("the same with 50 ms round trips, beside one round trip", delayed, ROUND_TRIP, 8.0);
+}
+
+/// At a terminal, from the start of the process until it says that the volume is retained.
+fn first_write_of_a_rescue(table: &mut Table) {
+    let lab = Lab::options().without_controller_manager().start();
+    let round_trip = 4 * ROUND_TRIP;
+    let proxy = lab.delay_proxy(round_trip);
+    let run = |_| {
+        let namespace = lab.namespace("rescue");
+        lab.delete(&lab.disk(json!({"name": "data", "namespace": namespace}), "Delete").claim);
+        let rescue = plugin(&lab, &format!("pvc data -n {namespace} --rescue")).via(proxy.endpoint());
+        let started = Instant::now();
+        let mut terminal = rescue.pty();
+        terminal.expect("Done: Set");
+        let time = started.elapsed();
+        terminal.ctrl_c().wait();
+        time
+    };
+    let work = "retain a deleted claim's volume with 200 ms round trips, beside one round trip";
+    table.beside(work, median((0..5).map(run).collect()), round_trip, 6.0);
 }
 
 fn crds(lab: &Lab, count: usize) -> Vec<Crd> {
