@@ -11,10 +11,10 @@ use crate::words::list;
 /// A log line or a controller's message may have the diff with its line ends escaped.
 static LINE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\n|\\+n"));
 /// A unified diff's hunk, or the first line of one by go-cmp.
-static OPENING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:@@ -\d|--- \S|[-+ ] *[&*\[\]\w.]*[{(]$)"));
+static OPENING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:@@ -\d|[-+ ] *[&*\[\]\w.]*[{(]$)"));
 static FIELD: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^([-+ ])(\s*)\\*"?([A-Za-z]\w*)\\*"?:"#));
 static WHOLE_VALUE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?s)(Invalid value: )[\w.*&\[\]]*\{[^{}]*:(?:.*\}\]?(: [A-Za-z]+ )|.*)"));
+    LazyLock::new(|| pattern(r"(?s)(Invalid value: )[\w.*&\[\]]*\{[^{}]*:(?:.*\}\]?(: [^\s\x22]+ )|.*)"));
 
 pub fn without_objects(text: &str) -> String {
     let text = if text.contains('\n') || text.contains("\\n") { without_diff(text) } else { text.to_owned() };
@@ -74,7 +74,12 @@ mod tests {
 
     #[test]
     fn other_lists_and_values_stay() {
-        for text in ["2 errors:\n- one\n- two", r#"Invalid value: []string{"a/b"}: no new finalizers"#, "C:\\new {\n"] {
+        for text in [
+            "tool said:\n--- stderr\nError: no\n- retry",
+            "2 errors:\n- one\n- two",
+            r#"Invalid value: []string{"a/b"}: no new finalizers"#,
+            "C:\\new {\n",
+        ] {
             assert_eq!(without_objects(text), text);
         }
     }

@@ -48,17 +48,20 @@ const PATHS: &str = "kind apiVersion spec.hostPath.path spec.local.path spec.del
 /// In a custom resource's status: parts of the name of a field that is for people, or of any field above it.
 const WORDING: &str = "phase state status stage result message msg reason detail description error fail";
 const TOPICS: &str = "condition error delet clean finaliz uninstall remov teardown destroy detach deprovision terminat \
-    unbind deregist decommission evacuat wait block";
+    unbind deregist decommission evacuat wait block depend inuse in-use in_use hold postpon deferr";
 /// The ends of the keys of annotations.
 const ANNOTATIONS: &str = "helm.sh/hook helm.sh/resource-policy helm.sh/release-name helm.sh/release-namespace \
     argocd.argoproj.io/tracking-id crossplane.io/external-name downscaler/original-replicas unit.juju.is/id \
     pv.kubernetes.io/migrated-to karpenter.sh/do-not-disrupt karpenter.sh/do-not-evict deletion-policy reconcile-policy";
+const ADDRESSES: [&str; 6] = ["url", "uri", "handle", "path", "providerid", "resourceid"];
 const CONTENT: [&str; 3] = ["data", "binaryData", "stringData"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Use {
     /// A name, a reference or a state.
     Name,
+    /// An address in another system, which can have a credential in it.
+    Id,
     /// Words, which can echo anything.
     Message,
     /// Of use only if it is the name of an object.
@@ -138,6 +141,8 @@ impl Place<'_> {
         let is_secret = self.ty.is_kind("", "Secret");
         let is_built_in = self.ty.is_built_in();
         let is_variable = key == "value" && self.label != key;
+        let of_identity =
+            || if ADDRESSES.iter().any(|end| key.to_lowercase().ends_with(end)) { Use::Id } else { Use::Name };
         match self.path {
             [part, ..] if CONTENT.contains(part) => {
                 if is_secret {
@@ -151,7 +156,8 @@ impl Place<'_> {
             _ if names_a_credential(self.label) && !key.ends_with("Ref") && !(is_built_in && key == "secret") => {
                 Use::Credential
             }
-            _ if text.parse::<jiff::Timestamp>().is_ok() || KNOWN.contains(&*self.path.join(".")) => Use::Name,
+            _ if text.parse::<jiff::Timestamp>().is_ok() || KNOWN.contains(&*self.path.join(".")) => of_identity(),
+            _ if !is_built_in && is_below_credentials(above, key) => Use::Credential,
             _ if is_built_in
                 && is_watch_setting(text.split_once('=').filter(|_| !is_variable).map_or(self.label, |it| it.0)) =>
             {
@@ -160,7 +166,7 @@ impl Place<'_> {
             _ if is_variable && (is_built_in || above.first() != Some(&"status")) => Use::Setting,
             _ if is_built_in && above.iter().any(|it| FREE_MAPS.contains(it)) => Use::Setting,
             _ if is_built_in && ["message", "reason", "note"].contains(&key) => Use::Message,
-            _ if is_built_in && (BUILT_IN.contains(key) || key.ends_with("Name")) => Use::Name,
+            _ if is_built_in && (BUILT_IN.contains(key) || key.ends_with("Name")) => of_identity(),
             _ if is_built_in => Use::Setting,
             _ if ["kind", "apiVersion", "apiGroup", "group"].contains(&key) => Use::Name,
             ["status", inner @ ..] => of_status(inner, text),
@@ -169,16 +175,36 @@ impl Place<'_> {
     }
 }
 
-fn of_annotation(key: &str, text: &str, is_secret: bool) -> Use {
-    let own = key.rsplit('/').next().unwrap_or(key).to_lowercase();
+/// As in `secrets.db` or `credentials.admin`. The parts of a reference only say where the credential is.
+fn is_below_credentials(above: &[&str], key: &str) -> bool {
+    let holds_them = |it: &&str| names_a_credential(it) || ["secrets", "stringData", "auth"].contains(it);
+    let is_a_reference =
+        has("name namespace key kind apiversion apigroup type source method provider ref message reason", |it| {
+            key.to_lowercase().ends_with(it)
+        });
+    above.iter().any(holds_them) && !is_a_reference && !above.iter().any(|it| it.ends_with("Ref"))
+}
+
+/// It is a document or a command line, and so not what a controller has to say.
+fn is_structured(text: &str) -> bool {
+    let has_flag = text.split(" --").skip(1).any(|rest| rest.starts_with(char::is_alphabetic));
+    text.trim_start().starts_with('{') || has_flag || text.starts_with("-----BEGIN")
+}
+
+/// Whether an annotation has a controller's error. Any annotation of a Secret may repeat its values.
+pub fn may_report_error(key: &str, text: &str) -> bool {
+    let own = key.rsplit('/').next().unwrap_or(key).to_lowercase().replace("failover", "");
     let is_error = has("error fail", |it| own.contains(it)) && text.trim().contains(' ');
-    let is_handler_state = key.starts_with("kopf.") && text.contains("\"message\"") && !is_a_manifest(key);
+    is_error || (key.starts_with("kopf.") && text.contains("\"message\"") && !is_a_manifest(key))
+}
+
+fn of_annotation(key: &str, text: &str, is_secret: bool) -> Use {
     if has("true false disabled", |it| text.eq_ignore_ascii_case(it)) || has(ANNOTATIONS, |it| key.ends_with(it)) {
         Use::Name
-    } else if names_a_credential(&own) {
-        Use::Credential
-    } else if (is_error || is_handler_state) && !is_secret {
+    } else if may_report_error(key, text) && !is_secret {
         Use::Message
+    } else if names_a_credential(key) {
+        Use::Credential
     } else {
         Use::Setting
     }
@@ -187,15 +213,23 @@ fn of_annotation(key: &str, text: &str, is_secret: bool) -> Use {
 fn of_status(path: &[&str], text: &str) -> Use {
     let (whole, key) = (path.join(".").to_lowercase(), path.last().unwrap_or(&"").to_lowercase());
     if ID_FIELDS.contains(&key.as_str()) || text.starts_with("arn:") {
-        Use::Name
-    } else if has(WORDING, |it| key.contains(it))
-        || has(TOPICS, |it| whole.contains(it))
-        || text.trim().matches(' ').count() > 2
+        Use::Id
+    } else if is_status_message(&key, text)
+        && (has(WORDING, |it| key.contains(it))
+            || has(TOPICS, |it| whole.contains(it))
+            || text.trim().matches(' ').count() > 2)
     {
         Use::Message
     } else {
         Use::Unknown
     }
+}
+
+/// Whether a field of a status can be for people, where its name or its place suggests so.
+pub fn is_status_message(key: &str, text: &str) -> bool {
+    let key = key.to_lowercase();
+    has("message msg reason error", |it| key.contains(it))
+        || !(is_structured(text) || names_a_credential(&key) || key.ends_with("key"))
 }
 
 /// Deployment tools keep a whole manifest in such an annotation.

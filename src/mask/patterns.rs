@@ -1,5 +1,6 @@
 //! Hides what looks like a credential in text from the cluster.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
@@ -22,7 +23,7 @@ static SHAPES: [(&[&str], LazyLock<Regex>); 10] = [
     ),
     (
         &["mysql", "mariadb"],
-        LazyLock::new(|| pattern(r#"(\b(?:mysql|mariadb)[\w-]* (?:[^|;]* )?-p)(?:'[^']*'|[^\s"]+)()"#)),
+        LazyLock::new(|| pattern(r#"(\b(?:mysql|mariadb)[\w-]* (?:[^|;&]*? )??-p)(?:'[^']*'|[^\s"]+)()"#)),
     ),
     (
         &["hook"],
@@ -59,37 +60,35 @@ const KEY_STEMS: [&str; 8] = ["pass", "pwd", "secret", "token", "credential", "a
 
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let words = "passw(?:or)?d|pwd|passphrase|secret|token|credentials?|authorization|signature";
-    let value = r#"\\"[^\\]*\\"|"[^"]*"|'[^']*'|[^\s,;&"']+"#;
+    let value = r#"\\"[^\\]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|[^\s,;&"']+"#;
     pattern(&format!(
         r#"(?i)({words}|\bsig|[_-]pass|(?:api|access|account|private|secret|encryption|master|signing)[_-]?key)(\\?["']?\s?[=:]\s*)({value})"#
     ))
 });
 
-pub fn hide(text: &str) -> String {
+pub fn find(text: &str) -> Vec<Range<usize>> {
     let lower = text.to_lowercase();
     let has_any = |needles: &[&str]| needles.iter().any(|needle| lower.contains(needle));
-    let mut text = text.to_owned();
-    for (_, shape) in SHAPES.iter().filter(|(needles, _)| has_any(needles)) {
-        text = shape.replace_all(&text, format!("${{1}}{HIDDEN}${{2}}")).into_owned();
-    }
-    if !has_any(&KEY_STEMS) {
-        return text;
-    }
-    let hide = |found: &Captures<'_>| {
-        let (key, separator, value) = (&found[1], &found[2], &found[3]);
-        // "cannot get token: connection refused" is prose, and its next word is the reason.
-        let is_word = value.trim_end_matches([':', '.']).chars().all(char::is_alphabetic) && value.len() < 16;
-        let is_prose = separator == ": " && is_word && !key.to_lowercase().starts_with('p');
-        // The kubelet's words for a volume that is called "token".
-        let is_kind = separator.ends_with("\" : ") && ["secret", "configmap"].contains(&value);
-        if is_prose || is_kind { found[0].to_owned() } else { format!("{key}{separator}{HIDDEN}") }
-    };
-    ASSIGNMENT.replace_all(&text, hide).into_owned()
+    let shaped = SHAPES.iter().filter(|(needles, _)| has_any(needles)).flat_map(|(_, shape)| shape.captures_iter(text));
+    let shaped = shaped.filter_map(|found| Some(found.get(1)?.end()..found.get(2)?.start()));
+    let assigned = has_any(&KEY_STEMS).then(|| ASSIGNMENT.captures_iter(text)).into_iter().flatten();
+    shaped.chain(assigned.filter(|found| !is_prose(found)).filter_map(|found| Some(found.get(3)?.range()))).collect()
+}
+
+/// In "cannot get token: connection refused", the next word is the reason.
+fn is_prose(found: &Captures<'_>) -> bool {
+    let (key, separator, value) = (&found[1], &found[2], &found[3]);
+    let is_word = value.trim_end_matches([':', '.']).chars().all(char::is_alphabetic)
+        && (value.len() < 16 || value.ends_with(':'));
+    let is_status = value.len() == 3 && value.bytes().all(|byte| byte.is_ascii_digit());
+    // The kubelet's words for a volume that is called "token".
+    let is_kind = separator.ends_with("\" : ") && ["secret", "configmap"].contains(&value);
+    is_kind || (separator == ": " && (is_word || is_status) && !key.to_lowercase().contains(['p', '_']))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::hide;
+    use crate::mask::mask as hide;
 
     #[test]
     fn hides_credentials() {
@@ -98,6 +97,8 @@ mod tests {
             "password=hunter2 user=x",
             "password: hunter",
             "DB_PASS=hunter2",
+            "mysql -phunter1 -e x && mysql -phunter2",
+            r#"{"password":"a\"hunter2"}"#,
             "ALTER USER app PASSWORD 'hunter 2'",
             "CREATE USER app IDENTIFIED BY 'hunter''2'",
             "exec mysql -u root -phunter2 shop",
@@ -123,6 +124,8 @@ mod tests {
         for line in [
             r#"cannot get secret: secrets "db" not found"#,
             "cannot refresh token: connection refused",
+            "cannot fetch token: 401 Unauthorized",
+            "failed to get credentials: NoCredentialProviders: no valid providers",
             r#"Code="LinkedAuthorizationFailed" Message="The client"#,
             "basic validation failed at https://example.com:443/a",
         ] {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::fields::{self, Place, Use, is_a_manifest, names_a_credential};
+use super::fields::{self, Place, Use, is_a_manifest, may_report_error, names_a_credential};
 use super::text::{mask, mask_id};
 use crate::model::ResourceType;
 
@@ -24,7 +24,8 @@ impl<'a> Redactor<'a> {
 
     pub fn object(&mut self, ty: &ResourceType, mut object: Value) -> Value {
         if let Some(annotations) = object.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut) {
-            annotations.retain(|key, _| !is_a_manifest(key));
+            annotations
+                .retain(|key, value| !is_a_manifest(key) || may_report_error(key, value.as_str().unwrap_or_default()));
         }
         let entries = object.pointer_mut("/metadata/managedFields").and_then(Value::as_array_mut);
         entries.into_iter().flatten().filter_map(|it| it.get_mut("fieldsV1")).for_each(|fields| prune(fields, 0));
@@ -38,7 +39,8 @@ impl<'a> Redactor<'a> {
         let is_a_name = || text.splitn(2, '/').all(|part| self.names.contains(part));
         let kept = match place.use_of(text) {
             _ if text.is_empty() => return None,
-            Use::Name => mask_id(text),
+            Use::Name => return None,
+            Use::Id => mask_id(text),
             Use::Message => mask(text),
             Use::Unknown if is_a_name() => return None,
             // `tlsSecret: web-tls` is a reference.

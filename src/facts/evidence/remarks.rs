@@ -7,6 +7,7 @@ use super::timing::is_since_deletion;
 use super::wording::{is_about_deletion, is_waiting, mentions, quote, with_reason};
 use super::{Remark, status};
 use crate::facts::Case;
+use crate::mask::is_status_message;
 use crate::model::{Evidence, Json, Source};
 use crate::words::{list, span};
 
@@ -96,7 +97,9 @@ fn collect<'a>(
         Value::Array(items) => {
             items.iter().take(MAX_ITEMS).for_each(|item| collect(item, path.clone(), depth + 1, conditions, fields));
         }
-        Value::String(text) if !text.is_empty() && text.parse::<Timestamp>().is_err() => {
+        Value::String(text)
+            if !text.is_empty() && text.parse::<Timestamp>().is_err() && is_status_message(key, text) =>
+        {
             let is_wording =
                 mentions(key, &["phase", "state", "status", "stage", "message", "msg", "reason", "description"]);
             if is_wording || is_about_deletion(&path) || is_waiting(&path) || text.trim().matches(' ').count() > 2 {

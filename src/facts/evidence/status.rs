@@ -8,6 +8,7 @@ use super::wording::{is_about_deletion, is_error_like, mentions, quote, with_rea
 use super::{Activity, Fault};
 use crate::facts::Case;
 use crate::facts::managers::{is_tool, writes_status};
+use crate::mask::may_report_error;
 use crate::model::{Evidence, Json, Object, Source};
 use crate::words::span;
 
@@ -62,9 +63,8 @@ pub fn findings(object: &Object) -> Vec<Finding> {
     }
     // Any annotation of a Secret may repeat its values.
     for (key, value) in object.annotations().filter(|_| !object.ty.is::<Secret>()) {
-        let last_part = key.rsplit('/').next().unwrap_or(key);
-        let is_handler_state = key.starts_with("kopf.") && value.contains("\"message\"") && is_error_like(value);
-        if (mentions(last_part, &["error", "fail"]) && value.trim().contains(' ')) || is_handler_state {
+        // kopf keeps the state of every handler there, whether or not it has failed.
+        if may_report_error(key, value) && (!key.starts_with("kopf.") || is_error_like(value)) {
             found.push(Finding {
                 source: Source::Metadata,
                 place: format!("annotation {key}"),

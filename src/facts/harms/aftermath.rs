@@ -12,6 +12,7 @@ use crate::cluster::Query;
 use crate::facts::evidence::leaks;
 use crate::facts::stores::StoreKind;
 use crate::facts::{Case, View, contents, holdings, stores};
+use crate::mask::mask_id;
 use crate::model::{Destroyed, Json, Leftover, Lineage, Object, ObjectRef, ResourceType, is_container};
 
 pub struct Aftermath {
@@ -100,7 +101,7 @@ fn disk(going: &Going) -> Option<Destroyed> {
     }
     // A volume that was never claimed is not reclaimed.
     let disk = going.disk.as_ref().filter(|it| it.claim.is_some() || it.volume.at("spec.claimRef").is_object())?;
-    let (id, claim) = (stores::handle(&disk.volume).into(), disk.claim.as_ref().map(Object::id));
+    let (id, claim) = (mask_id(stores::handle(&disk.volume)), disk.claim.as_ref().map(Object::id));
     Some(Destroyed { id, claim, is_doubtful: false, ..doubtful_disk(&disk.volume) })
 }
 

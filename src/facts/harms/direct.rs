@@ -12,6 +12,7 @@ use crate::facts::host::{self, Host};
 use crate::facts::machine::{self, Machine};
 use crate::facts::storage::{self, CLAIM_PROTECTION, VOLUME_PROTECTION};
 use crate::facts::{Case, pods, stores};
+use crate::mask::mask_id;
 use crate::model::{Action, Harm, HarmKind, Json, Leftover, OUT_OF_SERVICE, Object};
 use crate::words::list;
 
@@ -135,7 +136,7 @@ async fn volume(case: Case<'_>, is_unprotected: bool) -> Vec<Harm> {
 async fn attachment(case: Case<'_>) -> Harm {
     let (name, node) = (case.object.text("spec.source.persistentVolumeName"), case.object.text("spec.nodeName"));
     let volume = case.get(&storage::volume_id(name)).await.ok().flatten();
-    let disk = volume.as_ref().map(stores::handle).filter(|id| !id.is_empty()).unwrap_or(name);
+    let disk = mask_id(volume.as_ref().map(stores::handle).filter(|id| !id.is_empty()).unwrap_or(name));
     Harm::new(HarmKind::SecondWriter, format!("Check in the storage system that {disk} is detached from node {node}."))
         .leaving(vec![Leftover { what: format!("attachment to node {node} of disk"), id: disk.into() }])
 }

@@ -5,6 +5,7 @@ use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 use super::Scope;
 use crate::cluster::Read;
 use crate::facts::{Case, pods, storage, stores};
+use crate::mask::mask_id;
 use crate::model::{Affected, Object};
 use crate::words::list;
 
@@ -36,7 +37,7 @@ impl Disk {
     }
 
     pub fn affected(&self) -> Affected {
-        let id = stores::handle(&self.volume).to_owned();
+        let id = mask_id(stores::handle(&self.volume));
         Affected::Disk { volume: self.volume.id(), claim: self.claim.as_ref().map(Object::id), id }
     }
 }
