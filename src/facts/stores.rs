@@ -1,8 +1,10 @@
 //! The objects that stand for data, each with the object that uses it: a volume and its claim, a snapshot's content
 //! and the snapshot. When the user goes, the store's policy decides whether the data goes too.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
+use indexmap::IndexMap;
 use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 
 use super::View;
@@ -11,6 +13,9 @@ use crate::cluster::{Query, Read};
 use crate::model::{Json, Object, ObjectRef, ResourceType};
 
 pub const RETAIN: &str = "Retain";
+
+/// Stores, by the name of their user.
+pub type ByUser = IndexMap<String, Vec<Object>>;
 
 pub struct StoreKind {
     pub group: &'static str,
@@ -77,11 +82,37 @@ impl StoreKind {
         built_in.or_else(|| view.reader.discovery.of_kind(self.group, kind).cloned())
     }
 
+    async fn list(&self, view: &View<'_>, kind: &str, query: &Query) -> Read<Rc<[Object]>> {
+        view.list_named(format!("{}s.{}", kind.to_lowercase(), self.group).trim_end_matches('.'), query).await
+    }
+
+    pub async fn users(&self, view: &View<'_>, query: &Query) -> Read<Rc<[Object]>> {
+        self.list(view, self.user, query).await
+    }
+
     /// Every store of this kind in the cluster.
     pub async fn all(&self, view: &View<'_>) -> Read<Rc<[Object]>> {
-        let qualified = format!("{}s.{}", self.store.to_lowercase(), self.group);
-        view.list_named(qualified.trim_end_matches('.'), &Query::default()).await
+        self.list(view, self.store, &Query::default()).await
     }
+
+    /// Those that were made for users in this namespace.
+    pub async fn made_for(&self, view: &View<'_>, namespace: &str) -> Read<Rc<ByUser>> {
+        let index = async |view: &View<'_>| -> Read<HashMap<String, Rc<ByUser>>> {
+            let mut index: HashMap<String, ByUser> = HashMap::new();
+            for store in self.all(view).await?.iter() {
+                let here = index.entry(user_field(store, "namespace").into()).or_default();
+                here.entry(user_field(store, "name").into()).or_default().push(store.clone());
+            }
+            Ok(index.into_iter().map(|(namespace, here)| (namespace, Rc::new(here))).collect())
+        };
+        let index = view.once(self.store, index).await;
+        Ok((*index).as_ref().map_err(Clone::clone)?.get(namespace).cloned().unwrap_or_default())
+    }
+}
+
+/// A claim or a snapshot, or a store of either.
+pub fn is_storage(ty: &ResourceType) -> bool {
+    StoreKind::of_user(ty).or(StoreKind::of_store(ty)).is_some()
 }
 
 fn first_of<'a>(object: &'a Object, paths: &[&str]) -> &'a str {

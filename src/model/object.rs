@@ -218,6 +218,12 @@ impl ObjectRef {
         self.ty.object_path(&self.namespace, &self.name)
     }
 
+    /// An object of which nothing is known but this.
+    pub fn stand_in(self) -> Object {
+        let Self { ty, namespace, name, uid } = self;
+        Object::from_meta(&ty, Meta { name, namespace, uid, ..Meta::default() })
+    }
+
     /// Whatever the version of the type, and whichever object has that name.
     pub fn has_name_of(&self, other: &Self) -> bool {
         self.ty.is_kind(&other.ty.group, &other.ty.kind) && self.namespace == other.namespace && self.name == other.name

@@ -12,8 +12,9 @@ use super::doom::going_owners;
 use super::plan::{Act, Rescue, RescueStep};
 use super::rebuild::REBUILD_FILE;
 use super::receipt::{self, BODIES_FILE};
+use super::stored::StoredRef;
 use super::writes::{Next, next};
-use super::{checkpoint, namespace, rehearse, screen};
+use super::{checkpoint, namespace, rebuild, rehearse, screen};
 use crate::apply::{Backup, Channel};
 use crate::cluster::{Failure, Read, Reader, Refusal};
 use crate::error::Result;
@@ -66,6 +67,12 @@ impl Rescuer<'_> {
         while result.is_ok() && rescues.iter().any(|it| front(it).is_some()) {
             let fronts: Vec<Option<&'static str>> = rescues.iter().map(front).collect();
             result = self.take(rescues, backup, &|at, it| fronts[at] == Some(it.act.name())).await;
+            let made = rescues.iter().zip(fronts).filter(|(it, front)| *front == Some("recreate") && it.has_returned());
+            // Should that fail, the checkpoint is still removed at the end.
+            join_all(made.flat_map(|(it, _)| {
+                it.checkpoints.iter().map(|id| checkpoint::update(self.session.writer, &id.0, it))
+            }))
+            .await;
         }
         join_all(rescues.iter().map(|it| self.remove_checkpoints(it))).await;
         result
@@ -78,7 +85,9 @@ impl Rescuer<'_> {
             return Ok(());
         }
         backup.save_with_secrets(saving.iter().flat_map(|it| &it.objects).filter(|it| it.is_whole()))?;
-        let items = saving.iter().flat_map(|it| it.to_rebuild.iter().cloned());
+        // What could not be detached after all is known only now.
+        let survey = self.session.survey(self.session.reader, Purpose::DryRun);
+        let items = saving.iter_mut().flat_map(|it| rebuild::prepare(&View::new(&survey), it).0);
         let folder =
             backup.save_list(REBUILD_FILE, indexmap::IndexSet::<Value>::from_iter(items).into_iter().collect())?;
         for rescue in &mut saving {
@@ -95,22 +104,21 @@ impl Rescuer<'_> {
             return;
         }
         match checkpoint::create(self.session.writer, rescue).await {
-            Ok(id) if rescue.checkpoints.iter().any(|it| it.has_name_of(&id)) => {}
-            Ok(id) => rescue.checkpoints.push(id),
+            Ok(id) if rescue.checkpoints.iter().any(|it| it.0.has_name_of(&id)) => {}
+            Ok(id) => rescue.checkpoints.push(StoredRef(id)),
             Err(why) => self.terminal.warn(&format!("only this machine could finish this rescue after a kill: {why}")),
         }
     }
 
     async fn remove_checkpoints(&self, rescue: &Rescue) {
         let has_let_go = rescue.steps.iter().any(|it| it.act == Act::Release && it.is_over());
-        let is_open = |it: &RescueStep| it.act.is_recreate() && !it.is_over();
         let reader = self.session.reader.afresh();
-        let mut is_needed = rescue.steps.iter().any(is_open) && has_let_go;
+        let mut is_needed = has_let_go && !rescue.has_returned();
         // A release that failed may have been stored all the same.
         for step in rescue.steps.iter().filter(|it| it.act == Act::Release && it.status == Status::Failed) {
-            is_needed |= reader.get_same(&step.object).await.is_err();
+            is_needed |= !matches!(reader.get_same(&step.object).await, Ok(Some(_)));
         }
-        for id in rescue.checkpoints.iter().filter(|_| !is_needed) {
+        for StoredRef(id) in rescue.checkpoints.iter().filter(|_| !is_needed) {
             if let Err(why) = checkpoint::delete(self.session.writer, id).await {
                 self.terminal
                     .warn(&format!("{} is no longer needed, and could not be deleted: {why}", id.seen_from("")));

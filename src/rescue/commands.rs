@@ -22,7 +22,7 @@ pub fn describe(act: &Act, subject: &str) -> String {
         Act::Detach { .. } => format!("Detach {subject} from the owner that is being deleted"),
         Act::Orphan => format!("Have Kubernetes detach whatever else {subject} owns"),
         Act::Save => format!("Save copies of {subject} and all that goes with it"),
-        Act::Release => format!("Let the old {subject} go, by removing its finalizers"),
+        Act::Release => format!("Let {subject} go, by removing the finalizers"),
         Act::Reserve { .. } => format!("Reserve {subject} for the new claim"),
         Act::Recreate { .. } => format!("Create {subject} again"),
         Act::AwaitBinding => format!("Wait until {subject} and its claim are Bound"),

@@ -26,6 +26,8 @@ pub enum Fate {
 #[derive(Clone)]
 pub enum Deletion {
     Of(Object),
+    /// Of an owner that has gone, and of which only its dependents' references are left.
+    Finished(Object),
     /// With the number of replicas at which the set keeps the claim.
     ScaleDown {
         set: Object,
@@ -48,11 +50,17 @@ enum Owner {
     Unreadable,
     /// It is being deleted, but its dependents are to be left.
     Orphans,
-    Gone,
+    Gone(Object),
     Going(Object, Doom),
 }
 
 impl Deletion {
+    pub fn object(&self) -> &Object {
+        match self {
+            Self::Of(object) | Self::Finished(object) | Self::ScaleDown { set: object, .. } => object,
+        }
+    }
+
     pub fn is_scaling(&self) -> bool {
         matches!(self, Self::ScaleDown { .. })
     }
@@ -142,7 +150,7 @@ async fn by_owners(view: &View<'_>, object: &Object, path: &[&str]) -> Doom {
         let above = match owner {
             Owner::Stays | Owner::Orphans => return Doom::default(),
             Owner::Unreadable => Doom::unknown(),
-            Owner::Gone => Doom { fate: Fate::Goes, links: link(), ..Doom::default() },
+            Owner::Gone(owner) => Doom { links: link(), ..Doom::by(Deletion::Finished(owner)) },
             // The snapshot controller deletes a group's members itself.
             Owner::Going(owner, above) if owner.ty.group == GROUP_SNAPSHOT.group => above.passed_on(&owner),
             Owner::Going(owner, above) if owner.is_deleting() || above.inescapable.is_some() => {
@@ -169,7 +177,10 @@ async fn owner(view: &View<'_>, object: &Object, reference: &OwnerReference, pat
             view.failed("get", ty, object.namespace(), &failure);
             Owner::Unreadable
         }
-        Ok(None) => Owner::Gone,
+        Ok(None) => {
+            let id = ObjectRef::new(ty, object.namespace(), &reference.name);
+            Owner::Gone(ObjectRef { uid: reference.uid.clone(), ..id }.stand_in())
+        }
         Ok(Some(owner)) if owner.is_deleting() && owner.has_finalizer(ORPHAN) => Owner::Orphans,
         Ok(Some(owner)) => {
             let owner = owner.without_body();

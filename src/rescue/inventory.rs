@@ -1,16 +1,19 @@
 //! All that the deletions which doom a target will take, by the walk that the forecast uses.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
-use futures::future::join_all;
+use futures::future::{join_all, try_join_all};
+use k8s_openapi::api::apps::v1::StatefulSet;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod};
 
 use super::doom::{Deletion, Doom, Fate, going_owners};
+use super::siblings::Siblings;
 use super::target::Target;
-use crate::cluster::Query;
+use crate::cluster::{Query, Read};
 use crate::facts::dependents::{Dependents, ORPHAN};
 use crate::facts::harms::Walk;
-use crate::facts::stores::{self, StoreKind};
+use crate::facts::stores::{self, KINDS, StoreKind};
 use crate::facts::{View, pods};
 use crate::model::{Object, ObjectRef, ResourceType, is_container, unique};
 
@@ -24,8 +27,10 @@ pub struct RescueInventory {
     pub going: Vec<Object>,
     /// Of the target and of those.
     pub stores: Vec<Object>,
-    /// Those that the same deletions take elsewhere.
-    pub other_stores: Vec<Object>,
+    /// What the same deletions take elsewhere. Many targets can share one.
+    pub wider: Vec<Rc<Reach>>,
+    /// The other claims and snapshots that they take.
+    pub siblings: Vec<Object>,
     /// Some stores may not have been seen.
     pub is_blind: bool,
     /// The UIDs of the target's owners that are gone or going.
@@ -33,18 +38,20 @@ pub struct RescueInventory {
 }
 
 #[derive(Default)]
-struct Reach {
+pub struct Reach {
     objects: Vec<Object>,
-    stores: Vec<Object>,
+    pub stores: Vec<Object>,
     is_blind: bool,
     /// Of a set that was scaled down: one for each claim that it takes.
     scalings: Vec<Deletion>,
 }
 
 impl RescueInventory {
-    pub async fn of(view: &View<'_>, mut target: Target) -> Self {
+    pub async fn of(view: &View<'_>, mut target: Target, siblings: Siblings, is_named: bool) -> Self {
         if target.user.is_some() {
-            target.is_blind |= target.add_former_stores(view).await.is_err();
+            // For a user that is doomed itself, they are no more than a precaution.
+            let is_safe = !target.is_doomed(view).await;
+            target.is_blind |= target.add_former_stores(view, is_safe && is_named).await.is_err() && is_safe;
         }
         let mut doom = target.doom(view).await;
         let mut roots: Vec<Object> = target.halves().cloned().collect();
@@ -59,9 +66,15 @@ impl RescueInventory {
             }
         }
         let is_bystander = doom.fate == Fate::Stays;
-        let mut own = reach(view, roots).await;
+        let is_in_dying_namespace = matches!(&doom.inescapable, Some(Deletion::Of(it)) if it.ty.is::<Namespace>());
+        // The namespace's own walk has all of that, and is shared.
+        let mut own =
+            if is_in_dying_namespace { Reach { objects: roots, ..Reach::default() } } else { reach(view, roots).await };
         if is_bystander {
-            (doom, own) = doomed_below(view, own, std::mem::take(&mut target.stores)).await;
+            let namesakes = namesakes(view, &target).await;
+            own.is_blind |= namesakes.is_err();
+            let near = [std::mem::take(&mut target.stores), siblings.stores, namesakes.unwrap_or_default()].concat();
+            (doom, own) = doomed_below(view, own, near).await;
         } else {
             let claims = own.objects.iter().filter(|it| it.ty.is::<PersistentVolumeClaim>());
             let scalings =
@@ -69,15 +82,16 @@ impl RescueInventory {
             doom.deletions.extend(scalings.filter(Deletion::is_scaling));
         }
 
-        let is_another =
-            |it: &&Deletion| !matches!(it, Deletion::Of(it) if own.objects.iter().any(|own| own.uid() == it.uid()));
+        let walked: HashSet<&str> = own.objects.iter().map(Object::uid).collect();
+        let is_another = |it: &&Deletion| it.is_scaling() || !walked.contains(it.object().uid());
         let wider = join_all(doom.deletions.iter().filter(is_another).map(|it| reach_of(view, it))).await;
         doom.deletions.extend(wider.iter().flat_map(|it| it.scalings.iter().cloned()));
         let owners = join_all(target.halves().map(|it| going_owners(view, it))).await;
         Self {
-            is_blind: target.is_blind || own.is_blind || wider.iter().any(|it| it.is_blind),
+            is_blind: target.is_blind || siblings.is_blind || own.is_blind || wider.iter().any(|it| it.is_blind),
             stores: unique(target.stores.iter().cloned().chain(own.stores)),
-            other_stores: unique(wider.iter().flat_map(|it| it.stores.iter().cloned())),
+            wider,
+            siblings: siblings.users,
             going: own.objects,
             going_owners: owners.into_iter().flatten().collect(),
             target,
@@ -87,9 +101,23 @@ impl RescueInventory {
     }
 }
 
-/// Many targets can share one deletion.
-async fn reach_of(view: &View<'_>, deletion: &Deletion) -> std::rc::Rc<Reach> {
+/// The stores of claims and snapshots that have the target's name in theirs. Where that has gone, or has no more pods,
+/// nothing else ties them to it.
+async fn namesakes(view: &View<'_>, target: &Target) -> Read<Vec<Object>> {
+    let id = &target.id;
+    if !id.ty.namespaced || stores::is_storage(&id.ty) || !(target.object.is_none() || id.ty.is::<StatefulSet>()) {
+        return Ok(Vec::new());
+    }
+    let (lists, part) =
+        (try_join_all(KINDS.map(|kind| kind.made_for(view, &id.namespace))).await?, format!("-{}-", id.name));
+    let named = lists.iter().flat_map(|here| here.iter()).filter(|(user, _)| format!("-{user}-").contains(&part));
+    Ok(named.flat_map(|(_, stores)| stores.iter().cloned()).collect())
+}
+
+async fn reach_of(view: &View<'_>, deletion: &Deletion) -> Rc<Reach> {
     match deletion {
+        // What it leaves behind are the target's siblings.
+        Deletion::Finished(_) => Rc::default(),
         Deletion::Of(object) => {
             let work_out = async |view: &View<'_>| {
                 let (read, found) = tokio::join!(view.whole(object), reach(view, vec![object.clone()]));
@@ -135,9 +163,11 @@ async fn may_own_unseen_claims(view: &View<'_>, roots: &[Object]) -> bool {
 
 /// The stores among these objects and of the users among them, and whether any could not be read.
 async fn stores_among(view: &View<'_>, objects: &[Object]) -> (Vec<Object>, bool) {
-    let is_storage = |it: &&Object| StoreKind::of_user(&it.ty).or(StoreKind::of_store(&it.ty)).is_some();
-    let (whole, unread): (Vec<Object>, Vec<Object>) =
-        view.all_whole(objects.iter().filter(is_storage)).await.into_iter().partition(Object::is_whole);
+    let (whole, unread): (Vec<Object>, Vec<Object>) = view
+        .all_whole(objects.iter().filter(|it| stores::is_storage(&it.ty)))
+        .await
+        .into_iter()
+        .partition(Object::is_whole);
     let (users, own): (Vec<Object>, Vec<Object>) =
         whole.into_iter().partition(|it| StoreKind::of_user(&it.ty).is_some());
     let read = join_all(users.iter().map(|user| stores::store_of(view, user))).await;
@@ -156,8 +186,7 @@ async fn doomed_below(view: &View<'_>, below: Reach, near: Vec<Object>) -> (Doom
     let (mounted, is_blind) = stores_among(view, &Vec::from_iter(claims.into_iter().flatten().flatten())).await;
     let judged = unique([below.stores, mounted, near].concat()).into_iter().map(async |store| {
         let target = Target::of(view, &store.id(), Some(store.clone())).await;
-        let is_safe = target.has_lost_its_user() && stores::policy(&store) == stores::RETAIN;
-        (if is_safe { Doom::default() } else { target.doom(view).await }, store)
+        (if target.is_at_rest() { Doom::default() } else { target.doom(view).await }, store)
     });
     let (mut doom, mut stores) = (Doom::default(), Vec::new());
     for (own, store) in join_all(judged).await.into_iter().filter(|(own, _)| own.fate != Fate::Stays) {

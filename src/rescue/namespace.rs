@@ -45,14 +45,23 @@ pub async fn progress(reader: &Reader, namespace: &Object, contents: &[Object]) 
     // A pass that fails to delete a pod goes on with the rest. One that only fails to discover an API does not.
     let (conditions, failure) =
         (namespace.items("status.conditions"), namespace.condition("NamespaceDeletionContentFailure"));
-    let first_report = conditions.iter().filter_map(|it| it.time("lastTransitionTime")).min();
-    let has_failed = failure.text("status") == "True" || failure.time("lastTransitionTime") > first_report;
+    // A failure is stamped when it happens, and the rest of a report at the end of the pass.
+    let first_report = conditions
+        .iter()
+        .filter(|it| it.text("status") == "False")
+        .filter_map(|it| it.time("lastTransitionTime"))
+        .min();
+    let has_changed = failure
+        .time("lastTransitionTime")
+        .zip(first_report)
+        .is_some_and(|(last, first)| last.as_second() - first.as_second() > 1);
+    let has_failed = failure.text("status") == "True" || has_changed;
     let age = since(reader, namespace.deletion_began());
     let why = match (others.iter().find(was_swept), pods.iter().find(|pod| !pod.is_deleting())) {
         _ if !reader.minor_version().await.is_ok_and(|minor| minor >= ORDERED_SINCE) => {
-            "this server deletes all of a namespace at once".into()
+            format!("only from Kubernetes 1.{ORDERED_SINCE} do its pods hold up the rest")
         }
-        _ if pods.is_empty() => "its last pod has gone, so Kubernetes is deleting the rest".into(),
+        _ if pods.is_empty() => "it has no pod left to keep Kubernetes from the rest".into(),
         _ if has_failed => "Kubernetes failed to delete one of its objects, and went on with the rest".into(),
         (Some(swept), _) => format!("Kubernetes has gone on to delete {swept}"),
         (None, None) => return Progress::Whole,

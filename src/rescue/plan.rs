@@ -1,5 +1,7 @@
 //! A rescue and its steps. It is stored in the receipt, from which a later run resumes.
 
+use std::collections::HashSet;
+
 use k8s_openapi::api::core::v1::PersistentVolume;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -7,7 +9,7 @@ use serde_json::Value;
 use super::stored::{self, StoredRef};
 use crate::facts::stores::{self, RETAIN, StoreKind};
 use crate::mask::mask_id;
-use crate::model::{Advice, Meta, Object, ObjectRef, Status, Unchecked};
+use crate::model::{Advice, Object, ObjectRef, Status, Unchecked};
 
 /// In the order in which they are taken.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
@@ -78,6 +80,17 @@ pub struct Store {
     pub successor: Option<String>,
 }
 
+/// What the saved copies have to make up for.
+#[derive(Debug, Clone, Default)]
+pub struct Losses {
+    /// The UIDs of the objects that go whatever is done.
+    pub objects: HashSet<String>,
+    /// The stores that go with the target, each with whether its user has gone already.
+    pub stores: Vec<(Object, bool)>,
+    /// They are in a namespace, or of a type, that goes and is not saved.
+    pub are_homeless: bool,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Rescue {
@@ -102,16 +115,18 @@ pub struct Rescue {
     /// The objects as they were read, for their copies and their commands.
     #[serde(skip)]
     pub objects: Vec<Object>,
-    /// The saved objects, as they are to be created.
     #[serde(skip)]
-    pub to_rebuild: Vec<Value>,
+    pub losses: Losses,
+    /// What a person should do at once.
+    #[serde(skip)]
+    pub next: Vec<Advice>,
     #[serde(skip)]
     pub warnings: Vec<Advice>,
     #[serde(skip)]
     pub unchecked: Vec<Unchecked>,
     /// The Secrets in which this plan, or an earlier one for the same object, is kept.
-    #[serde(skip)]
-    pub checkpoints: Vec<ObjectRef>,
+    #[serde(default)]
+    pub checkpoints: Vec<StoredRef>,
     #[serde(skip)]
     pub is_resumed: bool,
 }
@@ -157,7 +172,7 @@ impl Store {
 
     /// One of which only the name is known.
     pub fn named(object: ObjectRef) -> Self {
-        Self { object: object.clone(), ..Self::of(&Object::from_meta(&object.ty, Meta::default())) }
+        Self::of(&object.stand_in())
     }
 
     pub fn is_volume(&self) -> bool {
@@ -187,7 +202,8 @@ impl Rescue {
             saved_in: None,
             awaited: Vec::new(),
             objects: Vec::new(),
-            to_rebuild: Vec::new(),
+            losses: Losses::default(),
+            next: Vec::new(),
             warnings: Vec::new(),
             unchecked: Vec::new(),
             checkpoints: Vec::new(),
@@ -201,7 +217,7 @@ impl Rescue {
 
     /// Takes on the data of these stores, and plans to retain them.
     pub fn cover<'a>(&mut self, stores: impl IntoIterator<Item = &'a Object>) {
-        let mut known: std::collections::HashSet<String> = self.stores.iter().map(|it| it.object.uid.clone()).collect();
+        let mut known: HashSet<String> = self.stores.iter().map(|it| it.object.uid.clone()).collect();
         for object in stores.into_iter().filter(|it| known.insert(it.uid().to_owned())) {
             let store = Store::of(object);
             if store.policy != RETAIN {
@@ -243,6 +259,11 @@ impl Rescue {
     /// Whether the deleted object itself comes back.
     pub fn revives(&self) -> bool {
         self.steps.iter().any(|it| it.act.is_recreate())
+    }
+
+    /// Whether all that it was to make again has been made.
+    pub fn has_returned(&self) -> bool {
+        self.steps.iter().all(|it| !it.act.is_recreate() || it.is_over())
     }
 
     /// The steps that would be taken now. Nothing is released while something stands in the way of its return.

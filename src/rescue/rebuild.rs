@@ -6,28 +6,23 @@ use k8s_openapi::api::core::v1::{ConfigMap, Namespace, PersistentVolume, Persist
 use serde_json::{Value, json};
 
 use super::bodies::{claim_for, snapshot_pair, successor, user_name};
-use super::doom::Deletion;
-use super::inventory::RescueInventory;
-use super::plan::Rescue;
+use super::plan::{Act, Rescue};
 use super::stored::StoredRef;
 use crate::facts::View;
 use crate::facts::stores::{self, RETAIN, StoreKind};
-use crate::model::{Json, Object, ObjectRef, Status, is_container};
+use crate::model::{Json, Object, ObjectRef, Status};
 use crate::words::{count, list};
 
 pub const REBUILD_FILE: &str = "rebuild.json";
 
-/// Fills in the rescue's `to_rebuild`, `awaited` and successors. Returns what is left out, in words.
-pub fn prepare(
-    view: &View<'_>,
-    rescue: &mut Rescue,
-    inventory: &RescueInventory,
-    is_lost: &dyn Fn(&Object) -> bool,
-) -> Vec<String> {
-    let (objects, target) = (rescue.objects.clone(), rescue.target.clone());
+/// Returns the objects to create, and in words what is left out. It fills in the rescue's `awaited` and successors.
+pub fn prepare(view: &View<'_>, rescue: &mut Rescue) -> (Vec<Value>, Vec<String>) {
+    let (objects, target, losses) = (rescue.objects.clone(), rescue.target.clone(), rescue.losses.clone());
+    let undetached = undetached(rescue);
+    let is_lost = |it: &Object| losses.objects.contains(it.uid()) || undetached.contains(it.uid());
     let by_uid: HashMap<&str, &Object> = objects.iter().map(|it| (it.uid(), it)).collect();
     let mut items: Vec<(ObjectRef, Value)> = Vec::new();
-    if target.ty.is::<Namespace>() && inventory.target.object.is_none() {
+    if target.ty.is::<Namespace>() && target.uid.is_empty() {
         items.push((
             target.clone(),
             json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": target.name}}),
@@ -36,7 +31,7 @@ pub fn prepare(
 
     let gone: HashSet<String> =
         rescue.steps.iter().filter(|it| it.status == Status::Skipped).map(|it| it.object.uid.clone()).collect();
-    let mut own: Vec<&Object> = inventory.stores.iter().filter(|it| !gone.contains(it.uid())).collect();
+    let mut own: Vec<&(Object, bool)> = losses.stores.iter().filter(|(it, _)| !gone.contains(it.uid())).collect();
     let key = |group: &str, name: &str| format!("{group}/{name}");
     let by_store: HashMap<String, &Object> =
         objects.iter().map(|it| (key(&it.ty.group, stores::binding(it)), it)).collect();
@@ -44,17 +39,12 @@ pub fn prepare(
         by_store.get(&key(&store.ty.group, store.name())).copied().filter(|it| stores::is_for(store, it))
     };
     // Of several stores for one name, the one in use counts, and else the newest.
-    own.sort_by_key(|it| std::cmp::Reverse((user_of(it).is_some(), it.meta.creation_timestamp)));
+    own.sort_by_key(|(it, _)| std::cmp::Reverse((user_of(it).is_some(), it.meta.creation_timestamp)));
     let mut users: HashSet<String> = HashSet::new();
-    for store in own {
+    for (store, has_user_gone) in own {
         let user = user_of(store);
         let Some(id) = user.map(Object::id).or_else(|| stores::user_id(view, store)) else { continue };
-        let is_gone = || {
-            stores::is_released(store)
-                || inventory.target.has_lost_its_user()
-                || target.ty.is::<Namespace>() && id.namespace == target.name
-        };
-        if !(store.is_deleting() || user.map_or_else(is_gone, is_lost)) || !users.insert(id.path()) {
+        if !(store.is_deleting() || user.map_or(*has_user_gone, is_lost)) || !users.insert(id.path()) {
             continue;
         }
         let name = if store.ty.is::<PersistentVolume>() {
@@ -100,11 +90,7 @@ pub fn prepare(
         |id: &ObjectRef| containers.contains(id.namespace.as_str()) || containers.contains(id.ty.qualified().as_str());
     let is_new_content = |id: &ObjectRef| StoreKind::of_store(&id.ty).is_some() && id.uid.is_empty();
     let awaited = items.iter().map(|(id, _)| id).filter(|id| !is_inside(id) && !is_new_content(id));
-    // Nothing can be made in a namespace, or of a type, that goes and does not come back.
-    if !matches!(&inventory.doom.inescapable, Some(Deletion::Of(it)) if is_container(it)) {
-        rescue.awaited = awaited.cloned().map(StoredRef).collect();
-    }
-    rescue.to_rebuild = items.into_iter().map(|(_, body)| body).collect();
+    rescue.awaited = awaited.filter(|_| !losses.are_homeless).cloned().map(StoredRef).collect();
 
     let empty = (!empty.is_empty()).then(|| format!("{}: no data is left to be bound to.", list(empty)));
     let remade = (remade > 0).then(|| {
@@ -113,7 +99,26 @@ pub fn prepare(
             count(remade, "object")
         )
     });
-    empty.into_iter().chain(remade).collect()
+    (items.into_iter().map(|(_, body)| body).collect(), empty.into_iter().chain(remade).collect())
+}
+
+/// The UIDs of the objects that could not be detached, and of all below them.
+fn undetached(rescue: &Rescue) -> HashSet<String> {
+    let missed = rescue
+        .steps
+        .iter()
+        .filter(|it| matches!(it.act, Act::Detach { .. }) && matches!(it.status, Status::Skipped | Status::Failed));
+    let mut lost: HashSet<String> = missed.map(|it| it.object.uid.clone()).collect();
+    loop {
+        let is_next = |it: &&Object| {
+            !lost.contains(it.uid()) && it.meta.owner_references.iter().any(|owner| lost.contains(&owner.uid))
+        };
+        let next: Vec<String> = rescue.objects.iter().filter(is_next).map(|it| it.uid().into()).collect();
+        if next.is_empty() {
+            return lost;
+        }
+        lost.extend(next);
+    }
 }
 
 /// Kubernetes puts it into every namespace, or derives it.

@@ -66,6 +66,8 @@ fn migrated(entry: &Value) -> Option<Rescue> {
     entry.insert("measures".into(), json!(steps));
     entry.insert("forfeits".into(), entry.get("lost")?.clone());
     let mut rescue = Rescue::deserialize(Value::from(entry)).ok()?;
+    // Made without its volume, the plan would bring back an empty shell.
+    rescue.steps.retain(|it| it.act.is_protective() || !rescue.is_blind);
     for step in &rescue.steps {
         let is_restored =
             restores.iter().any(|it| it.text("object.uid") == step.object.uid && it.text("status") == "done");

@@ -55,7 +55,7 @@ pub fn report_fields<'a>(style: &'a Style, done: &'a Rescued) -> impl Iterator<I
         let planned = || json!({"verified": false, "kept": intended(rescue), "keptObjects": [], "lost": rescue.forfeits});
         let mut fields = ending.map_or_else(planned, Ending::json);
         fields["obstacle"] = ending.map_or(rescue.obstacle.as_deref(), Ending::setback).into();
-        let advice = ending.into_iter().flat_map(|_| way_back::advice(rescue)).chain(rescue.warnings.clone());
+        let advice = ending.into_iter().flat_map(|_| way_back::advice(rescue)).chain(rescue.next.clone()).chain(rescue.warnings.clone());
         fields["advice"] = advice.map(|it| json!({"summary": it.summary, "commands": spelled(&it.commands)})).collect();
         let state = match done.outcome(position) {
             Outcome::Rescued if rescue.revives() => "is back",

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use indexmap::IndexMap;
 use k8s_openapi::api::apps::v1::{DaemonSet, ReplicaSet};
 use k8s_openapi::api::batch::v1::Job;
 use k8s_openapi::api::core::v1::{
@@ -14,14 +13,13 @@ use super::bodies::{claim_for, successor, user_name};
 use super::doom::{Deletion, Fate};
 use super::inventory::RescueInventory;
 use super::namespace::{self, Progress};
-use super::plan::{Act, Rescue};
-use super::{hazards, rebuild};
+use super::plan::{Act, Losses, Rescue};
+use super::{hazards, next_steps, rebuild};
 use crate::facts::View;
-use crate::facts::controller::Controller;
 use crate::facts::holdings::Holdings;
 use crate::facts::stores::{self, GROUP_SNAPSHOT, RETAIN};
-use crate::model::{Advice, Command, Json, Object, group_by, is_container, unique};
-use crate::words::{capitalize, count, list};
+use crate::model::{Advice, Json, Object, group_by, is_container, unique};
+use crate::words::{count, list};
 
 struct Route<'a> {
     view: &'a View<'a>,
@@ -40,7 +38,8 @@ pub async fn complete(view: &View<'_>, rescue: &mut Rescue, inventory: &RescueIn
     rescue.is_blind = inventory.is_blind;
     let mut route = Route { view, rescue, inventory, going };
     route.choose().await;
-    route.point_on();
+    let further = next_steps::advice(inventory, &route.going, route.rescue.revives());
+    rescue.next.extend(further);
 }
 
 impl Route<'_> {
@@ -50,7 +49,9 @@ impl Route<'_> {
         if doom.fate != Fate::Goes {
             return self.stop("what would tell whether a deletion takes it, or data below it, could not be read");
         } else if *is_bystander {
-            return self.stop("only data below it is being deleted");
+            let why =
+                if target.object.is_some() { "only data below it is being deleted" } else { "it has gone already" };
+            return self.stop(why);
         }
         doom.links.iter().for_each(|(dependent, owner)| self.detach(dependent, owner));
         let mut scalings = doom.deletions.iter().filter(|it| it.is_scaling());
@@ -59,7 +60,9 @@ impl Route<'_> {
             .as_ref()
             .or(scalings.next().filter(|_| !target.object.as_ref().is_some_and(is_container)))
         {
-            Some(Deletion::Of(cause)) => self.stop(&format!("{cause} is being deleted, and takes it along")),
+            Some(Deletion::Of(cause) | Deletion::Finished(cause)) => {
+                self.stop(&format!("{cause} is being deleted, and takes it along"))
+            }
             Some(Deletion::ScaleDown { set, .. }) => {
                 self.stop(&format!("{set} was scaled down, and deletes the claims of the pods that it no longer needs"))
             }
@@ -68,13 +71,16 @@ impl Route<'_> {
         }
         let is_cut_loose =
             target.object.is_some() && !target.has_lost_its_user() && !target.halves().any(Object::is_deleting);
-        match &target.object {
-            _ if self.rescue.obstacle.is_some() && is_of_a_disk => {}
-            _ if self.rescue.obstacle.is_some() => self.salvage().await,
-            _ if is_cut_loose => {}
-            _ if is_of_a_disk => self.replace_storage().await,
-            old if target.id.ty.is::<Namespace>() && self.is_whole(old.as_ref()).await => self.replace_namespace(),
-            _ => self.salvage().await,
+        match () {
+            () if self.rescue.obstacle.is_some() && is_of_a_disk => {}
+            () if self.rescue.obstacle.is_some() => self.salvage("").await,
+            () if is_cut_loose => {}
+            () if is_of_a_disk => self.replace_storage().await,
+            () if target.id.ty.is::<Namespace>() => match self.progress().await {
+                Progress::Swept(why) => self.salvage(&why).await,
+                Progress::Whole | Progress::Starting => self.replace_namespace(),
+            },
+            () => self.salvage("a deletion cannot be taken back").await,
         }
     }
 
@@ -110,7 +116,17 @@ impl Route<'_> {
                 format!("The copies hold the values of {}, in files that only you can read.", count(secrets, "Secret"));
             self.rescue.warnings.push(Advice::new(warning + " Delete them when you are done.", []));
         }
-        rebuild::prepare(self.view, self.rescue, self.inventory, is_lost)
+        let RescueInventory { target, doom, stores, .. } = self.inventory;
+        let has_user_gone = |store: &Object| {
+            let is_inside = target.id.ty.is::<Namespace>() && stores::user_field(store, "namespace") == target.id.name;
+            stores::is_released(store) || target.has_lost_its_user() || is_inside
+        };
+        self.rescue.losses = Losses {
+            objects: self.rescue.objects.iter().filter(|it| is_lost(it)).map(|it| it.uid().into()).collect(),
+            stores: stores.iter().map(|it| (it.clone(), has_user_gone(it))).collect(),
+            are_homeless: matches!(&doom.inescapable, Some(Deletion::Of(it)) if is_container(it)),
+        };
+        rebuild::prepare(self.view, self.rescue).1
     }
 
     fn successor(&mut self, old: &Object) -> Value {
@@ -134,8 +150,12 @@ impl Route<'_> {
             Some((id, _)) => self.view.get(id).await.ok().flatten(),
             None => None,
         };
-        let hazard = [old_claim, old_volume, namesake.as_ref()].into_iter().flatten().find_map(hazards::of);
-        let taken = namesake.filter(|it| !stores::binding(it).is_empty() || it.is_deleting());
+        let hazard = [old_claim, old_volume, namesake.as_ref()]
+            .into_iter()
+            .flatten()
+            .find_map(|it| hazards::of(it, &self.inventory.going_owners));
+        let taken = namesake
+            .filter(|it| !["", volume.map_or("", Object::name)].contains(&stores::binding(it)) || it.is_deleting());
         if let Some(why) = hazard {
             return self.stop(why);
         } else if let (Some(other), Some(volume)) = (taken, volume) {
@@ -162,9 +182,7 @@ impl Route<'_> {
             let body = self.successor(old);
             self.rescue.add(Act::Recreate { body }, old.id());
         } else if let Some((id, volume)) = lost_claim {
-            self.rescue
-                .forfeits
-                .push(format!("The labels, annotations and owners of {id}: only its volume is left to go by."));
+            self.rescue.forfeits.push(format!("The old labels, annotations and owners of {id}."));
             self.rescue.add(Act::Recreate { body: claim_for(volume) }, id);
         }
         if let Some(volume) = volume.filter(|_| has_new_claim || claim.is_some()) {
@@ -177,10 +195,12 @@ impl Route<'_> {
     }
 
     /// A namespace that has been let go is as whole as it will ever be.
-    async fn is_whole(&self, namespace: Option<&Object>) -> bool {
-        let contents = self.contents();
-        let Some(namespace) = namespace else { return !contents.is_empty() };
-        !matches!(namespace::progress(self.view.reader, namespace, &contents).await, Progress::Swept(_))
+    async fn progress(&self) -> Progress {
+        match (&self.inventory.target.object, self.contents()) {
+            (Some(old), contents) => namespace::progress(self.view.reader, old, &contents).await,
+            (None, contents) if contents.is_empty() => Progress::Swept("it has gone".into()),
+            (None, _) => Progress::Whole,
+        }
     }
 
     fn replace_namespace(&mut self) {
@@ -232,8 +252,8 @@ impl Route<'_> {
         self.rescue.warnings.extend((!slow.is_empty()).then(|| Advice::new(warning, [])));
     }
 
-    /// Detaches what can outlive the deletion, and saves the rest.
-    async fn salvage(&mut self) {
+    /// Detaches what can outlive the deletion, and saves the rest. `why` says why the target itself is lost.
+    async fn salvage(&mut self, why: &str) {
         let RescueInventory { target, doom, .. } = self.inventory;
         let going = self.going.clone();
         let causes = doom.deletions.iter().filter_map(|it| if let Deletion::Of(it) = it { Some(it) } else { None });
@@ -261,78 +281,17 @@ impl Route<'_> {
         let beyond_the_copies = self.save(&is_lost);
         self.rescue.forfeits.extend(beyond_the_copies);
         if self.rescue.obstacle.is_none() {
-            let itself = format!("{} itself: a deletion cannot be taken back.", target.id);
-            self.rescue.forfeits.extend(target.object.as_ref().map(|_| itself));
+            self.rescue.forfeits.insert(0, format!("{} itself: {why}.", target.id));
         }
         if target.id.ty.is::<Namespace>() {
             self.rescue.forfeits.push("Whatever is not among the copies: Kubernetes has deleted it already.".into());
         }
-        let holdings = Holdings::of(self.view, going.iter().filter(|it| it.is_deleting() && !is_storage(it))).await.all;
+        // The controllers of volumes and snapshots destroy nothing that is retained.
+        let holdings =
+            Holdings::of(self.view, going.iter().filter(|it| it.is_deleting() && !stores::is_storage(&it.ty)))
+                .await
+                .all;
         let controllers = group_by(holdings, |it| (it.controller.name.clone(), it.controller.identity()));
-        self.rescue.warnings.extend(controllers.iter().map(|same| danger(&same[0].controller)));
-    }
-
-    /// Names what to rescue next: the deletions above the target, and what is going below it and can come back.
-    fn point_on(&mut self) {
-        let RescueInventory { target, doom, .. } = self.inventory;
-        let (mut causes, mut scalings) = (Vec::new(), IndexMap::<&str, (&Object, i64)>::new());
-        for deletion in &doom.deletions {
-            match deletion {
-                Deletion::Of(cause) => causes.push(cause.clone()),
-                // No number of replicas helps a claim that lies below the set's first ordinal.
-                Deletion::ScaleDown { replicas: ..1, .. } => {}
-                Deletion::ScaleDown { set, replicas } => {
-                    let most = &mut scalings.entry(set.uid()).or_insert((set, 0)).1;
-                    *most = (*most).max(*replicas);
-                }
-            }
-        }
-        let scale = |(set, replicas): &(&Object, i64)| {
-            Command::kubectl("scale", &set.id()).args([format!("--replicas={replicas}")])
-        };
-        if !scalings.is_empty() {
-            let words = "A claim of a set that was scaled down goes with its pod. To keep it, scale up first. \
-                Once it has gone, --rescue makes it again.";
-            self.rescue.warnings.push(Advice::new(words, scalings.values().map(scale)));
-        }
-        let dying: HashSet<&str> = causes
-            .iter()
-            .chain(&self.going)
-            .filter(|it| it.ty.is::<Namespace>() && it.is_deleting())
-            .map(Object::name)
-            .collect();
-        let can_return = |it: &&Object| {
-            let is_in_the_way =
-                dying.contains(it.namespace()) && !(self.rescue.revives() && it.namespace() == target.id.name);
-            it.is_deleting() && (it.ty.is::<Namespace>() || it.ty.is::<PersistentVolumeClaim>() && !is_in_the_way)
-        };
-        let is_news = |it: &&Object| !it.ty.is::<Pod>() && target.halves().all(|own| own.uid() != it.uid());
-        let next = unique(causes.iter().chain(self.going.iter().filter(can_return)).filter(is_news).cloned());
-        let commands = next.iter().map(|it| Command::kubectl("unstick", &it.id()).args(["--rescue"]));
-        let advice = Advice::new("More is being deleted. Rescue that next:", commands);
-        self.rescue.warnings.extend((!next.is_empty()).then_some(advice));
-    }
-}
-
-/// The controllers of these destroy nothing that is retained.
-fn is_storage(object: &Object) -> bool {
-    stores::StoreKind::of_user(&object.ty).or(stores::StoreKind::of_store(&object.ty)).is_some()
-}
-
-fn danger(controller: &Controller) -> Advice {
-    let who = capitalize(&controller.name);
-    if controller.outage().is_some() {
-        return Advice::new(
-            format!("{who} is down. Leave it so: once it runs, it destroys what its finalizer stands for."),
-            [],
-        );
-    }
-    let danger = format!("{who} may be destroying things outside the cluster right now.");
-    match controller.workload().filter(|it| !it.ty.is::<DaemonSet>()) {
-        Some(workload) => Advice::new(
-            format!("{danger} To stop it:"),
-            [Command::kubectl("scale", &workload.id()).args(["--replicas=0"])],
-        ),
-        None => Advice::new(format!("{danger} Stop it where it runs, or lock those things with their provider."), []),
+        self.rescue.next.extend(controllers.iter().map(|same| next_steps::stop_controller(&same[0].controller)));
     }
 }

@@ -1,5 +1,6 @@
 //! The course of a rescue: retain what is nearest, retain the rest, plan or resume, ask once, apply, and read back.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -13,6 +14,7 @@ use super::doom::Fate;
 use super::inventory::RescueInventory;
 use super::plan::Rescue;
 use super::resume::{Earlier, is_about};
+use super::siblings::Siblings;
 use super::target::Target;
 use super::verify::Ending;
 use super::{receipt, rehearse, route, screen};
@@ -20,7 +22,7 @@ use crate::apply::Backup;
 use crate::error::{Error, Result};
 use crate::facts::stores::{self, KINDS, RETAIN};
 use crate::facts::{Purpose, Survey, View};
-use crate::model::{ObjectRef, Outcome, ResourceType, Unchecked, is_container};
+use crate::model::{Object, ObjectRef, Outcome, ResourceType, Unchecked, is_container};
 use crate::session::DryRun;
 
 /// A controller that had begun to destroy a store gets this long to show it.
@@ -99,7 +101,8 @@ impl Rescuer<'_> {
         let survey = session.survey(&reader, Purpose::DryRun);
         let reads = join_all(done.rescues.iter_mut().map(|it| Box::pin(Ending::read(&survey, it))));
         done.endings = session.interrupt.with_grace(reads).await.unwrap_or_default();
-        if backup.folder().is_some() {
+        // A resumed rescue with nothing left to write still has to be closed.
+        if backup.folder().is_some() || done.rescues.iter().any(|it| it.is_resumed) {
             receipt::write(&mut backup, &done.rescues, &done.endings)
                 .unwrap_or_else(|error| self.terminal.warn(&error.message));
         }
@@ -109,7 +112,8 @@ impl Rescuer<'_> {
     /// Shows the plan. Returns why it is not to be applied.
     async fn consent(&self, rescues: &[Rescue]) -> Option<Outcome> {
         let (options, is_dry_run) = (self.session.options, self.session.options.dry_run != DryRun::None);
-        let has_steps = rescues.iter().any(|it| it.due().next().is_some());
+        let has_steps =
+            rescues.iter().any(|it| it.due().next().is_some() || it.is_resumed || !it.checkpoints.is_empty());
         if has_steps || is_dry_run {
             let will_ask = self.session.will_ask() && !is_dry_run;
             self.terminal.explain(&screen::plan(self.style, rescues, is_dry_run), will_ask);
@@ -153,28 +157,59 @@ impl Rescuer<'_> {
         }
         retain(&mut done.rescues, backup).await?;
 
+        let (busy, followed) = (self.terminal.spinner("Looking at the cluster"), RefCell::default());
+        let siblings =
+            join_all(targets.iter().zip(&views).map(|(it, view)| Box::pin(Siblings::of(view, it, &followed)))).await;
+        drop(busy);
+        share_out(&mut done.rescues, siblings.iter().map(|it| it.stores.iter()));
+        retain(&mut done.rescues, backup).await?;
+
         let busy = self.terminal.spinner("Looking at the cluster");
-        let inventories =
-            join_all(targets.into_iter().zip(&views).map(|(it, view)| Box::pin(RescueInventory::of(view, it))));
-        let (inventories, earlier) = tokio::join!(inventories, Earlier::read(session));
+        let inventories = targets.into_iter().zip(siblings).zip(&views);
+        let inventories = inventories
+            .map(|((it, siblings), view)| Box::pin(RescueInventory::of(view, it, siblings, selection.is_none())));
+        let (inventories, earlier) = tokio::join!(join_all(inventories), Earlier::read(session));
         drop(busy);
         backup.describe("cluster", earlier.cluster.as_str().into());
         done.rescues.iter_mut().zip(&inventories).for_each(|(rescue, it)| rescue.cover(&it.stores));
-        let mut covered: HashSet<String> =
-            done.rescues.iter().flat_map(|it| &it.stores).map(|it| it.object.uid.clone()).collect();
-        for (rescue, inventory) in done.rescues.iter_mut().zip(&inventories) {
-            rescue.cover(inventory.other_stores.iter().filter(|it| covered.insert(it.uid().to_owned())));
-        }
+        let mut seen = HashSet::new();
+        let wider =
+            inventories.iter().map(|it| Vec::from_iter(it.wider.iter().filter(|it| seen.insert(Rc::as_ptr(it)))));
+        share_out(&mut done.rescues, wider.map(|all| all.into_iter().flat_map(|it| &it.stores)));
         retain(&mut done.rescues, backup).await?;
 
         let _busy = self.terminal.spinner("Looking at the cluster");
-        let mut kept: Vec<Rescue> = Vec::new();
-        for ((mut rescue, inventory), view) in done.rescues.clone().into_iter().zip(&inventories).zip(views) {
-            let id = &inventory.target.id;
-            let is_safe = inventory.doom.fate == Fate::Stays;
-            if kept.iter().any(|it| it.is_resumed && is_about(it, id)) {
-            } else if let Some(resumed) = earlier.resume(session.reader, id).await {
-                kept.push(resumed.after(rescue));
+        done.rescues = self.complete(done, inventories.iter().zip(views), &earlier, selection.as_ref()).await?;
+        let untried = done
+            .rescues
+            .iter_mut()
+            .filter(|it| !it.is_resumed && it.obstacle.is_none() && session.options.dry_run != DryRun::Client);
+        join_all(untried.map(async |it| it.obstacle = rehearse::obstacle(self.channel(), it).await)).await;
+        Ok(())
+    }
+
+    /// Resumes or completes each rescue, and sorts out the targets that need none.
+    async fn complete<'i>(
+        &self,
+        done: &mut Rescued,
+        surveyed: impl Iterator<Item = (&'i RescueInventory, View<'i>)>,
+        earlier: &Earlier,
+        selection: Option<&Selection<'_>>,
+    ) -> Result<Vec<Rescue>> {
+        let resume = async |id: &ObjectRef, is_doomed: bool| {
+            let read = earlier.resume(self.session.reader, id, is_doomed).await;
+            read.map_err(|why| {
+                why.into_error(&format!("check the unfinished rescue of {}", id.seen_from("")), self.session.server)
+            })
+        };
+        let mut rescues: Vec<Rescue> = Vec::new();
+        for (mut rescue, (inventory, view)) in done.rescues.clone().into_iter().zip(surveyed) {
+            let (id, is_safe) = (&inventory.target.id, inventory.doom.fate == Fate::Stays && rescue.steps.is_empty());
+            if rescues.iter().any(|it| it.is_resumed && is_about(it, id)) {
+                continue;
+            }
+            if let Some(resumed) = resume(id, inventory.doom.fate == Fate::Goes).await? {
+                rescues.push(resumed.after(rescue));
             } else if is_safe && inventory.target.object.is_none() {
                 done.missing.push(id.clone());
                 done.unchecked.extend(view.into_unchecked().into_iter().filter(|_| inventory.is_blind));
@@ -182,22 +217,16 @@ impl Rescuer<'_> {
                 done.live.extend(selection.is_none().then(|| id.clone()));
             } else {
                 Box::pin(route::complete(&view, &mut rescue, inventory)).await;
-                kept.push(Rescue { unchecked: view.into_unchecked(), ..rescue });
+                rescues.push(Rescue { unchecked: view.into_unchecked(), ..rescue });
             }
         }
-        for id in earlier.targets().filter(|id| selection.as_ref().is_some_and(|it| it.has(id))) {
-            if !kept.iter().any(|it| it.target.has_name_of(id) || is_about(it, id)) {
-                kept.extend(earlier.resume(session.reader, id).await);
+        for id in earlier.targets().filter(|id| selection.is_some_and(|it| it.has(id))) {
+            if !rescues.iter().any(|it| it.target.has_name_of(id) || is_about(it, id)) {
+                rescues.extend(resume(id, false).await?);
             }
         }
-        kept.iter_mut().for_each(|it| earlier.inform(it));
-        done.rescues = kept;
-        let untried = done
-            .rescues
-            .iter_mut()
-            .filter(|it| !it.is_resumed && it.obstacle.is_none() && session.options.dry_run != DryRun::Client);
-        join_all(untried.map(async |it| it.obstacle = rehearse::obstacle(self.channel(), it).await)).await;
-        Ok(())
+        rescues.iter_mut().for_each(|it| earlier.inform(it));
+        Ok(rescues)
     }
 
     /// Each with the account of what could not be read for it. Those that another's rescue includes are left out.
@@ -225,15 +254,22 @@ impl Rescuer<'_> {
         let mut unique: IndexMap<String, (View<'s>, Target)> = IndexMap::new();
         for (view, target) in join_all(targets).await {
             // Only by its name is a volume that was released and retained long ago given a claim again.
-            let is_at_rest = target.has_lost_its_user()
-                && target.stores.iter().all(|it| stores::policy(it) == RETAIN && !it.is_deleting());
-            if !(are_selected && is_at_rest) {
+            if !(are_selected && target.is_at_rest()) {
                 unique
                     .entry(target.store.as_ref().map_or_else(|| target.id.path(), |it| it.id().path()))
                     .or_insert((view, target));
             }
         }
         Ok(unique.into_values().collect())
+    }
+}
+
+/// Gives each rescue those of its further stores that no other has.
+fn share_out<'a>(rescues: &mut [Rescue], further: impl Iterator<Item = impl Iterator<Item = &'a Object>>) {
+    let mut covered: HashSet<String> =
+        rescues.iter().flat_map(|it| &it.stores).map(|it| it.object.uid.clone()).collect();
+    for (rescue, stores) in rescues.iter_mut().zip(further) {
+        rescue.cover(stores.filter(|it| covered.insert(it.uid().to_owned())));
     }
 }
 

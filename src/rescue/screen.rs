@@ -35,7 +35,10 @@ pub fn plan(style: &Style, rescues: &[Rescue], has_commands: bool) -> String {
             format!("The deletion of {subject} can still be taken back:")
         }
         () if rescues.iter().any(|it| it.obstacle.is_some()) => format!("This much can be done for {subject}:"),
-        () if rescues.iter().all(|it| it.forfeits.is_empty() && !it.revives() && it.to_rebuild.is_empty()) => {
+        () if rescues
+            .iter()
+            .all(|it| it.steps.iter().all(|it| matches!(it.act, Act::Retain { .. } | Act::Detach { .. }))) =>
+        {
             format!("A deletion would take {subject} along. It can still be kept:")
         }
         () => format!("The deletion of {subject} cannot be taken back, but this much can be kept:"),
@@ -85,7 +88,7 @@ pub fn plan(style: &Style, rescues: &[Rescue], has_commands: bool) -> String {
     let doubts = Vec::from_iter(exposed.map(|it| format!("{}, in {}.", capitalize(&it.data()), it.object)));
     lines(&mut page, "Released under a policy that destroys, so it may be wiped already:", doubts.iter());
     unchecked(&mut page, rescues.iter().flat_map(|it| &it.unchecked));
-    warnings(&mut page, rescues.iter().flat_map(|it| &it.warnings));
+    warnings(&mut page, rescues.iter().flat_map(|it| it.next.iter().chain(&it.warnings)));
     page.blank();
     page.finish()
 }
@@ -145,16 +148,24 @@ pub fn endings(page: &mut Page<'_>, all: &[(&Rescue, &Ending)], is_applied: bool
     for same in setbacks.iter().take(most) {
         let (subject, why) = (targets(page, same.iter().map(|it| it.0)), same[0].1.setback().unwrap_or_default());
         page.marked(false, &format!("The rescue of {subject} is not complete: {why}."));
-        if same.iter().any(|(it, _)| it.revives() && !it.is_finished()) {
+        if same.iter().any(|(it, _)| it.revives() && !it.is_finished() && way_back::rebuilding(it).is_none()) {
             page.line("  ", "If that can be put right, run the same command again.");
         }
     }
     if setbacks.len() > most {
         page.line("", "More are not complete; -o wide gives each.");
     }
+    warnings(page, all.iter().filter(|_| is_applied).flat_map(|(it, _)| &it.next));
     lines(page, "Kept:", all.iter().flat_map(|(_, it)| it.kept()));
     lines(page, "Lost:", all.iter().flat_map(|(_, it)| it.lost()));
     unchecked(page, all.iter().filter(|(_, it)| it.setback().is_some()).flat_map(|(it, _)| &it.unchecked));
-    let ways: Vec<Advice> = all.iter().flat_map(|(it, _)| way_back::advice(it)).collect();
+    let ways: Vec<Advice> = all.iter().filter_map(|(it, _)| way_back::rebuilding(it)).collect();
     warnings(page, all.iter().filter(|_| is_applied).flat_map(|(it, _)| &it.warnings).chain(&ways));
+    let policies: Vec<Advice> = all.iter().filter_map(|(it, _)| way_back::policies(it)).collect();
+    if policies.iter().map(|it| it.commands.len()).sum::<usize>() <= page.style.at_most(LINES_SHOWN) {
+        warnings(page, policies.iter());
+    } else {
+        page.write("", "", Tone::Caution, &policies[0].summary);
+        page.line("  ", "kubectl unstick --history last has the commands.");
+    }
 }

@@ -7,7 +7,7 @@ use super::doom::{Doom, Fate};
 use crate::cluster::Read;
 use crate::facts::View;
 use crate::facts::stores::{self, KINDS, RETAIN, StoreKind};
-use crate::model::{Json, Meta, Object, ObjectRef};
+use crate::model::{Json, Object, ObjectRef};
 
 pub struct Target {
     pub id: ObjectRef,
@@ -38,23 +38,21 @@ impl Target {
                 self.store = stores::store_of(view, &user).await?;
                 self.stores.extend(self.store.clone());
             }
-            (None, Some(_)) => self.add_former_stores(view).await?,
+            (None, Some(_)) => self.add_former_stores(view, true).await?,
             (Some(store), None) if StoreKind::of_store(&store.ty).is_some() => {
                 (self.store, self.stores) = (Some(store.clone()), vec![store.clone()]);
                 self.user = stores::user_of(view, &store).await?;
             }
             (namespace, None) if self.id.ty.is::<Namespace>() => {
-                let lists = join_all(KINDS.map(|kind| kind.all(view))).await;
+                let lists = join_all(KINDS.map(|kind| kind.made_for(view, &self.id.name))).await;
                 // One that was released long before has no part in this deletion.
                 let began = namespace.and_then(|it| it.deletion_began());
                 let is_old = |it: &Object| {
                     let since = it.time("status.lastPhaseTransitionTime");
                     stores::is_released(it) && stores::policy(it) == RETAIN && since.is_some() && since < began
                 };
-                let all = lists.iter().flatten().flat_map(|all| all.iter());
-                self.stores.extend(
-                    all.filter(|it| stores::user_field(it, "namespace") == self.id.name && !is_old(it)).cloned(),
-                );
+                let all = lists.iter().flatten().flat_map(|here| here.values().flatten());
+                self.stores.extend(all.filter(|it| !is_old(it)).cloned());
                 lists.into_iter().try_for_each(|list| list.map(drop))?;
             }
             _ => {}
@@ -63,17 +61,20 @@ impl Target {
     }
 
     /// The stores that earlier claims or snapshots of this name have left. The newest was the last one's.
-    pub async fn add_former_stores(&mut self, view: &View<'_>) -> Read<()> {
+    /// With `may_rebind`, that one becomes the other half, in place of a user that has yet to get its data.
+    pub async fn add_former_stores(&mut self, view: &View<'_>, may_rebind: bool) -> Read<()> {
         let Some(kind) = StoreKind::of_user(&self.id.ty) else { return Ok(()) };
-        let is_former = |it: &&Object| {
-            stores::user_id(view, it).is_some_and(|user| user.has_name_of(&self.id))
-                && self.user.as_ref().is_none_or(|user| !["", user.uid()].contains(&stores::user_field(it, "uid")))
-        };
-        let mut former: Vec<Object> = kind.all(view).await?.iter().filter(is_former).cloned().collect();
+        let named = kind.made_for(view, &self.id.namespace).await?;
+        let is_former = |it: &&Object| self.user.as_ref().is_none_or(|user| !stores::is_for(it, user));
+        let mut former: Vec<Object> =
+            named.get(&self.id.name).into_iter().flatten().filter(is_former).cloned().collect();
         former.sort_by_key(|it| it.meta.creation_timestamp);
         let is_exposed = |it: &Object| stores::policy(it) != RETAIN;
-        let is_wanted = |it: &&Object| self.user.as_ref().is_none_or(|user| !user.is_deleting() && is_exposed(it));
-        if let Some(last) = former.iter().rfind(is_wanted).cloned() {
+        let waits_for = |user: &Object, store: &Object| {
+            user.text("status.phase") == "Pending" && ["", store.name()].contains(&stores::binding(user))
+        };
+        let is_wanted = |it: &&Object| self.user.as_ref().is_none_or(|user| is_exposed(it) || waits_for(user, it));
+        if let Some(last) = former.iter().rfind(is_wanted).filter(|_| may_rebind).cloned() {
             (self.user, self.store, self.stores) = (None, Some(last.clone()), vec![last]);
         }
         self.stores.extend(former.into_iter().filter(is_exposed));
@@ -92,6 +93,11 @@ impl Target {
         self.user.is_none() && !self.is_blind && self.store.as_ref().is_some_and(was_used)
     }
 
+    /// Its store was released and retained, at whatever time.
+    pub fn is_at_rest(&self) -> bool {
+        self.has_lost_its_user() && self.stores.iter().all(|it| stores::policy(it) == RETAIN && !it.is_deleting())
+    }
+
     pub async fn doom(&self, view: &View<'_>) -> Doom {
         let mut doom = Doom::default();
         join_all(self.halves().map(|it| Doom::of(view, it))).await.into_iter().for_each(|it| doom.join(it));
@@ -99,10 +105,9 @@ impl Target {
             self.store.as_ref().filter(|_| self.has_lost_its_user()).and_then(|it| stores::user_id(view, it))
         {
             // What would take a new one.
-            let meta = Meta { name: id.name, namespace: id.namespace, ..Meta::default() };
-            doom.join(Doom::of(view, &Object::from_meta(&id.ty, meta)).await);
+            doom.join(Doom::of(view, &id.stand_in()).await);
         }
-        let is_gone_with_data = self.object.is_none() && !self.stores.is_empty();
+        let is_gone_with_data = self.object.is_none() && self.id.ty.is::<Namespace>() && !self.stores.is_empty();
         if self.has_lost_its_user() || is_gone_with_data {
             doom.fate = Fate::Goes;
         }

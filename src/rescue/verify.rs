@@ -10,7 +10,7 @@ use super::plan::{Act, Rescue, RescueStep, Store};
 use crate::facts::stores::{self, RETAIN};
 use crate::facts::{Survey, View};
 use crate::model::{Json, Object, ObjectRef, Outcome, Status, group_by};
-use crate::words::{capitalize, count, list_up_to};
+use crate::words::{capitalize, count, list};
 
 pub struct Ending {
     kept: Vec<(String, Option<ObjectRef>)>,
@@ -54,8 +54,8 @@ impl Ending {
             .or_else(|| (!rescue.is_finished()).then(|| "it was stopped".into()))
             .or_else(|| rescue.is_blind.then(|| "not all that could hold data could be read".into()));
         ending.kept.extend(rescue.saved_in.as_ref().and_then(|_| copies(rescue)).map(|line| (line, None)));
-        let has_returned = rescue.steps.iter().all(|it| !it.act.is_recreate() || it.is_over());
-        ending.lost.extend(rescue.forfeits.iter().filter(|_| has_returned).cloned());
+
+        ending.lost.extend(rescue.forfeits.iter().filter(|_| rescue.has_returned()).cloned());
         ending
     }
 
@@ -98,16 +98,15 @@ fn detached(id: &ObjectRef) -> String {
 }
 
 fn retained(store: &Store) -> String {
-    format!("{} is safe: {} has the policy {RETAIN}.", capitalize(&store.data()), store.object)
+    // The name of a content says nothing to anyone.
+    let holder = if store.is_volume() { store.object.to_string() } else { "its content".into() };
+    format!("{} is safe: {holder} has the policy {RETAIN}.", capitalize(&store.data()))
 }
 
 fn copies(rescue: &Rescue) -> Option<String> {
     let types = group_by(rescue.objects.iter().filter(|it| it.is_whole()), |it| it.ty.qualified());
-    let counted = types.iter().map(|same| match same[..] {
-        [only] => only.to_string(),
-        _ => format!("{} {}", same.len(), same[0].ty.qualified()),
-    });
-    (!rescue.is_resumed).then(|| format!("Copies of {}.", list_up_to(12, counted)))
+    let counted = types.iter().map(|same| count(same.len(), &same[0].ty.kind));
+    (!rescue.is_resumed).then(|| format!("Copies of {}.", list(counted)))
 }
 
 async fn of_store(view: &View<'_>, store: &mut Store) -> Found {
@@ -124,19 +123,23 @@ async fn of_store(view: &View<'_>, store: &mut Store) -> Found {
     let (was_going, is_going) = (store.is_going, now.as_ref().is_none_or(Object::is_deleting));
     store.is_going = is_going;
     let handle = if store.handle.is_empty() { String::new() } else { format!(" Its ID is {}.", store.handle) };
+    // A provisioner deletes a volume once it has wiped its disk. A snapshot's takes the handle out of the status.
+    let looks_wiped = |now: &Object| match store.is_volume() {
+        true => is_going || was_going,
+        false => !now.at("status").to_string().contains(&store.handle),
+    };
     match now {
         Some(now) if stores::policy(&now) != RETAIN => {
             Found::Lost(format!("{data} is NOT safe: {id} has the policy {}.", stores::policy(&now)))
         }
-        Some(now) if !is_going && !store.was_exposed => Found::Kept(retained(store), Some(now.id())),
-        Some(now) if !is_going => {
-            let doubt =
-                "It was released under its old policy, and a wipe that had begun would not show, so check the data.";
-            Found::Kept(format!("{data} is retained, as {id}. {doubt}"), Some(now.id()))
-        }
-        // A controller that has destroyed a snapshot takes the handle out of its content.
-        Some(now) if !store.was_exposed || (!store.is_volume() && !stores::handle(&now).is_empty()) => {
+        Some(now) if !store.was_exposed && !is_going => Found::Kept(retained(store), Some(now.id())),
+        Some(_) if !store.was_exposed => {
             Found::Kept(format!("{data} is retained, though {id} is being deleted.{handle}"), None)
+        }
+        Some(now) if !looks_wiped(&now) => {
+            let doubt =
+                "Its controller was free to destroy it for a time, and a slow wipe would not show, so check the data.";
+            Found::Kept(format!("{data} is retained, as {id}. {doubt}"), (!is_going).then(|| now.id()))
         }
         None if was_going && !store.was_exposed => {
             Found::Kept(format!("{data} is retained, though {id} has gone.{handle}"), None)
@@ -162,12 +165,9 @@ async fn of_step(view: &View<'_>, rescue: &Rescue, step: &RescueStep) -> Found {
     match Doom::of(view, &now).await.fate {
         Fate::Goes if is_old => return Found::Lost(format!("{name} is still being deleted.")),
         Fate::Goes => return Found::Lost(format!("{name} is being deleted again.")),
-        Fate::Unknown => {
-            return Found::Lost(format!("{name} is not known to be kept: what is above it could not be read."));
-        }
-        Fate::Stays if !is_new => return Found::Kept(detached(&step.object), Some(now.id())),
-        Fate::Stays if !step.is_over() => return Found::Lost(format!("{name} is another one now.")),
-        Fate::Stays => {}
+        _ if !is_new => return Found::Kept(detached(&step.object), Some(now.id())),
+        _ if !step.is_over() => return Found::Lost(format!("{name} is another one now.")),
+        _ => {}
     }
     let line = if now.ty.is::<Namespace>() {
         let scan = view.reader.contents(now.name()).await;

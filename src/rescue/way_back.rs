@@ -17,12 +17,10 @@ const NAMES_IN_COMMAND: usize = 25;
 
 /// For a rescue that has written, or may have.
 pub fn advice(rescue: &Rescue) -> Vec<Advice> {
-    let rebuilding = rebuilding(rescue);
-    let policies = policies(rescue, rebuilding.is_some());
-    rebuilding.into_iter().chain(policies).collect()
+    rebuilding(rescue).into_iter().chain(policies(rescue)).collect()
 }
 
-fn rebuilding(rescue: &Rescue) -> Option<Advice> {
+pub fn rebuilding(rescue: &Rescue) -> Option<Advice> {
     let folder = rescue.saved_in.as_ref().filter(|_| !rescue.awaited.is_empty())?;
     let is_back = rescue.steps.iter().any(|it| it.act.is_recreate() && it.is_over());
     let was_swept =
@@ -52,7 +50,8 @@ fn rebuilding(rescue: &Rescue) -> Option<Advice> {
     Some(Advice::new(summary, waits.chain(reservations).chain([create])))
 }
 
-fn policies(rescue: &Rescue, is_rebuilt: bool) -> Option<Advice> {
+pub fn policies(rescue: &Rescue) -> Option<Advice> {
+    let is_rebuilt = rebuilding(rescue).is_some();
     let refused = rescue.steps.iter().filter(|it| it.act.is_retain() && it.status == Status::Failed);
     let refused: std::collections::HashSet<&str> = refused.map(|it| it.object.uid.as_str()).collect();
     let changed = rescue.stores.iter().filter(|it| it.policy != RETAIN && !refused.contains(it.object.uid.as_str()));

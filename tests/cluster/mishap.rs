@@ -90,6 +90,8 @@ impl Mishap {
     /// Lets the deletion run to its end.
     pub fn stop_the_pod(&self) {
         self.lab.delete_with_grace(&self.pod, 0);
+        // A change makes the namespace controller look again, where it would wait for half the pod's grace period.
+        let _ = self.lab.try_merge_patch(self.home(), json!({"metadata": {"labels": {"poke": unique("poke")}}}));
     }
 
     /// Gives the controllers the time that they take to wipe another disk.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::mishap::{HOLD, Mishap, advised, is_back, let_go, owned_by, policy};
 use crate::stage::{config_map, with};
-use crate::support::{Lab, eventually};
+use crate::support::{Fault, Lab, eventually};
 
 #[test]
 fn a_claim_or_a_volume_of_a_dying_namespace_is_retained_with_its_neighbours() {
@@ -170,4 +170,54 @@ fn what_cannot_be_replaced_without_harm_is_only_retained() {
     let it = Mishap::in_use(&Lab::shared()).with_csi_volume(driver).claim_deleted();
     it.rescue("--yes").run().assert_code(0);
     assert!(is_back(&it.lab, &it.disk.volume));
+}
+
+#[test]
+fn the_claims_of_an_owner_that_has_gone_are_retained_together() {
+    for route in ["pvc data", "cm owner"] {
+        let it = Mishap::unused(&Lab::shared(), &[HOLD]);
+        let owner = it.lab.create(config_map(&it.namespace, "owner", &[]));
+        let metadata = json!({"metadata": {"name": "logs", "namespace": it.namespace, "finalizers": [HOLD]}});
+        let sibling = it.lab.disk(with(metadata, owned_by(&owner))["metadata"].take(), "Delete");
+        let stranger =
+            it.lab.disk(json!({"name": "stranger", "namespace": it.namespace, "finalizers": [HOLD]}), "Delete");
+        it.lab.delete(&stranger.claim);
+        it.own(&owner);
+        it.lab.delete(&owner);
+        eventually("both are going", || !is_back(&it.lab, &it.disk.claim) && !is_back(&it.lab, &sibling.claim));
+        let run = it.lab.unstick(&format!("{route} -n {} --rescue --yes", it.namespace)).run();
+        run.assert_stdout("kubectl unstick persistentvolumeclaim logs").assert_never_says("stranger");
+        let_go(&it.lab, [&it.disk.claim, &sibling.claim]);
+        it.assert_data_lasts();
+        assert!(sibling.has_data() && policy(&it.lab, &stranger.volume) == "Delete");
+    }
+}
+
+#[test]
+fn a_claim_that_was_applied_again_gets_its_released_volume() {
+    for route in ["pvc data", "pv VOLUME"] {
+        let it = Mishap::in_use(&Lab::shared()).with_csi_volume(json!({})).claim_gone();
+        it.lab.merge_patch(&it.disk.volume, json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}}));
+        let metadata = json!({"name": "data", "namespace": it.namespace});
+        it.lab.create(json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": metadata, "spec": it.disk.claim["spec"]}));
+        let line = format!("{} -n {} --rescue --yes", route.replace("VOLUME", it.volume_name()), it.namespace);
+        it.lab.unstick(&line).run().assert_code(0);
+        it.assert_in_order();
+    }
+}
+
+#[test]
+fn a_wipe_that_had_begun_is_a_loss_on_every_run() {
+    let (it, folder) =
+        (Mishap::in_use(&Lab::shared()).with_csi_volume(json!({})).claim_gone(), tempfile::tempdir().unwrap());
+    let (lab, volume, flags) =
+        (it.lab.clone(), it.disk.volume.clone(), format!("--yes --backup-dir {}", folder.path().display()));
+    it.lab.merge_patch(&volume, json!({"metadata": {"finalizers": [HOLD]}}));
+    // That is how a provisioner ends.
+    let mut finish = Some(move || drop(lab.delete(&volume)));
+    let proxy = it.lab.fault_proxy(move |request| {
+        finish.take_if(|_| request.is_write() && request.method == "POST").map_or(Fault::Pass, Fault::after)
+    });
+    it.rescue(&flags).via(proxy.endpoint()).run().assert_code(3).assert_stdout("most likely");
+    it.rescue(&flags).run().assert_code(3).assert_stdout("most likely");
 }

@@ -140,7 +140,9 @@ fn a_receipt_resumes_only_its_own_deletion() {
     it.rescue(&in_folder(folder.path())).run().assert_code(3).assert_stdout("quota");
     it.lab.delete(&quota);
 
-    let it = it.volume_deleted();
+    let (namespace, it) = (it.target.clone(), it.volume_deleted());
+    let run = it.lab.unstick(&format!("{namespace} --rescue {}", in_folder(folder.path()))).run();
+    run.assert_code(3).assert_never_says("is back").assert_stdout("kubectl unstick persistentvolume ");
     it.rescue(&in_folder(folder.path())).run().assert_code(0).assert_never_says("namespace/");
     it.assert_whole();
 }
@@ -176,4 +178,26 @@ fn an_unfinished_receipt_of_the_previous_release_resumes() {
     it.assert_whole();
     assert!(is_back(&it.lab, &it.disk.volume));
     it.rescue(&in_folder(folder.path())).run().assert_code(0).assert_no_writes();
+}
+
+#[test]
+fn a_plan_that_was_left_behind_brings_back_no_wiped_disk() {
+    for is_finished_elsewhere in [false, true] {
+        let (it, folder) =
+            (Mishap::in_use(&Lab::shared()).claim_deleted().volume_deleted(), tempfile::tempdir().unwrap());
+        let flags = in_folder(folder.path());
+        // Before the objects are made again, or before the checkpoint is removed.
+        let (method, path) = if is_finished_elsewhere { ("POST", "persistentvolume") } else { ("DELETE", "secrets") };
+        kill(&it, it.rescue(&flags), false, move |request| request.method == method && request.path().contains(path));
+        if is_finished_elsewhere {
+            it.rescue("--yes").run().assert_code(0);
+        }
+        it.lab.merge_patch(&it.disk.volume, json!({"spec": {"persistentVolumeReclaimPolicy": "Delete"}}));
+        it.stop_the_pod();
+        it.lab.delete(&it.disk.claim);
+        eventually("it is wiped", || !it.disk.has_data() && !it.lab.exists(&it.disk.volume));
+        for flags in [&flags[..], "--yes"] {
+            it.rescue(flags).run().assert_code(1).assert_no_writes();
+        }
+    }
 }

@@ -183,3 +183,22 @@ fn a_group_of_snapshots_is_retained_as_a_whole_and_comes_back() {
         }
     }
 }
+
+#[test]
+fn what_goes_while_the_question_is_open_is_rebuilt_too() {
+    let it = Mishap::unused(&Lab::shared(), &[]);
+    let owner = it.lab.create(config_map(&it.namespace, "owner", &[HOLD]));
+    it.own(&owner);
+    it.lab.merge_patch(&it.secret, owned_by(&owner));
+    it.lab.delete(&owner);
+    let mut terminal = it.lab.unstick(&format!("cm owner -n {} --rescue", it.namespace)).pty();
+    terminal.expect("(y/N)");
+    let_go(&it.lab, [&owner]);
+    [&it.secret, &it.disk.claim].into_iter().for_each(|object| it.lab.wait_until_gone(object));
+    let run = terminal.send_line("y").wait();
+    let commands =
+        run.assert_code(3).stdout.lines().filter(|it| it.starts_with("  kubectl") && !it.contains("'Delete'"));
+    it.lab.bash(&Vec::from_iter(commands).join("\n")).run().assert_code(0);
+    it.wait_until_bound();
+    assert!(it.disk.has_data() && it.lab.get(&it.secret)["data"] == it.secret["data"]);
+}

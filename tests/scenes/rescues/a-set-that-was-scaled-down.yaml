@@ -13,7 +13,7 @@ objects:
   - {is: PersistentVolumeClaim data-web-2, disk: Delete, owners: [Pod web-2]}
   - {is: PersistentVolumeClaim data-web-3, disk: Delete}
 expect:
-  statefulset web --rescue: progressing; retain pv-data-web-2 []; retain pv-data-web-1 []
+  statefulset web --rescue: progressing; retain pv-data-web-1 []; retain pv-data-web-2 []
   pvc data-web-1 --rescue: progressing; retain pv-data-web-1 []; retain pv-data-web-2 []
   pvc data-web-0 data-web-3 --rescue: 2 in 1 groups
 says: [--replicas=3]
