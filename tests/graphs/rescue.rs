@@ -112,7 +112,9 @@ impl Case {
 }
 
 /// Plays the controllers and kubelets that all deletions wait for. Returns whether there was anything to do.
-fn finish_deletions(world: &World) -> bool {
+///
+/// A live pod that holds a deleted claim is stopped too, and noted in `stopped`, since no rescue could foresee that.
+fn finish_deletions(world: &World, stopped: &mut Vec<String>) -> bool {
     let (all, lab) = (world.objects(), &world.lab);
     let holds_a_claim = |pod: &Value| {
         let name = &pod["spec"]["volumes"][0]["persistentVolumeClaim"]["claimName"];
@@ -129,6 +131,7 @@ fn finish_deletions(world: &World) -> bool {
             let rest = Vec::from_iter(finalizers.into_iter().filter(|it| *it != HOLD));
             let _ = lab.try_merge_patch(object, json!({"metadata": {"finalizers": rest}}));
         } else if is_running && (is_deleting(object) || holds_a_claim(object)) {
+            stopped.extend((!is_deleting(object)).then(|| uid(object).to_owned()));
             let _ = lab.request("DELETE", &format!("{}?gracePeriodSeconds=0", object.path(lab)), &[], None);
         } else {
             continue;
@@ -162,13 +165,15 @@ pub fn trials(seeds: Range<u64>) -> Vec<Trial> {
         waiter.join().unwrap()
     });
     hunt();
-    let after = loop {
-        while finish_deletions(&world) {}
+    let mut stopped = Vec::new();
+    let mut after = loop {
+        while finish_deletions(&world, &mut stopped) {}
         let state = world.settle();
-        if !finish_deletions(&world) {
+        if !finish_deletions(&world, &mut stopped) {
             break state;
         }
     };
+    after.extend(stopped.into_iter().map(|uid| (uid, false)));
     let all = cases.iter().zip(runs).zip(hits);
     all.map(|((case, run), hit)| case.judge(&run, &before, &after, hit)).collect()
 }
