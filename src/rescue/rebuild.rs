@@ -76,6 +76,7 @@ pub fn prepare(view: &View<'_>, rescue: &mut Rescue) -> (Vec<Value>, Vec<String>
         if StoreKind::of_user(&object.ty).is_some() && !is_unbound_claim {
             empty.push(object);
         } else if StoreKind::of_store(&object.ty).is_some() || (is_given(object) && !is_target) {
+            continue;
         } else if is_remade(object, &by_uid) && !is_target {
             remade += 1;
         } else {

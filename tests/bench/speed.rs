@@ -150,9 +150,12 @@ fn first_write_of_a_rescue(table: &mut Table) {
         let rescue = plugin(&lab, &format!("pvc data -n {namespace} --rescue")).via(proxy.endpoint());
         let started = Instant::now();
         let mut terminal = rescue.pty();
-        terminal.expect("Done: Set");
+        // `expect` looks too seldom for a measurement.
+        while !terminal.text().contains("Done: Set") && started.elapsed() < 50 * round_trip {
+            std::thread::sleep(Duration::from_millis(2));
+        }
         let time = started.elapsed();
-        terminal.ctrl_c().wait();
+        terminal.expect("Done: Set").ctrl_c().wait();
         time
     };
     let work = "retain a deleted claim's volume with 200 ms round trips, beside one round trip";
