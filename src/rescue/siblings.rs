@@ -35,7 +35,8 @@ impl Siblings {
         let doom = target.doom(view).await;
         // A namespace's own stores are known by now, and a pod or a claim takes no others.
         let is_wider = |it: &&Object| {
-            !it.ty.is::<Pod>() && !stores::is_storage(&it.ty) && !(it.ty.is::<Namespace>() && it.uid() == target.id.uid)
+            let is_the_named_namespace = it.ty.is::<Namespace>() && it.uid() == target.id.uid;
+            !(it.ty.is::<Pod>() || stores::is_storage(&it.ty) || is_the_named_namespace)
         };
         // A set that was scaled down has no doom of its own.
         let causes =

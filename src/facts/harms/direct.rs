@@ -138,7 +138,7 @@ async fn attachment(case: Case<'_>) -> Harm {
     let volume = case.get(&storage::volume_id(name)).await.ok().flatten();
     let disk = mask_id(volume.as_ref().map(stores::handle).filter(|id| !id.is_empty()).unwrap_or(name));
     Harm::new(HarmKind::SecondWriter, format!("Check in the storage system that {disk} is detached from node {node}."))
-        .leaving(vec![Leftover { what: format!("attachment to node {node} of disk"), id: disk.into() }])
+        .leaving(vec![Leftover { what: format!("attachment to node {node} of disk"), id: disk }])
 }
 
 async fn namespace(case: Case<'_>) -> Option<Harm> {
