@@ -67,6 +67,7 @@ impl Withheld {
                     earlier.as_object_mut()?.remove("metadata");
                     self.add_object(ty, &earlier);
                 }
+                Use::Unknown | Use::Setting if is_to_be_said(place.label, text) => self.add_parts(text),
                 Use::Unknown | Use::Setting => {
                     self.add_word(place.label, text.trim());
                     self.add_parts(text);
@@ -128,6 +129,7 @@ impl Withheld {
             let value = value.strip_prefix("-p").unwrap_or(value);
             match part.get(1).or(part.get(2)).map(|label| label.as_str()) {
                 Some(label) if names_a_credential(label) => self.add(value, true),
+                label if is_to_be_said(label.unwrap_or_default(), value) => self.add_parts(value),
                 Some(label) => self.add_word(label, value),
                 None if has_digit(value) || value.len() > 2 * TELLING => self.add_word("", value),
                 None => {}
@@ -150,6 +152,13 @@ fn could_be_a_credential(value: &str) -> bool {
         && !bytes.windows(3).any(|three| three.iter().all(u8::is_ascii_uppercase));
     let is_word = bytes.iter().all(u8::is_ascii_alphabetic) && (value.len() <= TELLING || is_camel);
     value.len() >= 6 && !is_number && !is_word && !value.starts_with("--") && !value.contains("://")
+}
+
+/// A sentence in a script is the very error that it will log. Under any other name, it may be a passphrase.
+fn is_to_be_said(label: &str, text: &str) -> bool {
+    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|it| it.is_ascii_alphabetic());
+    ["", "command", "args", "msg", "message", "err", "error"].contains(&label)
+        && Vec::from_iter(text.split([' ', '"', '\''])).windows(3).any(|three| three.iter().all(|it| is_word(it)))
 }
 
 fn has_digit(text: &str) -> bool {
@@ -260,6 +269,19 @@ mod tests {
         );
         let echoes = r"hunterOld|hunterab|84629173|p\u003chunter\u003e\u00261|hunterTok3n|hunter99|hunter2 x&y|hunterpassword|hunter@pw";
         echoes.split('|').for_each(|echo| assert_eq!(mask(&format!("({echo})")), "([masked])"));
+    }
+
+    #[test]
+    fn what_a_script_is_written_to_say_stays() {
+        let logged = r#"level=error msg="could not clean up" error="bucket is not empty (token=hunter2)""#;
+        let script = r#"login --phrase "red green blue" || echo "cannot reach the database as hunter3""#;
+        learn_spec(json!({"command": ["sh", "-c", script], "args": [logged], "blob": "correct horse battery"}));
+        assert!(
+            mask(logged)
+                .starts_with(r#"level=error msg="could not clean up" error="bucket is not empty (token=[masked]"#)
+        );
+        assert_eq!(mask("cannot reach the database as hunter3"), "cannot reach the database as [masked]");
+        assert_eq!(mask("red green blue, correct horse battery"), "[masked], [masked]");
     }
 
     #[test]
