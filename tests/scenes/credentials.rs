@@ -1,13 +1,13 @@
 //! Holds every scene to the promises about credentials and recordings.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use serde_json::{Value, json};
 
-use crate::scene::{SNAPSHOT, Scene};
+use crate::scene::{Scene, chosen};
 use crate::text;
 
 const RECORDING: &str = "recording.json";
@@ -15,14 +15,9 @@ const CANARY: &str = "canary";
 
 /// `check` returns its complaints.
 fn check_each(check: fn(&Scene) -> Vec<String>) {
-    let folders = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scenes")).unwrap();
-    let files = folders.flat_map(|folder| std::fs::read_dir(folder.unwrap().path())).flatten();
-    let paths: Vec<PathBuf> =
-        files.map(|it| it.unwrap().path()).filter(|it| it.extension().is_some_and(|it| it == "yaml")).collect();
-    assert!(paths.len() > 100);
     let named =
         |path: &PathBuf| Vec::from_iter(check(&Scene::load(path)).iter().map(|it| format!("{}: {it}", path.display())));
-    let complaints: Vec<String> = paths.iter().flat_map(named).collect();
+    let complaints: Vec<String> = chosen().iter().flat_map(named).collect();
     assert!(complaints.is_empty(), "{}", complaints.join("\n"));
 }
 
@@ -101,8 +96,7 @@ static OPEN_MAPS: LazyLock<Regex> = LazyLock::new(|| {
 #[test]
 fn no_other_string_of_an_object_reaches_an_output_or_a_recording() {
     check_each(|scene| {
-        let file = scene.home.path().join(SNAPSHOT);
-        let mut snapshot: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+        let mut snapshot = scene.snapshot();
         let (mut planter, mut echoes) = (Planter::default(), String::new());
         for object in snapshot["objects"].as_array_mut().unwrap() {
             let kind = text(&object["kind"]).to_owned();
@@ -114,7 +108,7 @@ fn no_other_string_of_an_object_reaches_an_output_or_a_recording() {
             }
         }
         echo(&mut snapshot, &echoes);
-        std::fs::write(&file, snapshot.to_string()).unwrap();
+        scene.replace_snapshot(&snapshot);
 
         let mut seen = String::new();
         for (line, _) in scene.runs() {

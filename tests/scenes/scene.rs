@@ -1,13 +1,30 @@
 //! One scene, in a home folder of its own.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::Value;
 
 use crate::shorthand;
 
-pub const SNAPSHOT: &str = "snapshot.json";
+const SNAPSHOT: &str = "snapshot.json";
+
+/// The files of all scenes, or of those whose `folder/name` has `UNSTICK_SCENE` in it.
+pub fn chosen() -> Vec<PathBuf> {
+    let wanted = std::env::var("UNSTICK_SCENE").unwrap_or_default();
+    let folders = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scenes")).unwrap();
+    let files = folders.flat_map(|folder| std::fs::read_dir(folder.unwrap().path())).flatten();
+    let mut paths = Vec::from_iter(files.map(|it| it.unwrap().path()));
+    paths.retain(|it| it.extension().is_some_and(|it| it == "yaml") && name_of(it).contains(&wanted));
+    assert!(!paths.is_empty(), "no scene has {wanted:?} in its name");
+    paths.sort();
+    paths
+}
+
+pub fn name_of(path: &Path) -> String {
+    let folder = path.parent().unwrap().file_name().unwrap();
+    format!("{}/{}", folder.display(), path.file_stem().unwrap().display())
+}
 
 pub struct Scene {
     pub file: Value,
@@ -31,6 +48,14 @@ impl Scene {
     /// Each command line, with what it should come to.
     pub fn runs(&self) -> impl Iterator<Item = (&String, &Value)> {
         self.file["expect"].as_object().expect("a scene needs `expect`").iter()
+    }
+
+    pub fn snapshot(&self) -> Value {
+        serde_json::from_slice(&std::fs::read(self.home.path().join(SNAPSHOT)).unwrap()).unwrap()
+    }
+
+    pub fn replace_snapshot(&self, snapshot: &Value) {
+        std::fs::write(self.home.path().join(SNAPSHOT), snapshot.to_string()).unwrap();
     }
 
     pub fn run(&self, line: &str) -> Output {

@@ -2,6 +2,7 @@
 # Cause: The Cluster waits for its execution namespace, whose Works only the agent inside the Pull-mode member can release, and that agent stopped reporting (the Karmada API server shows no controller pods).
 # Fix: Bring the member's karmada-agent back, or if the member is gone for good remove the finalizer from the Works in karmada-es-member1, which leaves their workloads on it.
 # Verdict: stuck
+fault: the silent agent is shown, but not given as the cause
 objects:
   - is: Cluster.cluster.karmada.io /member1
     deleted: 40m
@@ -38,3 +39,4 @@ objects:
 expect:
   cluster.cluster.karmada.io member1: stuck; remove-finalizer nginx-687f7fb96f [leak]; remove-finalizer karmada-impersonator-7cbb6bd5c9 [leak]
 says: [stopped posting cluster status, karmada-es-member1]
+never: [the cause is unknown]

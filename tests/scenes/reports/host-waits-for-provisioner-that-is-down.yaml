@@ -2,6 +2,7 @@
 # Cause: The operator is healthy but must deprovision the host through Ironic, which does not answer, so it requeues with an info line (the maintainer's diagnosis; how Ironic is down is made up).
 # Fix: Bring Ironic back so that deprovisioning ends, or else set the baremetalhost.metal3.io/detached annotation; do not just strip the finalizer.
 # Verdict: stuck
+fault: a wait for something that is down is called protection
 objects:
   - {is: Node worker}
   - {is: Deployment baremetal-operator-system/baremetal-operator-controller-manager}
@@ -35,5 +36,5 @@ objects:
   - {is: Secret rack1-u07-bmc, finalizers: [baremetalhost.metal3.io/secret], owners: [BareMetalHost.metal3.io rack1-u07]}
   - {is: Deployment cert-manager/cert-manager}
 expect:
-  baremetalhost rack1-u07: protected; remove-finalizer rack1-u07 [leak,interrupt]
+  baremetalhost rack1-u07: stuck; remove-finalizer rack1-u07 [leak,interrupt]
 says: [provisioner is not ready]

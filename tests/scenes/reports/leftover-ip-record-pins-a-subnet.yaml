@@ -3,6 +3,7 @@
 # Fix: Find the leftover IP object that names this subnet, check that its pod is gone, and delete it; the controller then releases the Subnet.
 # Verdict: stuck
 types: [{apiVersion: k8s.cni.cncf.io/v1, kind: NetworkAttachmentDefinition, plural: network-attachment-definitions, namespaced: true}]
+fault: a leftover is taken for a live user
 objects:
   - {is: Node worker}
   - {is: Deployment kube-system/kube-ovn-controller}
@@ -28,5 +29,5 @@ objects:
   - {is: IP.kubeovn.io /web-5b9c7-n6p1s.shop, labels: {ovn.kubernetes.io/subnet: ovn-default}, spec: {subnet: ovn-default, namespace: shop, podName: web-5b9c7-n6p1s, v4IpAddress: 10.16.0.9}}
   - {is: Pod web-5b9c7-n6p1s, node: worker}
 expect:
-  subnet storage-net: protected; remove-finalizer storage-net [leak,interrupt]
+  subnet storage-net: stuck; remove-finalizer storage-net [leak,interrupt]
 says: [1 v4 ip in use, uploader.shop.storage.shop]

@@ -2,6 +2,7 @@
 # Cause: The controller waits for the Service's TCPEdge and Tunnel to go but never deletes them, and the garbage collector will not while the Service exists.
 # Fix: Delete the owned TCPEdge and Tunnel by hand, after which the controller releases the Service; then upgrade the controller.
 # Verdict: stuck
+fault: a wait for objects that nobody deletes is called protection
 objects:
   - {is: Node worker}
   - {is: Deployment ngrok/ngrok-ingress-controller-manager}
@@ -30,5 +31,5 @@ objects:
   - {is: Ingress web, finalizers: [k8s.ngrok.com/finalizer], spec: {ingressClassName: ngrok}}
   - {is: Tunnel.ingress.k8s.ngrok.com web-80-c5t7k, finalizers: [k8s.ngrok.com/finalizer], owners: [Ingress web]}
 expect:
-  service chat: protected; remove-finalizer chat [leak,interrupt]
+  service chat: stuck; remove-finalizer chat [leak,interrupt]
 says: [still owns ngrok resources, chat-h6x4p, chat-r2m8d]

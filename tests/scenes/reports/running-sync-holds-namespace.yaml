@@ -2,6 +2,7 @@
 # Cause: The namespace was deleted during a sync that can never finish, and Argo CD does not finalize an Application while its operation runs.
 # Fix: Terminate the running sync with `argocd app terminate-op`, and Argo CD then releases the Application.
 # Verdict: stuck
+fault: a wait that cannot end is called protection
 objects:
   - {is: Node worker}
   - {is: StatefulSet argocd/argocd-application-controller, spec: {replicas: 1, selector: {matchLabels: {app: argocd-application-controller}}}, status: {replicas: 1, readyReplicas: 1}}
@@ -37,5 +38,5 @@ objects:
       operationState: {phase: Running, message: waiting for healthy state of apps/StatefulSet/db, startedAt: 182m ago}
   - {is: Application.argoproj.io argocd/platform, finalizers: [resources-finalizer.argocd.argoproj.io], status: {health: {status: Healthy}, sync: {status: Synced}}}
 expect:
-  namespace preview-12: protected; remove-finalizer stack [leak,interrupt]
+  namespace preview-12: stuck; remove-finalizer stack [leak,interrupt]
 says: [stack, waiting for healthy state of apps/StatefulSet/db]

@@ -2,6 +2,7 @@
 # Cause: The node was tainted before its satellite was deleted; the satellite's pod went away and cannot come back under that taint, so the volumes cannot be evacuated.
 # Fix: Tolerate or lift the piraeus.io/remove-satellite taint on store-3 until the satellite pod runs and evacuation ends; keep the finalizer, as replicas are still on that node.
 # Verdict: stuck
+fault: a wait for a pod that cannot be scheduled is called protection
 objects:
   - {is: Node store-1}
   - {is: Node store-3, spec: {taints: [{key: piraeus.io/remove-satellite, effect: NoSchedule}]}}
@@ -32,5 +33,5 @@ objects:
   - {is: LinstorSatellite.piraeus.io /store-1, finalizers: [piraeus.io/satellite-protection], status: {conditions: [{type: Available, status: "True", reason: AsExpected, message: Satellite online}]}}
   - {is: Pod piraeus-datastore/linstor-satellite.store-1-g8n4c, node: store-1, labels: {app: linstor-satellite.store-1}}
 expect:
-  linstorsatellite store-3: protected; remove-finalizer store-3 [leak,interrupt]
+  linstorsatellite store-3: stuck; remove-finalizer store-3 [leak,interrupt]
 says: [remaining resources, piraeus.io/remove-satellite]

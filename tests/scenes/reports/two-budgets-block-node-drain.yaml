@@ -2,6 +2,7 @@
 # Cause: Two PodDisruptionBudgets select one pod on the node, so each eviction fails although both budgets allow a disruption.
 # Fix: Delete or narrow one of the two budgets, and Karpenter then finishes the drain.
 # Verdict: stuck
+fault: an eviction that always fails is called protection
 objects:
   - {is: Node system}
   - is: Node pool-a-7
@@ -34,5 +35,5 @@ objects:
   - {is: PodDisruptionBudget web-tier, spec: {minAvailable: 1, selector: {matchLabels: {tier: web}}}, status: {disruptionsAllowed: 1, currentHealthy: 2, desiredHealthy: 1, expectedPods: 2}}
   - {is: PodDisruptionBudget ledger, spec: {minAvailable: 1, selector: {matchLabels: {app: ledger}}}, status: {disruptionsAllowed: 0, currentHealthy: 1, desiredHealthy: 1, expectedPods: 1}}
 expect:
-  node pool-a-7: protected; remove-finalizer pool-a-7 [leak,interrupt]
+  node pool-a-7: stuck; remove-finalizer pool-a-7 [leak,interrupt]
 says: [checkout-7678-t2t, web-tier]

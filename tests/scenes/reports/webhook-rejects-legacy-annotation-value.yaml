@@ -2,6 +2,7 @@
 # Cause: KServe's healthy webhook compares the old annotation value Serverless with its new name Knative and rejects every update that keeps it, including the controller's removal of its finalizer.
 # Fix: Set the annotation serving.kserve.io/deploymentMode to Knative, after which the controller finishes by itself, or upgrade KServe; a plain finalizer patch is rejected too.
 # Verdict: stuck
+fault: a refusal that blocks the controller too is called protection
 objects:
   - {is: Node worker}
   - {is: Deployment kserve/kserve-controller-manager}
@@ -37,5 +38,5 @@ failures:
     code: 403
     message: "admission webhook \"inferenceservice.kserve-webhook-server.validator\" denied the request: update rejected: deploymentMode cannot be changed from 'Knative' to 'Serverless'"
 expect:
-  inferenceservice iris: protected; remove-finalizer iris [leak,interrupt]
+  inferenceservice iris: stuck; remove-finalizer iris [leak,interrupt]
 says: [inferenceservice.kserve-webhook-server.validator, deploymentMode cannot be changed]

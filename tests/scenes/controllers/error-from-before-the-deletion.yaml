@@ -1,0 +1,18 @@
+fault: an old error is blamed, although the controller has not acted since
+objects:
+  - {is: Node worker}
+  - {is: Deployment acme/database-operator}
+  - is: Pod acme/database-operator-1
+    node: worker
+    labels: {app: database-operator}
+    log: |
+      2026-01-01T01:00:00Z INFO starting workers
+  - is: Database.acme.test orders
+    deleted: 40m
+    finalizers: [acme.test/cleanup]
+    writes: [{by: database-operator, at: 160m ago, status: [conditions]}]
+    status: {conditions: [{type: Ready, status: "False", reason: ReconcileError, message: "failed to resize: quota exceeded", lastTransitionTime: 160m ago}]}
+expect:
+  database orders: stuck; remove-finalizer orders [leak]
+says: [restart]
+never: [fails to clean up]
