@@ -2,26 +2,22 @@
 //!
 //! The interface is the command line and its JSON report. The library exposes only the entry point.
 
-mod apply;
 mod catalog;
+mod change_lock;
 mod cli;
-mod cluster;
-mod connect;
+mod client;
 mod diagnose;
-mod duration;
 mod error;
-mod facts;
-mod in_use;
+mod forecast;
+mod history;
+mod impact;
+mod inspect;
 mod interrupt;
 mod mask;
 mod model;
-mod plan;
-mod printable;
+mod output;
+mod release;
 mod rescue;
-mod session;
-mod text_file;
-mod ui;
-mod words;
-mod yaml;
+mod text;
 
 pub use cli::run;

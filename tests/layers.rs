@@ -7,17 +7,25 @@ use regex_lite::Regex;
 
 /// An arrow also allows what lies beyond it. Any other top-level module is a base, which all may use.
 const ARROWS: [(&str, &[&str]); 11] = [
-    ("cli", &["rescue"]),
-    ("rescue", &["ui"]),
-    ("ui", &["session"]),
-    ("session", &["diagnose", "plan", "apply"]),
-    ("diagnose", &["facts"]),
-    ("facts", &["cluster", "catalog"]),
-    ("apply", &["plan", "cluster"]),
-    ("cluster", &["connect"]),
-    ("plan", &[]),
+    ("cli", &["forecast", "rescue"]),
+    ("forecast", &["release"]),
+    ("rescue", &["release"]),
+    ("release", &["diagnose", "history"]),
+    ("history", &["output"]),
+    ("output", &["client"]),
+    ("diagnose", &["impact"]),
+    ("impact", &["inspect"]),
+    ("inspect", &["client", "catalog"]),
+    ("client", &[]),
     ("catalog", &[]),
-    ("connect", &[]),
+];
+
+/// Within a layer: what must stay pure, or blind to the diagnosis.
+const BARRED: [(&str, &[&str]); 4] = [
+    ("release/plan", &["client", "inspect", "diagnose", "release/apply", "output"]),
+    ("release/apply", &["inspect", "diagnose", "output", "release/screen"]),
+    ("release/screen", &["client", "inspect", "diagnose", "release/apply"]),
+    ("client/connect", &["client/live", "client/offline", "client/reader"]),
 ];
 
 type Module = Vec<String>;
@@ -100,8 +108,15 @@ fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
 fn every_import_follows_an_arrow() {
     let imports = imports();
     let edges: Vec<_> = imports.iter().flat_map(|(from, all)| all.iter().map(move |to| (from, to))).collect();
-    assert!(edges.iter().any(|(from, to)| from[0] == "session" && to.join("/") == "plan/step"), "no import was seen");
-    let stray: Vec<_> = edges.iter().filter(|(from, to)| !may_use(&from[0], &to[0])).collect();
+    assert!(
+        edges.iter().any(|(from, to)| from[0] == "release" && to.join("/") == "release/plan/step"),
+        "no import was seen"
+    );
+    let is_barred = |from: &Module, to: &Module| {
+        let is_in = |module: &Module, folder: &str| Path::new(&module.join("/")).starts_with(folder);
+        BARRED.iter().any(|(folder, barred)| is_in(from, folder) && barred.iter().any(|it| is_in(to, it)))
+    };
+    let stray: Vec<_> = edges.iter().filter(|(from, to)| !may_use(&from[0], &to[0]) || is_barred(from, to)).collect();
     assert!(stray.is_empty(), "{stray:?}");
 }
 
@@ -124,13 +139,15 @@ fn no_file_imports_itself_in_a_circle() {
 }
 
 #[test]
-fn only_the_price_file_names_a_risk_below_the_session_and_only_apply_sends_a_write() {
+fn only_the_risk_file_names_a_risk_below_the_jobs_and_only_apply_sends_a_write() {
     for (module, code) in sources() {
         let name = module.join("/");
-        let is_judging = ["facts", "diagnose", "apply", "rescue"].contains(&module[0].as_str());
+        let is_judging =
+            ["inspect", "impact", "diagnose", "release/apply", "rescue"].iter().any(|it| name.starts_with(it))
+                && name != "impact/risk";
         assert!(!(is_judging && code.contains("Risk::")), "{name} names a risk");
-        let may_write =
-            module[0] == "apply" || ["rescue/apply", "rescue/checkpoint", "rescue/namespace"].contains(&&*name);
+        let may_write = name.starts_with("release/apply")
+            || ["rescue/apply", "rescue/checkpoint", "rescue/namespace"].contains(&&*name);
         assert!(may_write || !code.contains("writer.send"), "{name} sends a write");
         assert!(!code.contains("println!"), "{name} prints");
     }

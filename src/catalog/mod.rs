@@ -10,7 +10,7 @@ use wildmatch::WildMatch;
 
 use crate::error::{Error, Result};
 use crate::model::ResourceType;
-use crate::yaml;
+use crate::text::yaml;
 
 const BUILT_IN: [&str; 4] = [
     include_str!("data/kubernetes.yaml"),

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::cause::CauseFilter;
-use crate::connect::ConnectFlags;
-use crate::duration;
+use crate::client::connect::ConnectFlags;
 use crate::model::Risk;
-use crate::session::DryRun;
-use crate::ui::render::Shell;
+use crate::output::Shell;
+use crate::release::DryRun;
+use crate::text::duration;
 
 const USAGE: &str = "kubectl unstick TYPE NAME... | TYPE/NAME...    Explain, ask, fix, verify
        kubectl unstick TYPE --all | -l SELECTOR       The same, for those that are being deleted

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use clap::ValueEnum;
 
 use crate::model::{Cause, Diagnosis};
-use crate::words::similar;
+use crate::text::words::similar;
 
 #[derive(Debug, Clone)]
 pub enum CauseFilter {

@@ -7,10 +7,10 @@ use clap::{Arg, CommandFactory, Parser};
 use k8s_openapi::api::core::v1::Namespace;
 
 use super::args::Args;
-use crate::cluster::{self, Observer, Query, Reader, Source};
-use crate::connect::connect;
+use crate::client::connect::connect;
+use crate::client::{self, Observer, Query, Reader, Source};
 use crate::model::ResourceType;
-use crate::printable::printable;
+use crate::text::printable::printable;
 
 const PATIENCE: Duration = Duration::from_secs(4);
 /// The directives that end an answer.
@@ -82,7 +82,7 @@ async fn from_cluster(args: &Args, flag: Option<&str>, current: &str) -> Option<
         return None;
     }
     let connection = connect(&args.connection).await.ok()?;
-    let (reader, _) = cluster::open(Source::live(&connection, Rc::new(Silent), false), &[]).await.ok()?;
+    let (reader, _) = client::open(Source::live(&connection, Rc::new(Silent), false), &[]).await.ok()?;
     let deleting = async |reader: &Reader, ty: &str| {
         let ty = reader.discovery.resolve(ty).ok()?.remove(0);
         reader.list(&ty, &Query::within(&connection.namespace).metadata().deleting()).await.ok()

@@ -9,7 +9,7 @@ use etcetera::BaseStrategy;
 use super::args::Args;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::ui::render::{Shell, Style};
+use crate::output::{Shell, Style};
 
 const FOLDER: &str = "kubectl-unstick";
 /// Longer lines are hard to read, however wide the window is.
@@ -41,7 +41,7 @@ pub fn catalog(args: &Args) -> Result<Catalog> {
 pub fn clock_offset() -> Result<Duration> {
     const NAME: &str = "KUBECTL_UNSTICK_CLOCK_OFFSET";
     let parse = |text: String| {
-        crate::duration::parse(&text)
+        crate::text::duration::parse(&text)
             .map_err(|why| Error::usage(format!("{NAME} is not a duration: {why}")).hint("Unset it."))
     };
     variable(NAME).map_or(Ok(Duration::ZERO), parse)

@@ -1,13 +1,12 @@
 //! How the program ends.
 
-use std::process::ExitCode;
-
-use console::Term;
-
 use super::args::Args;
 use super::environment;
 use crate::error::Error;
-use crate::ui::{render, terminal};
+use crate::output::{error_screen, terminal};
+use std::process::ExitCode;
+
+use console::Term;
 
 /// In order of precedence, for a run over several objects.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,5 +31,5 @@ impl From<Exit> for ExitCode {
 }
 
 pub fn report_error(args: &Args, error: &Error) {
-    terminal::eprint(&render::error(&environment::style(args, &Term::stderr()), error));
+    terminal::eprint(&error_screen(&environment::style(args, &Term::stderr()), error));
 }

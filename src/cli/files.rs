@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
-use crate::yaml;
+use crate::text::yaml;
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 const MAX_FOLDER_DEPTH: usize = 32;

@@ -2,13 +2,13 @@
 
 use super::exit::Exit;
 use super::invocation::Invocation;
-use crate::diagnose::{Absence, Trials, examine_all};
+use crate::diagnose::{Absence, DryRunResults, examine_all};
 use crate::error::{Error, Result};
-use crate::facts::Purpose;
+use crate::forecast::{aside, forecast_headline, forecast_json, forecast_screen, work_out};
+use crate::inspect::Purpose;
 use crate::model::{Evidence, Object, ObjectRef, Risk, Source, Unchecked, Verdict};
-use crate::session::Item;
-use crate::ui::render;
-use crate::words::list;
+use crate::release::Item;
+use crate::text::words::list;
 
 impl Invocation<'_> {
     pub async fn forecast(&self, ids: &[ObjectRef], gaps: &[Unchecked]) -> Result<Exit> {
@@ -20,15 +20,17 @@ impl Invocation<'_> {
         if self.args.must_exist() && !missing.is_empty() {
             return Err(Error::new(format!("not found: {missing}")).hint("Check the name, -n and --context."));
         }
-        let mut forecast = session.forecast(&Vec::from_iter(objects.into_iter().flatten())).await;
+        let mut forecast = work_out(session, &Vec::from_iter(objects.into_iter().flatten())).await;
         forecast.unchecked.extend_from_slice(gaps);
-        terminal.tell(&render::forecast(style, session.context, &forecast));
+        terminal.tell(&forecast_screen(style, session.context, &forecast));
         if self.args.is_for_programs() {
-            let survey = session.survey(session.reader, Purpose::Listing);
-            let diagnoses = examine_all(&survey, ids, Absence::Expected, &Trials::default()).await;
+            let cluster = session.cluster(session.reader, Purpose::Listing);
+            let diagnoses = examine_all(&cluster, ids, Absence::Expected, &DryRunResults::default()).await;
             let items: Vec<Item> = diagnoses.into_iter().flatten().map(Item::explained).collect();
             let gaps = &forecast.unchecked;
-            self.print(&items, gaps, || self.report(&items, gaps, None).with_forecast(style, &forecast));
+            self.print(&items, gaps, || {
+                self.report(&items, gaps, None).with("forecast", forecast_json(style, &forecast))
+            });
         }
         let is_loss = forecast.destroys_data() && !session.options.allow.contains(&Risk::DataLoss);
         let is_alarming = is_loss || !forecast.hangs.is_empty();
@@ -44,15 +46,15 @@ impl Invocation<'_> {
             return;
         }
         let work = async {
-            Some(self.session.forecast(&Vec::from_iter(self.read(&ids).await.ok()?.into_iter().flatten())).await)
+            Some(work_out(&self.session, &Vec::from_iter(self.read(&ids).await.ok()?.into_iter().flatten())).await)
         };
         let Some(Some(forecast)) = self.terminal.interrupt.unless_raised(work).await else { return };
         // Below news of something that hangs, "nothing would hold a deletion" would read as a contradiction.
         if forecast.is_harmless() && items.iter().any(|item| item.diagnosis.root_cause().is_some()) {
             return;
         }
-        let headline = render::forecast_headline(&forecast);
-        self.terminal.tell(&render::aside(self.style, &headline));
+        let headline = forecast_headline(&forecast);
+        self.terminal.tell(&aside(self.style, &headline));
         let first = items.iter_mut().find(|item| item.diagnosis.verdict == Verdict::NotDeleting);
         first.into_iter().for_each(|item| item.diagnosis.notes.push(Evidence::new(Source::Related, &headline)));
     }

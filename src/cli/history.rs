@@ -1,17 +1,16 @@
 //! Past runs, from their receipts. It needs no cluster.
 
-use std::path::{Path, PathBuf};
-
-use console::Term;
-
 use super::args::{Args, Output};
 use super::environment;
 use super::exit::Exit;
-use crate::apply::PastRun;
 use crate::error::{Error, Result};
+use crate::history::{History, PastRun};
+use crate::output::terminal;
 use crate::rescue;
-use crate::ui::{render, terminal};
-use crate::words::list;
+use crate::text::words::list;
+use std::path::{Path, PathBuf};
+
+use console::Term;
 
 /// `wanted` is empty for the list of all runs.
 pub fn show(args: &Args, wanted: &str) -> Result<Exit> {
@@ -27,7 +26,7 @@ pub fn show(args: &Args, wanted: &str) -> Result<Exit> {
             .hint("Any copies in that folder can still be given to kubectl create -f."));
     }
     let style = environment::style(args, &Term::stdout());
-    let history = render::History::of(&style, &runs, rescue::for_history);
+    let history = History::of(&style, &runs, rescue::for_history);
     terminal::print(&match args.output {
         Some(Output::Json) => history.report().json(),
         Some(Output::Yaml) => history.report().yaml(),

@@ -1,15 +1,15 @@
 //! What both a listing and a release work with.
 
-use std::cell::RefCell;
-use std::path::Path;
-
 use super::args::{Args, Output};
 use super::place::Place;
 use crate::model::{ObjectRef, Outcome, Unchecked, Verdict};
-use crate::printable::printable;
-use crate::session::{Item, Session};
-use crate::ui::render::{self, Report, Style};
-use crate::ui::terminal::{self, Terminal};
+use crate::output::terminal::{self, Terminal};
+use crate::output::{Report, Style, heading};
+use crate::release::screen::{gauges, report_of};
+use crate::release::{Item, Session};
+use crate::text::printable::printable;
+use std::cell::RefCell;
+use std::path::Path;
 
 pub struct Invocation<'a> {
     pub args: &'a Args,
@@ -25,12 +25,12 @@ impl Invocation<'_> {
     pub fn show_heading(&self, scope: &str) {
         // A forecast names the context in its first line, which may be its only one.
         if !self.args.forecast {
-            self.terminal.tell(&render::heading(self.style, &self.place.context, &self.place.server, scope));
+            self.terminal.tell(&heading(self.style, &self.place.context, &self.place.server, scope));
         }
     }
 
     pub fn report(&self, items: &[Item], unchecked: &[Unchecked], backup: Option<&Path>) -> Report {
-        Report::new(self.style, &self.place.context, items, unchecked, backup)
+        report_of(self.style, &self.place.context, items, unchecked, backup)
     }
 
     pub fn print_report(&self, items: &[Item], unchecked: &[Unchecked], backup: Option<&Path>) {
@@ -42,7 +42,7 @@ impl Invocation<'_> {
             Some(Output::Json) => terminal::print(&report().json()),
             Some(Output::Yaml) => terminal::print(&report().yaml()),
             Some(Output::Markdown) => terminal::print(&report().markdown()),
-            Some(Output::Prometheus) => terminal::print(&render::gauges(items, unchecked.len())),
+            Some(Output::Prometheus) => terminal::print(&gauges(items, unchecked.len())),
             Some(Output::Name) => {
                 // As kubectl get names what there is, and kubectl delete what it has done.
                 let has_come_off = |item: &&Item| match item.outcome {

@@ -1,16 +1,15 @@
 //! Finds what is being deleted, and lists it.
 
-use std::rc::Rc;
-
 use super::exit::Exit;
 use super::invocation::{Invocation, is_alarming};
-use crate::cluster::Query;
-use crate::diagnose::{Absence, Trials, examine_all};
+use crate::client::Query;
+use crate::diagnose::{Absence, DryRunResults, examine_all};
 use crate::error::Result;
-use crate::facts::{Purpose, Sweep, select, sweep};
+use crate::inspect::{Purpose, Sweep, select, sweep};
 use crate::model::{Blocker, Diagnosis, Hold, Object, ObjectRef, ResourceType, group_by};
-use crate::session::{Item, Session};
-use crate::ui::render;
+use crate::release::screen::listing_screen;
+use crate::release::{Item, Session};
+use std::rc::Rc;
 
 impl Invocation<'_> {
     /// What is being deleted among these types, by the flags that narrow it.
@@ -29,11 +28,11 @@ impl Invocation<'_> {
         let wants_all = self.args.forecast || self.args.rescue;
         let found = if wants_all { select(reader, types, &query).await } else { sweep(reader, types, &query).await };
         let mut found = found.map_err(|failure| failure.into_error("list objects", server))?;
-        let survey = self.session.survey(reader, Purpose::Listing);
-        if found.objects.is_empty() && !namespace.is_empty() && matches!(survey.namespace(namespace).await, Ok(None)) {
+        let cluster = self.session.cluster(reader, Purpose::Listing);
+        if found.objects.is_empty() && !namespace.is_empty() && matches!(cluster.namespace(namespace).await, Ok(None)) {
             terminal.warn(&format!("there is no namespace {namespace}. Check -n and --context."));
         }
-        let age = |object: &Object| object.deletion_began().map(|began| survey.since(began));
+        let age = |object: &Object| object.deletion_began().map(|began| cluster.since(began));
         found.objects.retain(|object| age(object).is_none_or(|age| Some(age) >= self.args.older_than));
         Ok(found)
     }
@@ -42,8 +41,8 @@ impl Invocation<'_> {
     /// waits for something else is left out, or it would bring that into the plan.
     pub async fn with_cause(&self, ids: Vec<ObjectRef>, is_typeless: bool) -> Vec<ObjectRef> {
         let Some(cause) = &self.args.cause else { return ids };
-        let survey = self.session.survey(self.session.reader, Purpose::Listing);
-        let diagnoses = examine_all(&survey, &ids, Absence::Expected, &Trials::default()).await;
+        let cluster = self.session.cluster(self.session.reader, Purpose::Listing);
+        let diagnoses = examine_all(&cluster, &ids, Absence::Expected, &DryRunResults::default()).await;
         // One that could not be read stays, so that its error is reported.
         let pairs = ids.into_iter().zip(diagnoses);
         let fits = |it: &Diagnosis| cause.fits(it) && !(is_typeless && has_other_causes(it));
@@ -55,13 +54,13 @@ impl Invocation<'_> {
         let Sweep { objects, unchecked } = self.find(types).await?;
         let spinner = terminal.spinner("Looking at the cluster");
         let ids: Vec<ObjectRef> = objects.iter().map(Object::id).collect();
-        let survey = self.session.survey(reader, Purpose::Listing);
+        let cluster = self.session.cluster(reader, Purpose::Listing);
         let mut items: Vec<Item> = Vec::new();
         for (object, diagnosis) in
-            objects.iter().zip(examine_all(&survey, &ids, Absence::Expected, &Trials::default()).await)
+            objects.iter().zip(examine_all(&cluster, &ids, Absence::Expected, &DryRunResults::default()).await)
         {
             let diagnosis = diagnosis.unwrap_or_else(|failure| Diagnosis {
-                age: object.deletion_began().map(|began| survey.since(began)),
+                age: object.deletion_began().map(|began| cluster.since(began)),
                 ..crate::diagnose::unreadable(&object.id(), &failure)
             });
             // Since the scan, an object can have gone, or turn out to be in a namespace that is merely new.
@@ -72,10 +71,10 @@ impl Invocation<'_> {
         }
         drop(spinner);
         let nothing = match self.args.older_than {
-            Some(age) => format!("Nothing has been deleting for {} or longer", crate::words::span(age)),
+            Some(age) => format!("Nothing has been deleting for {} or longer", crate::text::words::span(age)),
             None => "Nothing is being deleted".into(),
         };
-        terminal.tell(&render::listing(
+        terminal.tell(&listing_screen(
             style,
             &items.iter().map(|item| &item.diagnosis).collect::<Vec<_>>(),
             &unchecked,

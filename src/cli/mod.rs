@@ -25,8 +25,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::error::ErrorKind;
-use crate::session::DryRun;
-use crate::ui::terminal;
+use crate::output::terminal;
+use crate::release::DryRun;
 use args::Args;
 use exit::{Exit, report_error};
 

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::args::Args;
 use super::targets::Request;
-use crate::cluster::{self, Reader, Snapshot, Source, Writer};
-use crate::connect::connect;
+use crate::client::connect::connect;
+use crate::client::{self, Reader, Snapshot, Source, Writer};
 use crate::error::Result;
-use crate::ui::terminal::Terminal;
+use crate::output::terminal::Terminal;
 
 const SIGNAL_DELAY: Duration = Duration::from_millis(100);
 
@@ -66,7 +66,7 @@ pub async fn open(
         }
     };
     let _spinner = terminal.spinner(&format!("Connecting to {server}"));
-    let handles = cluster::open(source, &request.first_reads(&namespace)).await;
+    let handles = client::open(source, &request.first_reads(&namespace)).await;
     let (reader, writer) = handles.map_err(|failure| failure.into_error("reach the API server", &server))?;
     Ok(Place { reader, writer, context, server, user, namespace, kubectl_flags })
 }

@@ -8,14 +8,14 @@ use serde_json::Value;
 
 use super::files::{self, MAX_OBJECTS};
 use super::invocation::Invocation;
-use crate::apply::write_private;
-use crate::cluster::{Snapshot, Subject, offline};
+use crate::client::{Snapshot, Subject, offline};
 use crate::error::{Error, Result};
-use crate::facts::evidence::logs;
+use crate::history::write_private;
+use crate::inspect::signals::logs;
 use crate::model::{Json, ObjectRef};
-use crate::printable::printable;
-use crate::ui::terminal;
-use crate::yaml::MAX_MEBIBYTES;
+use crate::output::terminal;
+use crate::text::printable::printable;
+use crate::text::yaml::MAX_MEBIBYTES;
 
 const OPENING: &str = "{\n  \"apiVersion\": \"unstick/v1\",\n  \"kind\": \"Recording\"";
 const HINT: &str = "--from takes one file from --record, or files and folders of `kubectl get -o yaml` output.";

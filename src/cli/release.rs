@@ -5,9 +5,9 @@ use super::invocation::{Invocation, is_alarming};
 use crate::diagnose::Absence;
 use crate::error::{Error, Result};
 use crate::model::{ObjectRef, Outcome, Unchecked, Verdict};
-use crate::session::{Conclusion, DryRun};
-use crate::ui::render;
-use crate::words::count;
+use crate::release::screen::{closing_screen, listing_screen};
+use crate::release::{Conclusion, DryRun};
+use crate::text::words::count;
 
 const ERRORS_SHOWN: usize = 8;
 
@@ -19,12 +19,12 @@ impl Invocation<'_> {
             return Ok(Exit::Interrupted);
         }
         if items.is_empty() {
-            terminal.tell(&render::listing(style, &[], unchecked, "Nothing that matches is being deleted"));
+            terminal.tell(&listing_screen(style, &[], unchecked, "Nothing that matches is being deleted"));
         } else {
             unchecked.iter().for_each(|gap| terminal.warn(&format!("could not {}: {}", gap.what, gap.why)));
         }
         self.add_headline(&mut items).await;
-        terminal.tell(&render::closing(style, &items, self.session.options, backup.as_deref()));
+        terminal.tell(&closing_screen(style, &items, self.session.options, backup.as_deref()));
         let shown = style.at_most(ERRORS_SHOWN);
         errors.iter().take(shown).for_each(|error| report_error(self.args, error));
         if errors.len() > shown {
@@ -42,7 +42,7 @@ impl Invocation<'_> {
             }
         }
         if !missing.is_empty() {
-            let error = Error::new(format!("not found: {}", crate::words::list(&missing)));
+            let error = Error::new(format!("not found: {}", crate::text::words::list(&missing)));
             report_error(
                 self.args,
                 &error.hint("Check the name, -n and --context. If it may have gone already, add --ignore-not-found."),

@@ -4,9 +4,9 @@ use super::exit::{Exit, report_error};
 use super::invocation::Invocation;
 use crate::error::{Error, Result};
 use crate::model::{Diagnosis, ObjectRef, Outcome, Unchecked, Verdict};
+use crate::release::Item;
 use crate::rescue::{self, Rescued, Rescuer, Selection};
-use crate::session::Item;
-use crate::words::list;
+use crate::text::words::list;
 
 impl Invocation<'_> {
     pub async fn rescue(

@@ -8,22 +8,20 @@ use console::Term;
 use serde::Deserialize;
 
 use super::args::Args;
-use super::environment;
 use super::exit::Exit;
 use super::invocation::Invocation;
 use super::manifest::Named;
 use super::provenance::provenance;
 use super::targets::{Request, Resolver};
-use super::{files, place, recording};
+use super::{environment, files, place, recording};
 use crate::diagnose::Absence;
 use crate::error::Result;
-use crate::facts::Sweep;
+use crate::inspect::Sweep;
 use crate::model::{Object, ObjectRef};
+use crate::output::Style;
+use crate::output::terminal::{self, Screen, Terminal};
+use crate::release::{Console, DryRun, Options, Session};
 use crate::rescue::Selection;
-use crate::session::{DryRun, Options, Session};
-use crate::ui::Console;
-use crate::ui::render::Style;
-use crate::ui::terminal::{self, Screen, Terminal};
 
 /// Beyond this many names, a missing one gets no search for what was meant.
 const SUGGESTIONS_UP_TO: usize = 8;
@@ -187,6 +185,6 @@ fn scope_of(ids: &[ObjectRef]) -> String {
     match namespaces.len() {
         0 => String::new(),
         1 => format!("namespace {}", namespaces[0]),
-        _ => format!("namespaces {}", crate::words::list(namespaces)),
+        _ => format!("namespaces {}", crate::text::words::list(namespaces)),
     }
 }

@@ -7,10 +7,10 @@ use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod, Service}
 
 use super::args::{Args, Output};
 use super::manifest::{self, Named};
-use crate::cluster::{Discovery, defined_type};
+use crate::client::{Discovery, defined_type};
 use crate::error::{Error, Result};
 use crate::model::{Json, Object, ObjectRef, ResourceType, group_of};
-use crate::ui::terminal::Terminal;
+use crate::output::terminal::Terminal;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Request {

@@ -4,10 +4,10 @@ use futures::future::join_all;
 use k8s_openapi::api::core::v1::Namespace;
 
 use super::rules::juju;
-use crate::cluster::Query;
-use crate::facts::View;
+use crate::client::Query;
+use crate::inspect::View;
 use crate::model::{Blocker, Cause, Command, Diagnosis, Hold, Lock, Object, ObjectRef, Verdict};
-use crate::words::{list, similar};
+use crate::text::words::{list, similar};
 
 /// Juju waits for these as well as for a model's namespace.
 const JUJU_CLUSTER_TYPES: [&str; 5] = [

@@ -1,43 +1,41 @@
 //! Builds the tree of what holds an object. It only ever gets a read-only handle on the cluster.
 
 mod absent;
-mod forecast;
+mod dry_run_results;
 mod obstacle;
 mod occupants;
 mod preview;
-mod rule;
+pub mod rule;
 mod rules;
-mod trials;
-mod walker;
+pub mod walker;
 
 use futures::future::join_all;
 use futures::{StreamExt, stream};
 
+use crate::client::{FAN_OUT, Failure, Read};
+use crate::impact::{self, at_risk};
+use crate::inspect::{Case, ClusterContext, Purpose, View, deployer, why};
+use crate::model::{Blocker, Diagnosis, Object, ObjectRef, Unchecked, Verdict};
 pub use absent::Absence;
-pub use forecast::{Outlook, outlook};
+pub use dry_run_results::{Closed, DryRunResult, DryRunResults};
 pub use rules::admission::missing_right;
 pub use rules::unfinished::leftovers;
-pub use trials::{Closed, Trial, Trials};
-
-use crate::cluster::{FAN_OUT, Failure, Read};
-use crate::facts::{Case, Purpose, Survey, View, at_risk, deployer, harms, why};
-use crate::model::{Blocker, Diagnosis, Object, ObjectRef, Unchecked, Verdict};
 use rules::{helm, juju};
 
 /// Diagnoses each target. One with a UID means that very object, not a successor of the same name.
 pub async fn examine_all(
-    survey: &Survey<'_>,
+    cluster: &ClusterContext<'_>,
     targets: &[ObjectRef],
     absence: Absence,
-    trials: &Trials,
+    dry_runs: &DryRunResults,
 ) -> Vec<Read<Diagnosis>> {
     // Most rules ask for the namespace, so it is read beside the objects rather than after them.
-    let namespaces = join_all(targets.iter().take(1).map(|target| survey.namespace(&target.namespace)));
-    let (found, _) = tokio::join!(survey.reader.get_all(targets), namespaces);
+    let namespaces = join_all(targets.iter().take(1).map(|target| cluster.namespace(&target.namespace)));
+    let (found, _) = tokio::join!(cluster.reader.get_all(targets), namespaces);
     let examinations = targets.iter().zip(found).map(|(target, found)| async move {
-        let view = View::new(survey);
+        let view = View::new(cluster);
         let mut diagnosis = match found?.filter(|object| target.uid.is_empty() || object.uid() == target.uid) {
-            Some(object) => Box::pin(examine(&view, &object, trials)).await,
+            Some(object) => Box::pin(examine(&view, &object, dry_runs)).await,
             None => Box::pin(absent::examine(&view, target, absence)).await,
         };
         diagnosis.add_unchecked(view.into_unchecked());
@@ -53,7 +51,7 @@ pub fn unreadable(target: &ObjectRef, failure: &Failure) -> Diagnosis {
     Diagnosis { unchecked: vec![Unchecked { what: format!("get {}", target.ty.qualified()), why }], ..diagnosis }
 }
 
-async fn examine(view: &View<'_>, object: &Object, trials: &Trials) -> Diagnosis {
+async fn examine(view: &View<'_>, object: &Object, dry_runs: &DryRunResults) -> Diagnosis {
     let case = Case { view, object };
     if !object.is_deleting() {
         let (blockers, model, uninstalls) =
@@ -71,10 +69,10 @@ async fn examine(view: &View<'_>, object: &Object, trials: &Trials) -> Diagnosis
         if view.purpose == Purpose::Listing {
             return None;
         }
-        tokio::join!(Box::pin(harms::look_ahead(view, object)), Box::pin(at_risk::of(view, object))).1
+        tokio::join!(Box::pin(impact::look_ahead(view, object)), Box::pin(at_risk::of(view, object))).1
     };
     let (blockers, notes, model, at_risk) =
         tokio::join!(walker::from(case), deployer::notes(case), juju::examine(case), ahead_of_need);
-    let blockers = trials.heed(view, blockers).await.into_iter().chain(model).collect();
+    let blockers = dry_runs.heed(view, blockers).await.into_iter().chain(model).collect();
     Diagnosis { notes, at_risk, ..Diagnosis::of_deletion(object.id(), case.age(), blockers) }
 }

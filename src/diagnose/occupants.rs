@@ -5,12 +5,13 @@ use k8s_openapi::api::core::v1::Pod;
 
 use super::rules::{pod, unexplained};
 use super::walker;
-use crate::cluster::Query;
-use crate::facts::host::Host;
-use crate::facts::machine::Machine;
-use crate::facts::{Case, drain, storage, why};
+use crate::client::Query;
+use crate::inspect::nodes::drain;
+use crate::inspect::nodes::host::Host;
+use crate::inspect::nodes::machine::Machine;
+use crate::inspect::{Case, storage, why};
 use crate::model::{Advice, Blocker, Cause, Command, Hold, Json, Lock, Object, ResourceType};
-use crate::words::{count, list};
+use crate::text::words::{count, list};
 
 #[derive(Clone, Copy, strum::IntoStaticStr)]
 enum Finding {

@@ -5,10 +5,10 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 
 use super::occupants;
 use super::rules::{finalizer, pod};
-use crate::facts::host::Host;
-use crate::facts::{Case, pods, storage};
+use crate::inspect::nodes::host::Host;
+use crate::inspect::{Case, pods, storage};
 use crate::model::{Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, Source};
-use crate::words::{count, list};
+use crate::text::words::{count, list};
 
 #[derive(strum::IntoStaticStr)]
 enum Finding {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use crate::catalog::Entry;
-use crate::facts::Case;
+use crate::inspect::Case;
 use crate::model::{Action, Blocker, Cause, Hold, Lock, Object, Remedy, lead};
 
 /// The time that a controller gets to show itself.
@@ -19,22 +19,22 @@ pub trait Rule: Sized {
     async fn gather(case: Case<'_>, name: &str) -> Self;
 
     /// The objects that it may be waiting for. The walker examines those that are being deleted.
-    fn leads_to(&self, _around: &Around<'_>) -> Vec<&Object> {
+    fn leads_to(&self, _around: &RuleContext<'_>) -> Vec<&Object> {
         Vec::new()
     }
 
     /// What belongs below it, given the blockers of those objects.
-    fn below(&self, followed: Vec<Blocker>, _around: &Around<'_>) -> Vec<Blocker> {
+    fn below(&self, followed: Vec<Blocker>, _around: &RuleContext<'_>) -> Vec<Blocker> {
         followed
     }
 
     /// None where the rule has nothing to say. A finalizer is then judged as any other would be.
-    fn judge(&self, around: &Around<'_>) -> Option<Self::Finding>;
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Self::Finding>;
 
-    fn describe(&self, finding: Self::Finding, around: &Around<'_>) -> Blocker;
+    fn describe(&self, finding: Self::Finding, context: &RuleContext<'_>) -> Blocker;
 }
 
-pub struct Around<'a> {
+pub struct RuleContext<'a> {
     pub object: &'a Object,
     pub age: Duration,
     /// The finalizer that is being judged.
@@ -42,13 +42,13 @@ pub struct Around<'a> {
     /// It is in a namespace's `spec.finalizers`.
     pub is_in_spec: bool,
     pub entry: Option<Rc<Entry>>,
-    pub ahead: Ahead,
+    pub other_blockers: OtherBlockers,
     /// The UIDs of the objects that wait for this one, from the target down.
     pub waiting: &'a [String],
     pub below: Vec<Blocker>,
 }
 
-impl Around<'_> {
+impl RuleContext<'_> {
     pub fn is_root(&self) -> bool {
         self.waiting.is_empty()
     }
@@ -87,14 +87,14 @@ impl Around<'_> {
 
 /// The state of the object's other locks, which a finalizer's controller may be waiting for.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Ahead {
+pub struct OtherBlockers {
     pub hold: Option<Hold>,
     pub is_on_dead_node: bool,
     /// This finalizer is all that keeps a namespace from stranding what is still going.
     pub goes_last: bool,
 }
 
-impl Ahead {
+impl OtherBlockers {
     pub fn of(locks: &[Blocker]) -> Self {
         let is_chain = locks.iter().any(|lock| lock.hold == Hold::Chain);
         let is_deliberate = |hold: &Hold| matches!(hold, Hold::Protected | Hold::Progressing { .. });

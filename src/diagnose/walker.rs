@@ -10,21 +10,22 @@ use k8s_openapi::api::core::v1::{Namespace, PersistentVolume, PersistentVolumeCl
 use k8s_openapi::api::storage::v1::VolumeAttachment;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
-use super::rule::{Ahead, Around, Rule};
+use super::rule::{OtherBlockers, Rule, RuleContext};
 use super::rules::conversion::Conversion;
 use super::rules::stranded::Stranded;
 use super::rules::{
     attachment, claim, crd, foreground, job, namespace, node, orphan, pod, snapshot, unexplained, users, volume,
 };
-use crate::cluster::FAN_OUT;
-use crate::facts::cleanup::Cleanup;
-use crate::facts::contents::{CRD_FINALIZER, NAMESPACE_FINALIZER};
-use crate::facts::dependents::{FOREGROUND, ORPHAN};
-use crate::facts::host::Host;
-use crate::facts::job::TRACKING;
-use crate::facts::storage::{CLAIM_PROTECTION, VOLUME_PROTECTION};
-use crate::facts::users::Guard;
-use crate::facts::{Case, View, machine, why};
+use crate::client::FAN_OUT;
+use crate::inspect::cleanup::Cleanup;
+use crate::inspect::job::TRACKING;
+use crate::inspect::nodes::host::Host;
+use crate::inspect::nodes::machine;
+use crate::inspect::related::contents::{CRD_FINALIZER, NAMESPACE_FINALIZER};
+use crate::inspect::related::dependents::{FOREGROUND, ORPHAN};
+use crate::inspect::related::users::Guard;
+use crate::inspect::storage::{CLAIM_PROTECTION, VOLUME_PROTECTION};
+use crate::inspect::{Case, View, why};
 use crate::model::{Blocker, Hold, Json, Meta, Object, ObjectRef, lead};
 
 const MAX_DEPTH: usize = 100;
@@ -121,12 +122,12 @@ impl<'a> Walker<'a> {
         let host = if object.ty.is::<Pod>() { Host::of(&self.case, object).await } else { Host::Unscheduled };
         let is_forced = object.ty.is::<Namespace>() && !object.texts("spec.finalizers").contains(&NAMESPACE_FINALIZER);
         let goes_last = is_forced && locks.iter().any(|lock| lock.hold == Hold::Chain);
-        let ahead = Ahead { is_on_dead_node: host.is_dead(), goes_last, ..Ahead::of(&locks) };
+        let other_blockers = OtherBlockers { is_on_dead_node: host.is_dead(), goes_last, ..OtherBlockers::of(&locks) };
         let judged = rest.into_iter().map(|(name, is_in_spec)| match name {
-            TRACKING if object.ty.is::<Pod>() => self.apply::<job::Tracking>(name, is_in_spec, ahead),
+            TRACKING if object.ty.is::<Pod>() => self.apply::<job::Tracking>(name, is_in_spec, other_blockers),
             // The snapshot controller does not start on this while another finalizer says that the snapshot is in use.
-            snapshot::BOUND_PROTECTION => self.apply::<Cleanup>(name, is_in_spec, ahead.in_strict_order()),
-            _ => self.apply::<Cleanup>(name, is_in_spec, ahead),
+            snapshot::BOUND_PROTECTION => self.apply::<Cleanup>(name, is_in_spec, other_blockers.in_strict_order()),
+            _ => self.apply::<Cleanup>(name, is_in_spec, other_blockers),
         });
         locks.extend(join_all(judged).await.into_iter().flatten());
         if locks.is_empty() {
@@ -142,28 +143,29 @@ impl<'a> Walker<'a> {
         if object.ty.is::<Pod>() && !object.grace_period().is_zero() {
             self.first::<pod::Kubelet>("").await
         } else if object.ty.is::<Namespace>() {
-            self.apply::<namespace::Emptying>(NAMESPACE_FINALIZER, true, Ahead::default()).await
+            self.apply::<namespace::Emptying>(NAMESPACE_FINALIZER, true, OtherBlockers::default()).await
         } else {
             None
         }
     }
 
     fn first<R: Rule>(&'a self, name: &'a str) -> Judging<'a> {
-        self.apply::<R>(name, false, Ahead::default())
+        self.apply::<R>(name, false, OtherBlockers::default())
     }
 
-    fn apply<R: Rule>(&'a self, name: &'a str, is_in_spec: bool, ahead: Ahead) -> Judging<'a> {
+    fn apply<R: Rule>(&'a self, name: &'a str, is_in_spec: bool, other_blockers: OtherBlockers) -> Judging<'a> {
         let Self { case, waiting, .. } = *self;
         async move {
             let facts = R::gather(case, name).await;
             let entry = if name.is_empty() { None } else { case.entry(name) };
             let (object, age) = (case.object, case.age());
-            let around = Around { object, age, name, is_in_spec, entry, ahead, waiting, below: Vec::new() };
-            let others = facts.leads_to(&around).into_iter().filter(|it| it.is_deleting() && !around.comes_from(it));
+            let context =
+                RuleContext { object, age, name, is_in_spec, entry, other_blockers, waiting, below: Vec::new() };
+            let others = facts.leads_to(&context).into_iter().filter(|it| it.is_deleting() && !context.comes_from(it));
             let followed = self.follow(others.cloned().collect()).await;
-            let around = Around { below: facts.below(followed, &around), ..around };
-            let finding = facts.judge(&around)?;
-            Some(facts.describe(finding, &around).above(around.below))
+            let context = RuleContext { below: facts.below(followed, &context), ..context };
+            let finding = facts.judge(&context)?;
+            Some(facts.describe(finding, &context).above(context.below))
         }
         .boxed_local()
     }

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use regex_lite::Regex;
 
 use super::patterns::{HIDDEN, pattern};
-use crate::words::list;
+use crate::text::words::list;
 
 /// A log line or a controller's message may have the diff with its line ends escaped.
 static LINE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\n|\\+n"));

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Object, ObjectRef};
-use crate::words::{count, list_up_to};
+use super::object::{Object, ObjectRef};
+use crate::text::words::{count, list_up_to};
 
 /// Starts the name of every match condition that this tool adds to a webhook.
 pub const EXEMPTION_PREFIX: &str = "kubectl-unstick/";
@@ -114,7 +114,7 @@ pub struct Write {
 
 /// A change that must be in place while a write is made, and is undone afterwards.
 #[derive(Debug, Clone)]
-pub enum Detour {
+pub enum TemporaryChange {
     Exemption {
         configuration: Object,
         webhook: String,
@@ -132,7 +132,7 @@ pub struct Remedy {
     pub action: Action,
     /// The object as it was shown.
     pub object: Object,
-    pub detours: Vec<Detour>,
+    pub temporary_changes: Vec<TemporaryChange>,
     /// Finalizers that must go in the same patch.
     pub together: Vec<String>,
     /// Why the server will not take this write from this user.
@@ -143,8 +143,8 @@ pub struct Remedy {
 
 impl Remedy {
     pub fn new(action: Action, object: &Object) -> Self {
-        let (detours, together) = (Vec::new(), Vec::new());
-        Self { action, object: object.clone(), detours, together, refusal: None, patience: Duration::ZERO }
+        let (temporary_changes, together) = (Vec::new(), Vec::new());
+        Self { action, object: object.clone(), temporary_changes, together, refusal: None, patience: Duration::ZERO }
     }
 
     pub fn remove_finalizer(object: &Object, name: &str) -> Self {

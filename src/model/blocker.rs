@@ -5,8 +5,12 @@ use std::time::Duration;
 
 use indexmap::IndexSet;
 
-use super::key::error_digest;
-use super::{Advice, Cause, Command, Detour, Evidence, Key, Object, ObjectRef, Remedy, Source, short_hash};
+use super::action::{Remedy, TemporaryChange};
+use super::command::Command;
+use super::evidence::{Advice, Evidence, Source};
+use super::grouping::short_hash;
+use super::key::{Cause, Key, error_digest};
+use super::object::{Object, ObjectRef};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Hold {
@@ -192,9 +196,9 @@ impl Blocker {
     }
 
     /// Adds what its remedy has to get round, or cannot.
-    pub fn obstructed(mut self, detours: &[Detour], refusal: Option<&String>) -> Self {
+    pub fn obstructed(mut self, temporary_changes: &[TemporaryChange], refusal: Option<&String>) -> Self {
         if let Some(remedy) = &mut self.0.remedy {
-            remedy.detours.extend_from_slice(detours);
+            remedy.temporary_changes.extend_from_slice(temporary_changes);
             remedy.refusal = remedy.refusal.take().or(refusal.cloned());
         }
         self

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::ObjectRef;
+use super::object::ObjectRef;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Word {

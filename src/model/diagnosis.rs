@@ -5,7 +5,11 @@ use std::time::Duration;
 use k8s_openapi::api::core::v1::Namespace;
 use serde::Serialize;
 
-use super::{Blocker, Cause, Evidence, Hold, ObjectRef, lead, shape, short_hash};
+use super::blocker::{Blocker, Hold, lead, shape};
+use super::evidence::Evidence;
+use super::grouping::short_hash;
+use super::key::Cause;
+use super::object::ObjectRef;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]

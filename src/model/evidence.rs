@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Action, Command, Object, Remedy};
+use super::action::{Action, Remedy};
+use super::command::Command;
+use super::object::Object;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
-use super::{Object, ResourceType};
+use super::object::Object;
+use super::resource::ResourceType;
 
 /// A ConfigMap in `shop` that is being deleted.
 pub fn config_map(name: &str, finalizers: &[&str]) -> Object {

@@ -1,4 +1,4 @@
-//! What a write does beyond its own object. `plan/price.rs` says what each of these costs.
+//! What a write does beyond its own object. `impact/risk.rs` says what each of these costs.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
@@ -7,8 +7,11 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use super::{Action, Object, ObjectRef, Unchecked, group_by};
-use crate::words::list_up_to;
+use super::action::Action;
+use super::diagnosis::Unchecked;
+use super::grouping::group_by;
+use super::object::{Object, ObjectRef};
+use crate::text::words::list_up_to;
 
 /// What an object takes with it that is more than itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

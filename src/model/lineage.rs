@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use k8s_openapi::api::core::v1::Namespace;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
-use super::{Object, ObjectRef};
+use super::object::{Object, ObjectRef};
 
 #[derive(Default)]
 pub struct Lineage {

@@ -6,9 +6,6 @@ mod body;
 mod command;
 mod diagnosis;
 mod evidence;
-#[cfg(test)]
-pub mod fixtures;
-mod forecast;
 mod grouping;
 mod harm;
 mod key;
@@ -18,18 +15,22 @@ mod outcome;
 mod resource;
 mod risk;
 
-pub use action::{Action, Detour, EXEMPTION_PREFIX, OUT_OF_SERVICE, RECREATED_ANNOTATION, Remedy, Subject, Write};
+pub use action::{
+    Action, EXEMPTION_PREFIX, OUT_OF_SERVICE, RECREATED_ANNOTATION, Remedy, Subject, TemporaryChange, Write,
+};
 pub use blocker::{Blocker, Hold, Lock, lead, shape};
 pub use body::Body;
 pub use command::{Command, Word};
 pub use diagnosis::{DataAtRisk, Diagnosis, Unchecked, Verdict};
 pub use evidence::{Advice, Evidence, Source};
-pub use forecast::{Cure, Destroyed, Forecast, Hang, Precedence, Wave};
 pub use grouping::{group_by, short_hash};
 pub use harm::{Affected, Harm, HarmKind, Harms, Intent, Leftover, Stake};
-pub use key::{Cause, Key};
+pub use key::Cause;
 pub use lineage::{Lineage, is_container};
 pub use object::{Json, Meta, Object, ObjectRef, unique};
 pub use outcome::{Outcome, Status};
 pub use resource::{ResourceType, escape, group_of};
 pub use risk::{Risk, Risks};
+
+#[cfg(test)]
+pub mod fixtures;

@@ -10,7 +10,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Body, ResourceType, group_of};
+use super::body::Body;
+use super::resource::{ResourceType, group_of};
 
 /// Lenient reads of JSON, by dotted path.
 pub trait Json {

@@ -10,20 +10,22 @@ use tokio::time::sleep;
 use super::commands::describe;
 use super::doom::going_owners;
 use super::plan::{Act, Rescue, RescueStep};
-use super::rebuild::REBUILD_FILE;
+use super::rebuild::{self, REBUILD_FILE};
 use super::receipt::{self, BODIES_FILE};
 use super::stored::StoredRef;
 use super::writes::{Next, next};
-use super::{checkpoint, namespace, rebuild, rehearse, screen};
-use crate::apply::{Backup, Channel};
-use crate::cluster::{Failure, Read, Reader, Refusal};
+use super::{checkpoint, dry_run, namespace, screen};
+use crate::client::{Failure, Read, Reader, Refusal};
 use crate::error::Result;
-use crate::facts::stores::{self, RETAIN};
-use crate::facts::{Purpose, View, storage};
+use crate::history::Backup;
+use crate::inspect::storage;
+use crate::inspect::storage::stores::{self, RETAIN};
+use crate::inspect::{Purpose, View};
 use crate::model::{Json, Object, ObjectRef, Status};
-use crate::session::Session;
-use crate::ui::render::Style;
-use crate::ui::terminal::Terminal;
+use crate::output::Style;
+use crate::output::terminal::Terminal;
+use crate::release::Session;
+use crate::release::apply::Channel;
 
 const PAUSE: Duration = Duration::from_millis(200);
 /// A write that keeps failing must not hold up the others, nor leave its caller waiting for the whole timeout.
@@ -86,8 +88,8 @@ impl Rescuer<'_> {
         }
         backup.save_with_secrets(saving.iter().flat_map(|it| &it.objects).filter(|it| it.is_whole()))?;
         // What could not be detached after all is known only now.
-        let survey = self.session.survey(self.session.reader, Purpose::DryRun);
-        let items = saving.iter_mut().flat_map(|it| rebuild::prepare(&View::new(&survey), it).0);
+        let cluster = self.session.cluster(self.session.reader, Purpose::DryRun);
+        let items = saving.iter_mut().flat_map(|it| rebuild::prepare(&View::new(&cluster), it).0);
         let folder =
             backup.save_list(REBUILD_FILE, indexmap::IndexSet::<Value>::from_iter(items).into_iter().collect())?;
         for rescue in &mut saving {
@@ -243,8 +245,8 @@ impl Rescuer<'_> {
     /// An owner can have been deleted since the plan was made.
     async fn without_going_owners(&self, reader: &Reader, id: &ObjectRef, body: &Value) -> Value {
         let Ok(object) = Object::parse(&id.ty, body.clone()) else { return body.clone() };
-        let survey = self.session.survey(reader, Purpose::DryRun);
-        let (going, mut body) = (going_owners(&View::new(&survey), &object).await, body.clone());
+        let cluster = self.session.cluster(reader, Purpose::DryRun);
+        let (going, mut body) = (going_owners(&View::new(&cluster), &object).await, body.clone());
         if let Some(owners) = body.pointer_mut("/metadata/ownerReferences").and_then(Value::as_array_mut) {
             owners.retain(|owner| !going.iter().any(|uid| uid == owner.text("uid")));
         }
@@ -264,7 +266,7 @@ impl Rescuer<'_> {
                 ))));
             }
         }
-        if let Some(refusal) = rehearse::obstacle(self.channel(), rescue).await {
+        if let Some(refusal) = dry_run::obstacle(self.channel(), rescue).await {
             return Ok(Some(Next::Stop(refusal)));
         } else if self.session.interrupt.is_raised() {
             return Ok(Some(Next::Stop("interrupted".into())));

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolume, PersistentVolumeClaim};
 use serde_json::{Value, json};
 
-use crate::facts::stores::{self, GROUP_SNAPSHOT, RETAIN, StoreKind};
+use crate::inspect::storage::stores::{self, GROUP_SNAPSHOT, RETAIN, StoreKind};
 use crate::model::{Json, Object};
 
 /// With these, a new claim would count as bound before it is.

@@ -11,7 +11,7 @@ use super::plan::Rescue;
 use super::receipt;
 use super::stored::StoredRef;
 use super::writes::{creation, set};
-use crate::cluster::{Query, Read, Reader, Writer};
+use crate::client::{Query, Read, Reader, Writer};
 use crate::model::{Json, Object, ObjectRef, ResourceType, Write, short_hash};
 
 pub const NAMESPACE: &str = "kube-system";

@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use super::bodies::{SHARED_WITH_CLAIM, pod_of};
 use super::plan::{Act, Rescue, RescueStep};
 use super::writes::{operations, releases, set};
-use crate::apply::file_name;
-use crate::facts::storage;
-use crate::facts::stores::RETAIN;
+use crate::history::file_name;
+use crate::inspect::storage;
+use crate::inspect::storage::stores::RETAIN;
 use crate::model::{Command, Json, Object, ObjectRef, Word, group_by};
-use crate::plan::{commands_for, remove, test};
+use crate::release::plan::{commands_for, remove, test};
 
 const WAIT: &str = "--timeout=120s";
 

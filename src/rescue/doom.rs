@@ -6,10 +6,10 @@ use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 
-use crate::cluster::{Query, Read};
-use crate::facts::View;
-use crate::facts::dependents::{self, ORPHAN};
-use crate::facts::stores::GROUP_SNAPSHOT;
+use crate::client::{Query, Read};
+use crate::inspect::View;
+use crate::inspect::related::dependents::{self, ORPHAN};
+use crate::inspect::storage::stores::GROUP_SNAPSHOT;
 use crate::model::{Json, Object, ObjectRef, ResourceType, group_of};
 
 const MAX_LEVELS: usize = 32;

@@ -10,11 +10,11 @@ use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod};
 use super::doom::{Deletion, Doom, Fate, going_owners};
 use super::siblings::Siblings;
 use super::target::Target;
-use crate::cluster::{Query, Read};
-use crate::facts::dependents::{Dependents, ORPHAN};
-use crate::facts::harms::Walk;
-use crate::facts::stores::{self, KINDS, StoreKind};
-use crate::facts::{View, pods};
+use crate::client::{Query, Read};
+use crate::impact::Walk;
+use crate::inspect::related::dependents::{Dependents, ORPHAN};
+use crate::inspect::storage::stores::{self, KINDS, StoreKind};
+use crate::inspect::{View, pods};
 use crate::model::{Object, ObjectRef, ResourceType, is_container, unique};
 
 pub struct RescueInventory {

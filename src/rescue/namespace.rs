@@ -7,10 +7,10 @@ use k8s_openapi::api::core::v1::Pod;
 
 use super::bodies::pod_of;
 use super::writes::{Next, creation};
-use crate::apply::Channel;
-use crate::cluster::{Query, Read, Reader};
+use crate::client::{Query, Read, Reader};
 use crate::model::{Json, Object, ObjectRef, ResourceType};
-use crate::words::{count, list};
+use crate::release::apply::Channel;
+use crate::text::words::{count, list};
 
 /// The first release that deletes a namespace's pods first by default.
 const ORDERED_SINCE: u32 = 33;

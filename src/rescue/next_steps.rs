@@ -7,10 +7,10 @@ use k8s_openapi::api::core::v1::{Namespace, PersistentVolume, PersistentVolumeCl
 
 use super::doom::Deletion;
 use super::inventory::RescueInventory;
-use crate::facts::controller::Controller;
-use crate::facts::stores;
+use crate::inspect::controller::Controller;
+use crate::inspect::storage::stores;
 use crate::model::{Advice, Command, Object, group_by, unique};
-use crate::words::capitalize;
+use crate::text::words::capitalize;
 
 /// `going` are the objects that go with the target, and `revives` says whether that comes back.
 pub fn advice(inventory: &RescueInventory, going: &[Object], revives: bool) -> Vec<Advice> {

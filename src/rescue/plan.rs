@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::stored::{self, StoredRef};
-use crate::facts::stores::{self, RETAIN, StoreKind};
+use crate::inspect::storage::stores::{self, RETAIN, StoreKind};
 use crate::mask::mask_id;
 use crate::model::{Advice, Object, ObjectRef, Status, Unchecked};
 

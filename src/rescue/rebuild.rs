@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::bodies::{claim_for, snapshot_pair, successor, user_name};
 use super::plan::{Act, Rescue};
 use super::stored::StoredRef;
-use crate::facts::View;
-use crate::facts::stores::{self, RETAIN, StoreKind};
+use crate::inspect::View;
+use crate::inspect::storage::stores::{self, RETAIN, StoreKind};
 use crate::model::{Json, Object, ObjectRef, Status};
-use crate::words::{count, list};
+use crate::text::words::{count, list};
 
 pub const REBUILD_FILE: &str = "rebuild.json";
 

@@ -10,8 +10,8 @@ use super::plan::{Act, Rescue, Store};
 use super::stored::StoredRef;
 use super::verify::Ending;
 use super::way_back;
-use crate::apply::Backup;
 use crate::error::Result;
+use crate::history::Backup;
 use crate::model::{Advice, Json};
 
 /// The objects that a rescue is about to create again.

@@ -7,7 +7,7 @@ use super::run::Rescued;
 use super::verify::{Ending, intended};
 use super::{screen, way_back};
 use crate::model::{Command, Outcome, Status};
-use crate::ui::render::{Page, Style, named};
+use crate::output::{Page, Style, named};
 
 pub fn closing(style: &Style, done: &Rescued, has_gaps: bool) -> String {
     let mut page = Page::new(style);

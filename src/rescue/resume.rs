@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::plan::{Act, Rescue, Store};
 use super::{checkpoint, namespace, receipt};
-use crate::apply::PastRun;
-use crate::cluster::{Read, Reader};
-use crate::facts::stores::{self, RETAIN};
+use crate::client::{Read, Reader};
+use crate::history::PastRun;
+use crate::inspect::storage::stores::{self, RETAIN};
 use crate::model::{Advice, Json, Object, ObjectRef, ResourceType, Status};
-use crate::session::Session;
+use crate::release::Session;
 
 pub struct Earlier {
     /// What tells this cluster from others, whichever address it is reached at.

@@ -15,11 +15,11 @@ use super::inventory::RescueInventory;
 use super::namespace::{self, Progress};
 use super::plan::{Act, Losses, Rescue};
 use super::{hazards, next_steps, rebuild};
-use crate::facts::View;
-use crate::facts::holdings::Holdings;
-use crate::facts::stores::{self, GROUP_SNAPSHOT, RETAIN};
+use crate::inspect::View;
+use crate::inspect::controller::holdings::Holdings;
+use crate::inspect::storage::stores::{self, GROUP_SNAPSHOT, RETAIN};
 use crate::model::{Advice, Json, Object, group_by, is_container, unique};
-use crate::words::{count, list};
+use crate::text::words::{count, list};
 
 struct Route<'a> {
     view: &'a View<'a>,

@@ -17,13 +17,13 @@ use super::resume::{Earlier, is_about};
 use super::siblings::Siblings;
 use super::target::Target;
 use super::verify::Ending;
-use super::{receipt, rehearse, route, screen};
-use crate::apply::Backup;
+use super::{dry_run, receipt, route, screen};
 use crate::error::{Error, Result};
-use crate::facts::stores::{self, KINDS, RETAIN};
-use crate::facts::{Purpose, Survey, View};
+use crate::history::Backup;
+use crate::inspect::storage::stores::{self, KINDS, RETAIN};
+use crate::inspect::{ClusterContext, Purpose, View};
 use crate::model::{Object, ObjectRef, Outcome, ResourceType, Unchecked, is_container};
-use crate::session::DryRun;
+use crate::release::DryRun;
 
 /// A controller that had begun to destroy a store gets this long to show it.
 const SETTLING: Duration = Duration::from_secs(5);
@@ -98,8 +98,8 @@ impl Rescuer<'_> {
             session.interrupt.unless_raised(tokio::time::sleep(SETTLING.saturating_sub(planned_at.elapsed()))).await;
         }
         let reader = session.reader.afresh();
-        let survey = session.survey(&reader, Purpose::DryRun);
-        let reads = join_all(done.rescues.iter_mut().map(|it| Box::pin(Ending::read(&survey, it))));
+        let cluster = session.cluster(&reader, Purpose::DryRun);
+        let reads = join_all(done.rescues.iter_mut().map(|it| Box::pin(Ending::read(&cluster, it))));
         done.endings = session.interrupt.with_grace(reads).await.unwrap_or_default();
         // A resumed rescue with nothing left to write still has to be closed.
         if backup.folder().is_some() || done.rescues.iter().any(|it| it.is_resumed) {
@@ -138,18 +138,18 @@ impl Rescuer<'_> {
     ) -> Result<()> {
         let session = self.session;
         // Someone will act on it, so even a dry run searches as widely as a run that writes.
-        let survey = session.survey(session.reader, Purpose::Release);
+        let cluster = session.cluster(session.reader, Purpose::Release);
         let retain = async |rescues: &mut [Rescue], backup: &mut Backup| {
             if self.may_write() { self.protect(rescues, backup).await } else { Ok(()) }
         };
 
-        let (view, mut ids) = (View::new(&survey), ids.to_vec());
+        let (view, mut ids) = (View::new(&cluster), ids.to_vec());
         if let Some(selection) = selection.as_ref().filter(|it| it.is_all) {
             ids.extend(lost_users(&view, selection).await);
         }
         done.unchecked = view.into_unchecked();
         let (views, targets): (Vec<View<'_>>, Vec<Target>) =
-            self.targets(&survey, &ids, selection.is_some()).await?.into_iter().unzip();
+            self.targets(&cluster, &ids, selection.is_some()).await?.into_iter().unzip();
         let are_doomed = join_all(targets.iter().zip(&views).map(|(it, view)| Box::pin(it.is_doomed(view)))).await;
         for (target, is_doomed) in targets.iter().zip(are_doomed) {
             done.rescues.push(Rescue::of(target.id.clone()));
@@ -184,7 +184,7 @@ impl Rescuer<'_> {
             .rescues
             .iter_mut()
             .filter(|it| !it.is_resumed && it.obstacle.is_none() && session.options.dry_run != DryRun::Client);
-        join_all(untried.map(async |it| it.obstacle = rehearse::obstacle(self.channel(), it).await)).await;
+        join_all(untried.map(async |it| it.obstacle = dry_run::obstacle(self.channel(), it).await)).await;
         Ok(())
     }
 
@@ -192,7 +192,7 @@ impl Rescuer<'_> {
     async fn complete<'i>(
         &self,
         done: &mut Rescued,
-        surveyed: impl Iterator<Item = (&'i RescueInventory, View<'i>)>,
+        inventories: impl Iterator<Item = (&'i RescueInventory, View<'i>)>,
         earlier: &Earlier,
         selection: Option<&Selection<'_>>,
     ) -> Result<Vec<Rescue>> {
@@ -203,7 +203,7 @@ impl Rescuer<'_> {
             })
         };
         let mut rescues: Vec<Rescue> = Vec::new();
-        for (mut rescue, (inventory, view)) in done.rescues.clone().into_iter().zip(surveyed) {
+        for (mut rescue, (inventory, view)) in done.rescues.clone().into_iter().zip(inventories) {
             let (id, is_safe) = (&inventory.target.id, inventory.doom.fate == Fate::Stays && rescue.steps.is_empty());
             if rescues.iter().any(|it| it.is_resumed && is_about(it, id)) {
                 continue;
@@ -232,11 +232,11 @@ impl Rescuer<'_> {
     /// Each with the account of what could not be read for it. Those that another's rescue includes are left out.
     async fn targets<'s>(
         &self,
-        survey: &'s Survey<'s>,
+        cluster: &'s ClusterContext<'s>,
         ids: &[ObjectRef],
         are_selected: bool,
     ) -> Result<Vec<(View<'s>, Target)>> {
-        let reads = ids.iter().zip(survey.reader.get_all(ids).await).map(|(id, read)| {
+        let reads = ids.iter().zip(cluster.reader.get_all(ids).await).map(|(id, read)| {
             read.map(|object| (id, object))
                 .map_err(|why| why.into_error(&format!("get {}", id.seen_from("")), self.session.server))
         });
@@ -247,7 +247,7 @@ impl Rescuer<'_> {
             object.is_none() || !containers.contains(&id.namespace) && !containers.contains(&id.ty.qualified())
         });
         let targets = found.into_iter().map(async |(id, object)| {
-            let view = View::new(survey);
+            let view = View::new(cluster);
             let target = Box::pin(Target::of(&view, id, object)).await;
             (view, target)
         });

@@ -8,9 +8,9 @@ use super::plan::{Act, Rescue, RescueStep};
 use super::verify::Ending;
 use super::{checkpoint, way_back};
 use crate::model::{Advice, ObjectRef, Status, group_by};
-use crate::printable::printable;
-use crate::ui::render::{Page, Style, Tone, named, unchecked};
-use crate::words::capitalize;
+use crate::output::{Page, Style, Tone, named, unchecked};
+use crate::text::printable::printable;
+use crate::text::words::capitalize;
 
 const LINES_SHOWN: usize = 8;
 

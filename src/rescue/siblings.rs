@@ -10,9 +10,9 @@ use k8s_openapi::api::core::v1::{Namespace, Pod};
 
 use super::doom::{Deletion, Doom};
 use super::target::Target;
-use crate::cluster::Query;
-use crate::facts::View;
-use crate::facts::stores::{self, KINDS};
+use crate::client::Query;
+use crate::inspect::View;
+use crate::inspect::storage::stores::{self, KINDS};
 use crate::model::{Object, unique};
 
 #[derive(Default)]

@@ -4,9 +4,9 @@ use futures::future::join_all;
 use k8s_openapi::api::core::v1::Namespace;
 
 use super::doom::{Doom, Fate};
-use crate::cluster::Read;
-use crate::facts::View;
-use crate::facts::stores::{self, KINDS, RETAIN, StoreKind};
+use crate::client::Read;
+use crate::inspect::View;
+use crate::inspect::storage::stores::{self, KINDS, RETAIN, StoreKind};
 use crate::model::{Json, Object, ObjectRef};
 
 pub struct Target {

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::doom::{Doom, Fate};
 use super::plan::{Act, Rescue, RescueStep, Store};
-use crate::facts::stores::{self, RETAIN};
-use crate::facts::{Survey, View};
+use crate::inspect::storage::stores::{self, RETAIN};
+use crate::inspect::{ClusterContext, View};
 use crate::model::{Json, Object, ObjectRef, Outcome, Status, group_by};
-use crate::words::{capitalize, count, list};
+use crate::text::words::{capitalize, count, list};
 
 pub struct Ending {
     kept: Vec<(String, Option<ObjectRef>)>,
@@ -26,9 +26,9 @@ enum Found {
 }
 
 impl Ending {
-    /// `survey` must not have read anything yet. The stores learn which of them have gone.
-    pub async fn read(survey: &Survey<'_>, rescue: &mut Rescue) -> Self {
-        let view = View::new(survey);
+    /// `cluster` must not have read anything yet. The stores learn which of them have gone.
+    pub async fn read(cluster: &ClusterContext<'_>, rescue: &mut Rescue) -> Self {
+        let view = View::new(cluster);
         let checked = |it: &&RescueStep| {
             it.act.is_recreate() || (matches!(it.act, Act::Detach { .. }) && it.status != Status::Planned)
         };

@@ -8,9 +8,9 @@ use serde_json::json;
 use super::plan::{Act, Rescue, Store};
 use super::rebuild::REBUILD_FILE;
 use super::writes::{reserve, set_policy};
-use crate::facts::stores::RETAIN;
+use crate::inspect::storage::stores::RETAIN;
 use crate::model::{Advice, Command, ObjectRef, Status, group_by};
-use crate::plan::test;
+use crate::release::plan::test;
 
 /// cmd takes a line of 8,191 characters.
 const NAMES_IN_COMMAND: usize = 25;

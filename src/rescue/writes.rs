@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::bodies::user_name;
 use super::plan::{Act, RescueStep};
-use crate::facts::stores::{self, RETAIN, StoreKind};
+use crate::inspect::storage::stores::{self, RETAIN, StoreKind};
 use crate::model::{Action, Json, Object, ObjectRef, Write};
-use crate::plan::{Pin, remove, request, test};
+use crate::release::plan::{Pin, remove, request, test};
 
 pub enum Next {
     Nothing,

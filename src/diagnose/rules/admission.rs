@@ -4,11 +4,11 @@ use indexmap::IndexMap;
 
 use super::broken_webhooks::BrokenWebhooks;
 use super::stranded::Stranded;
-use crate::cluster::{Failure, Refusal};
+use crate::client::{Failure, Refusal};
 use crate::diagnose::obstacle::Obstacle;
-use crate::facts::View;
-use crate::facts::evidence::quote;
-use crate::model::{Action, Advice, Blocker, Cause, Command, Detour, Hold, Lock, ObjectRef, Remedy, Source};
+use crate::inspect::View;
+use crate::inspect::signals::quote;
+use crate::model::{Action, Advice, Blocker, Cause, Command, Hold, Lock, ObjectRef, Remedy, Source, TemporaryChange};
 
 pub struct Admission {
     remedy: Remedy,
@@ -23,7 +23,7 @@ pub struct Admission {
 
 #[derive(strum::IntoStaticStr)]
 enum Finding {
-    /// Only the steps of its detour were refused.
+    /// Only the steps of its temporary change were refused.
     Admitted,
     Denied(String),
     Forbidden,
@@ -105,15 +105,19 @@ impl Admission {
         let blocker: Blocker = obstacle.blocker.note(Source::DryRun, format!("The way round is closed: {why}."));
         let refusal = Some(why.clone());
         if self.lacks_exemptions {
-            return Obstacle { blocker: blocker.advice(self.by_hand(&obstacle.detours)), detours: Vec::new(), refusal };
+            return Obstacle {
+                blocker: blocker.advice(self.by_hand(&obstacle.temporary_changes)),
+                temporary_changes: Vec::new(),
+                refusal,
+            };
         }
-        Obstacle { blocker, detours: obstacle.detours, refusal }
+        Obstacle { blocker, temporary_changes: obstacle.temporary_changes, refusal }
     }
 
-    fn by_hand(&self, detours: &[Detour]) -> Option<Advice> {
-        let configurations = detours.iter().filter_map(|detour| match detour {
-            Detour::Exemption { configuration, .. } => Some((configuration.uid(), configuration.id())),
-            Detour::Namespace(_) => None,
+    fn by_hand(&self, temporary_changes: &[TemporaryChange]) -> Option<Advice> {
+        let configurations = temporary_changes.iter().filter_map(|change| match change {
+            TemporaryChange::Exemption { configuration, .. } => Some((configuration.uid(), configuration.id())),
+            TemporaryChange::Namespace(_) => None,
         });
         let configurations: IndexMap<&str, ObjectRef> = configurations.collect();
         let change = match self.remedy.object.namespace() {

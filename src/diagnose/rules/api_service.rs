@@ -1,8 +1,8 @@
 //! An aggregated API that does not answer keeps every namespace from being declared empty.
 
-use crate::facts::View;
-use crate::facts::backend::Backend;
-use crate::facts::evidence::{quote, with_reason};
+use crate::inspect::View;
+use crate::inspect::signals::{quote, with_reason};
+use crate::inspect::webhooks::backend::Backend;
 use crate::model::{Action, Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, Remedy, Source};
 
 pub struct SilentApi {

@@ -1,13 +1,13 @@
 //! A volume waits to be detached, and detaching needs the volume.
 
 use super::finalizer;
-use crate::diagnose::rule::{Around, Rule};
-use crate::facts::Case;
-use crate::facts::cleanup::Cleanup;
-use crate::facts::evidence::quote;
-use crate::facts::storage::{self, ATTACHER_PREFIX};
+use crate::diagnose::rule::{Rule, RuleContext};
+use crate::inspect::Case;
+use crate::inspect::cleanup::Cleanup;
+use crate::inspect::signals::quote;
+use crate::inspect::storage::{self, ATTACHER_PREFIX};
 use crate::model::{Blocker, Cause, Command, Hold, Json, Lock, Object, Source};
-use crate::words::list;
+use crate::text::words::list;
 
 /// Those of a volume. None if they could not be listed.
 pub struct Attachments(Option<Vec<Object>>);
@@ -34,23 +34,23 @@ impl Rule for Attachments {
         Self(storage::attachments_of(&case, case.object).await.ok())
     }
 
-    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+    fn leads_to(&self, _: &RuleContext<'_>) -> Vec<&Object> {
         self.0.iter().flatten().collect()
     }
 
-    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
-        let is_attachers = around.name.starts_with(ATTACHER_PREFIX);
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Finding> {
+        let is_attachers = context.name.starts_with(ATTACHER_PREFIX);
         match self.0.as_deref() {
             None => is_attachers.then_some(Finding::Unreadable),
             Some([]) => None,
-            Some(all) if around.is_held_below() && all.iter().all(Object::is_deleting) => Some(Finding::Detaching),
+            Some(all) if context.is_held_below() && all.iter().all(Object::is_deleting) => Some(Finding::Detaching),
             Some(all) if all.iter().all(has_failed) => is_attachers.then_some(Finding::NeverAttached),
             Some(_) => is_attachers.then_some(Finding::Attached),
         }
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        let lock = around.lock(Cause::VolumeAttachment, finding);
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        let lock = context.lock(Cause::VolumeAttachment, finding);
         let all = self.0.iter().flatten();
         let attaching = |attachment: &Object| {
             let label = format!("attaches it to node {}", attachment.text("spec.nodeName"));
@@ -94,17 +94,17 @@ impl Rule for Detachment {
         Self(if is_gone { Some(Cleanup::of(case, name).await) } else { None })
     }
 
-    fn judge(&self, _: &Around<'_>) -> Option<Finding> {
+    fn judge(&self, _: &RuleContext<'_>) -> Option<Finding> {
         self.0.as_ref().map(|_| Finding::VolumeGone)
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        let volume = around.object.text("spec.source.persistentVolumeName");
-        around
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        let volume = context.object.text("spec.source.persistentVolumeName");
+        context
             .lock(Cause::Finalizer, finding)
             .in_general("detaching needs its volume, which is already gone")
             .is(Hold::Stuck, format!("detaching needs persistentvolume/{volume}, which is already gone"))
-            .evidence(self.0.iter().flat_map(|cleanup| finalizer::evidence(cleanup, around)))
+            .evidence(self.0.iter().flat_map(|cleanup| finalizer::evidence(cleanup, context)))
             .advise("Detach the disk in the storage system by hand, then release this object.", [])
     }
 }

@@ -1,15 +1,16 @@
 //! A write that fails, or is altered, on its way through admission without anyone having meant to deny it.
 
-use crate::cluster::{Query, Refusal};
+use crate::client::{Query, Refusal};
 use crate::diagnose::obstacle::Obstacle;
-use crate::facts::View;
-use crate::facts::abandoned::is_abandoned;
-use crate::facts::backend::Backend;
-use crate::facts::webhooks::{self, Webhook};
+use crate::inspect::View;
+use crate::inspect::webhooks::abandoned::is_abandoned;
+use crate::inspect::webhooks::backend::Backend;
+use crate::inspect::webhooks::configurations::{self, Webhook};
 use crate::model::{
-    Action, Advice, Blocker, Cause, Command, Detour, Evidence, Hold, Json, Lock, Object, Remedy, Source, group_by,
+    Action, Advice, Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, Remedy, Source, TemporaryChange,
+    group_by,
 };
-use crate::words::list;
+use crate::text::words::list;
 
 pub struct BrokenWebhooks {
     remedy: Remedy,
@@ -34,7 +35,7 @@ enum Finding {
 
 impl BrokenWebhooks {
     pub async fn gather(view: &View<'_>, remedy: &Remedy, refusals: &[Refusal]) -> Self {
-        let called = webhooks::called_for(view, remedy).await;
+        let called = configurations::called_for(view, remedy).await;
         let is_visible = called.is_ok();
         let called = called.unwrap_or_default();
         let is_altered = refusals.iter().any(|refusal| refusal.dead_webhook().is_none());
@@ -153,7 +154,7 @@ impl BrokenWebhooks {
                 .done_by(Action::DropWebhooks, configuration)
         };
         let blocker = blocker.advise(fix, command).advice(self.abandoned.iter().map(removal));
-        let exemption = |webhook: &&Webhook| Detour::Exemption {
+        let exemption = |webhook: &&Webhook| TemporaryChange::Exemption {
             configuration: webhook.configuration.clone(),
             webhook: webhook.name().into(),
         };

@@ -2,10 +2,11 @@
 
 use serde_json::json;
 
-use crate::diagnose::rule::{Around, Rule, YOUNG};
-use crate::facts::{Case, pods, storage, stores};
+use crate::diagnose::rule::{Rule, RuleContext, YOUNG};
+use crate::inspect::storage::{self, stores};
+use crate::inspect::{Case, pods};
 use crate::model::{Action, Advice, Blocker, Cause, Command, Hold, Json, Lock, Object, Remedy, Source};
-use crate::words::list;
+use crate::text::words::list;
 
 pub struct Mounts {
     /// None if they could not be listed.
@@ -42,46 +43,46 @@ impl Rule for Mounts {
         Self { pods: pods.ok(), volume: volume.ok().flatten(), is_in_dying_namespace }
     }
 
-    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+    fn leads_to(&self, _: &RuleContext<'_>) -> Vec<&Object> {
         self.pods.iter().flatten().collect()
     }
 
-    fn below(&self, followed: Vec<Blocker>, around: &Around<'_>) -> Vec<Blocker> {
+    fn below(&self, followed: Vec<Blocker>, context: &RuleContext<'_>) -> Vec<Blocker> {
         // A namespace that is being deleted will get to its pods, so those are not this claim's to judge.
-        let is_own = !self.is_in_dying_namespace || around.is_root();
+        let is_own = !self.is_in_dying_namespace || context.is_root();
         let standing = self.pods.iter().flatten().filter(|pod| !pod.is_deleting() && is_own);
         let is_in_use = !standing.clone().all(pods::is_finished);
         standing.map(|pod| self.pin(pod, is_in_use)).chain(followed).collect()
     }
 
-    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Finding> {
         Some(match self.pods.as_deref() {
             None => Finding::Unreadable,
             Some([]) => Finding::Unused,
-            Some(_) if around.is_held_below() => Finding::Pinned,
-            Some(pods) if pods.iter().all(|pod| around.comes_from(pod) && pod.grace_period().is_zero()) => {
+            Some(_) if context.is_held_below() => Finding::Pinned,
+            Some(pods) if pods.iter().all(|pod| context.comes_from(pod) && pod.grace_period().is_zero()) => {
                 Finding::Cycle
             }
             Some(_) => Finding::AboutToGo,
         })
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        let lock = around.lock(Cause::InUse, finding);
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        let lock = context.lock(Cause::InUse, finding);
         let pods = list(self.pods.iter().flatten());
         match finding {
             Finding::Unreadable => lock.is(Hold::Undecided, "the pods that may be using it could not be listed"),
-            Finding::Unused => around
+            Finding::Unused => context
                 .stuck_unless_young(lock, "no pod uses it, but Kubernetes has not removed its finalizer")
                 .advise("Check that kube-controller-manager is running.", []),
             Finding::Pinned => lock.is(Hold::Chain, "pods still name it"),
-            Finding::Cycle => around
+            Finding::Cycle => context
                 .lock(Cause::OwnershipCycle, finding)
                 .in_general("it waits for a pod, which waits for it in turn")
                 .is(Hold::Stuck, format!("it waits for {pods}, which waits for it in turn")),
             Finding::AboutToGo => {
                 // Further up, the pods have a branch of their own.
-                let hold = if around.is_root() { Hold::Progressing { left: YOUNG } } else { Hold::Chain };
+                let hold = if context.is_root() { Hold::Progressing { left: YOUNG } } else { Hold::Chain };
                 lock.is(hold, "the pods that name it are about to go")
                     .note(Source::Related, format!("It waits for {pods}."))
             }

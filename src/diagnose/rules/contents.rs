@@ -7,11 +7,11 @@ use futures::future::join_all;
 use k8s_openapi::api::core::v1::Pod;
 
 use super::conversion::Conversion;
-use crate::diagnose::rule::{Around, YOUNG};
-use crate::facts::View;
-use crate::facts::storage::CLAIM_PROTECTION;
+use crate::diagnose::rule::{RuleContext, YOUNG};
+use crate::inspect::View;
+use crate::inspect::storage::CLAIM_PROTECTION;
 use crate::model::{Action, Blocker, Cause, Hold, Lock, Object, Remedy, group_by};
-use crate::words::list;
+use crate::text::words::list;
 
 /// The namespace and CRD controllers retry about once a minute.
 pub const RETRY: Duration = Duration::from_secs(70);
@@ -61,8 +61,8 @@ impl Idle {
         join_all(idle).await
     }
 
-    fn judge(&self, sweeper: Sweeper, around: &Around<'_>) -> Finding {
-        match around.until_age(YOUNG) {
+    fn judge(&self, sweeper: Sweeper, context: &RuleContext<'_>) -> Finding {
+        match context.until_age(YOUNG) {
             _ if self.is_behind_pods => Finding::BehindPods,
             _ if sweeper == Sweeper::Denied => Finding::Denied,
             Some(left) => Finding::Due(left),
@@ -101,8 +101,8 @@ impl Idle {
 }
 
 /// The blockers of all the contents, with each broken conversion webhook and each object once.
-pub fn blockers(followed: Vec<Blocker>, idle: &[Idle], sweeper: Sweeper, around: &Around<'_>) -> Vec<Blocker> {
-    let judged = idle.iter().flat_map(|idle| idle.describe(idle.judge(sweeper, around), sweeper));
+pub fn blockers(followed: Vec<Blocker>, idle: &[Idle], sweeper: Sweeper, context: &RuleContext<'_>) -> Vec<Blocker> {
+    let judged = idle.iter().flat_map(|idle| idle.describe(idle.judge(sweeper, context), sweeper));
     let (mut webhooks, blockers): (Vec<Blocker>, Vec<Blocker>) =
         followed.into_iter().chain(judged).partition(|it| it.cause() == Cause::ConversionWebhook);
     let mut reported = HashSet::new();

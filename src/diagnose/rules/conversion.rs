@@ -7,9 +7,9 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use serde_json::{Value, json};
 
 use crate::diagnose::obstacle::Obstacle;
-use crate::facts::View;
-use crate::facts::backend::Backend;
-use crate::facts::evidence::quote;
+use crate::inspect::View;
+use crate::inspect::signals::quote;
+use crate::inspect::webhooks::backend::Backend;
 use crate::model::{Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, ObjectRef, ResourceType, Source};
 
 pub struct Conversion {
@@ -74,7 +74,7 @@ impl Conversion {
             );
         let refusal =
             format!("no write works until the conversion webhook is back, or {stored} is the storage version");
-        Obstacle { blocker, detours: Vec::new(), refusal: Some(refusal) }
+        Obstacle { blocker, temporary_changes: Vec::new(), refusal: Some(refusal) }
     }
 
     /// For a type that could not be listed at any version.

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::contents::{self, Idle, RETRY, Sweeper};
 use super::conversion::Conversion;
-use crate::diagnose::rule::{Around, Rule, YOUNG};
-use crate::facts::Case;
-use crate::facts::contents::{instance_type, instances};
-use crate::facts::evidence::quote;
+use crate::diagnose::rule::{Rule, RuleContext, YOUNG};
+use crate::inspect::Case;
+use crate::inspect::related::contents::{instance_type, instances};
+use crate::inspect::signals::quote;
 use crate::model::{Blocker, Cause, Hold, Json, Object, Remedy, Source};
 
 /// The server backs off between its tries.
@@ -43,36 +43,36 @@ impl Rule for Instances {
         Self { idle: Idle::among(&case, all.as_deref().unwrap_or_default(), false).await, all, conversion }
     }
 
-    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+    fn leads_to(&self, _: &RuleContext<'_>) -> Vec<&Object> {
         self.all.iter().flat_map(|all| all.iter()).collect()
     }
 
-    fn below(&self, followed: Vec<Blocker>, around: &Around<'_>) -> Vec<Blocker> {
-        let mut below = contents::blockers(followed, &self.idle, Sweeper::Retrying, around);
+    fn below(&self, followed: Vec<Blocker>, context: &RuleContext<'_>) -> Vec<Blocker> {
+        let mut below = contents::blockers(followed, &self.idle, Sweeper::Retrying, context);
         below.extend(self.conversion.as_ref().map(Conversion::unlistable));
         below
     }
 
-    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
-        let is_starting = around.object.condition("Terminating").text("message").contains("(re)initializing");
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Finding> {
+        let is_starting = context.object.condition("Terminating").text("message").contains("(re)initializing");
         Some(match self.all.as_deref() {
             None => Finding::Unreadable,
-            Some([]) => around
+            Some([]) => context
                 .until_age(CACHE_START)
                 .filter(|_| is_starting)
                 .map_or(Finding::NoneLeft, Finding::CacheIsStarting),
-            Some(_) if around.is_held_below() => Finding::Waits,
+            Some(_) if context.is_held_below() => Finding::Waits,
             Some(_) => Finding::LastAreGoing,
         })
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        let remedy = Remedy::remove_finalizer(around.object, around.name).after(RETRY);
-        let lock = around.lock(Cause::CrdInstances, finding).remedy(remedy);
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        let remedy = Remedy::remove_finalizer(context.object, context.name).after(RETRY);
+        let lock = context.lock(Cause::CrdInstances, finding).remedy(remedy);
         let blocker = match finding {
             Finding::Unreadable => lock.is(Hold::Unknown, "its instances could not be listed"),
             Finding::NoneLeft => {
-                around.stuck_unless_young(lock, "it has no instances left, but the API server has not let go")
+                context.stuck_unless_young(lock, "it has no instances left, but the API server has not let go")
             }
             Finding::CacheIsStarting(left) => lock.is(
                 Hold::Progressing { left },
@@ -83,8 +83,8 @@ impl Rule for Instances {
         };
         let blocker =
             blocker.note(Source::Catalog, "This finalizer keeps the CRD until every object of its type is gone.");
-        let terminating = around.object.condition("Terminating");
-        let is_explained = around.below.iter().any(|below| below.cause() == Cause::ConversionWebhook);
+        let terminating = context.object.condition("Terminating");
+        let is_explained = context.below.iter().any(|below| below.cause() == Cause::ConversionWebhook);
         let complaint = (terminating.text("reason") == "InstanceDeletionFailed" && !is_explained)
             .then(|| quote(Source::Condition, "The API server reports:", terminating.text("message")));
         match finding {

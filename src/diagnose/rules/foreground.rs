@@ -1,10 +1,10 @@
 //! An owner that waits until the objects that it owns are gone.
 
-use crate::diagnose::rule::{Around, Rule, YOUNG};
-use crate::facts::Case;
-use crate::facts::dependents::Dependents;
+use crate::diagnose::rule::{Rule, RuleContext, YOUNG};
+use crate::inspect::Case;
+use crate::inspect::related::dependents::Dependents;
 use crate::model::{Advice, Blocker, Cause, Hold, Lock, Object, Source};
-use crate::words::list;
+use crate::text::words::list;
 
 const COLLECTOR_ADVICE: &str = "Check kube-controller-manager: its garbage collector is down, stalled by a broken API or webhook, or refused by a policy.";
 
@@ -25,9 +25,9 @@ pub enum Finding {
 
 impl Owned {
     /// Those that do not wait for the owner in turn, and were created after its deletion or before.
-    fn made(&self, afterwards: bool, around: &Around<'_>) -> Vec<&Object> {
-        let is_new = |it: &Object| it.meta.creation_timestamp > around.object.meta.deletion_timestamp;
-        self.blocking.iter().filter(|it| !around.comes_from(it) && is_new(it) == afterwards).collect()
+    fn made(&self, afterwards: bool, context: &RuleContext<'_>) -> Vec<&Object> {
+        let is_new = |it: &Object| it.meta.creation_timestamp > context.object.meta.deletion_timestamp;
+        self.blocking.iter().filter(|it| !context.comes_from(it) && is_new(it) == afterwards).collect()
     }
 
     fn idle(&self) -> impl Iterator<Item = &Object> {
@@ -43,12 +43,12 @@ impl Rule for Owned {
         Self { blocking: objects.into_iter().filter(|it| it.blocks(case.object)).collect(), is_complete }
     }
 
-    fn leads_to(&self, around: &Around<'_>) -> Vec<&Object> {
-        self.made(false, around)
+    fn leads_to(&self, context: &RuleContext<'_>) -> Vec<&Object> {
+        self.made(false, context)
     }
 
-    fn below(&self, mut followed: Vec<Blocker>, around: &Around<'_>) -> Vec<Blocker> {
-        if !self.made(true, around).is_empty() {
+    fn below(&self, mut followed: Vec<Blocker>, context: &RuleContext<'_>) -> Vec<Blocker> {
+        if !self.made(true, context).is_empty() {
             // Fixing children never ends here, so only those that a release would override are brought into it.
             let is_deliberate = |it: &&Blocker| matches!(it.hold, Hold::Protected | Hold::Undecided | Hold::Unknown);
             followed.retain(|branch| branch.walk().iter().any(is_deliberate));
@@ -56,14 +56,14 @@ impl Rule for Owned {
         followed
     }
 
-    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
-        Some(if !self.made(true, around).is_empty() {
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Finding> {
+        Some(if !self.made(true, context).is_empty() {
             Finding::Recreated
-        } else if around.is_held_below() {
+        } else if context.is_held_below() {
             Finding::Waits
         } else if self.idle().next().is_some() {
             Finding::Uncollected
-        } else if self.blocking.iter().any(|dependent| around.comes_from(dependent)) {
+        } else if self.blocking.iter().any(|dependent| context.comes_from(dependent)) {
             Finding::Cycle
         } else if self.is_complete {
             Finding::NoneLeft
@@ -72,16 +72,16 @@ impl Rule for Owned {
         })
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        let lock = |cause: Cause| around.lock(cause, finding);
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        let lock = |cause: Cause| context.lock(cause, finding);
         let (blocker, note) = match finding {
             Finding::Recreated => {
                 let summary =
                     "a controller keeps recreating the objects that it owns, so there is always one more to wait for";
                 let fix = "Stop the operator that recreates them for a moment, or release the owner: the operator stops once that is gone.";
                 (
-                    around.stuck_unless_young(lock(Cause::RecreatedDependents), summary).advise(fix, []),
-                    Some(format!("Created after its deletion began: {}.", list(self.made(true, around)))),
+                    context.stuck_unless_young(lock(Cause::RecreatedDependents), summary).advise(fix, []),
+                    Some(format!("Created after its deletion began: {}.", list(self.made(true, context)))),
                 )
             }
             Finding::Waits => (lock(Cause::Dependents).is(Hold::Chain, "it waits for the objects that it owns"), None),
@@ -90,11 +90,11 @@ impl Rule for Owned {
                     Lock::new(it.id(), Cause::NotYetDeleted, finding, "not deleted yet").stands(Hold::Blameless)
                 };
                 let summary = "the garbage collector has not deleted the objects that it owns";
-                let blocker = around.stuck_unless_young(lock(Cause::Dependents), summary);
+                let blocker = context.stuck_unless_young(lock(Cause::Dependents), summary);
                 (blocker.above(self.idle().map(idle)).advise(COLLECTOR_ADVICE, []), None)
             }
             Finding::Cycle => {
-                let cycle = list(self.blocking.iter().filter(|dependent| around.comes_from(dependent)));
+                let cycle = list(self.blocking.iter().filter(|dependent| context.comes_from(dependent)));
                 let summary = "it is part of an ownership cycle, in which each object waits for the next";
                 (
                     lock(Cause::OwnershipCycle).is(Hold::Stuck, summary),
@@ -102,10 +102,10 @@ impl Rule for Owned {
                 )
             }
             Finding::NoneLeft => (
-                around.stuck_unless_young(
+                context.stuck_unless_young(
                     lock(Cause::Dependents),
                     "it waits for the objects that it owns, but none is left, so the garbage collector is not acting",
-                ).advice((around.age >= YOUNG).then(|| Advice::new(COLLECTOR_ADVICE, []))),
+                ).advice((context.age >= YOUNG).then(|| Advice::new(COLLECTOR_ADVICE, []))),
                 Some("No object of any type blocks it, so the garbage collector should have let go.".into()),
             ),
             Finding::Unreadable => {

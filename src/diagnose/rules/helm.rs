@@ -2,9 +2,9 @@
 
 use k8s_openapi::api::core::v1::Namespace;
 
-use crate::facts::Case;
-use crate::facts::helm::{HOOK, Uninstall, is_delete_hook};
-use crate::facts::parts::{Errand, Progress};
+use crate::inspect::Case;
+use crate::inspect::helm::{HOOK, Uninstall, is_delete_hook};
+use crate::inspect::related::descendants::{CleanupJob, Progress};
 use crate::model::{Blocker, Cause, Command, Hold, Lock, Source};
 
 #[derive(strum::IntoStaticStr)]
@@ -57,15 +57,15 @@ fn describe(Uninstall { release, record, hooks }: &Uninstall) -> Blocker {
     blocker.advise(skip, [])
 }
 
-fn hook(errand: &Errand) -> Blocker {
-    let events = errand.object.annotation(HOOK).unwrap_or_default();
-    Lock::new(errand.object.id(), Cause::HelmUninstall, errand.state, format!("its {events} hook {}", state(errand)))
+fn hook(job: &CleanupJob) -> Blocker {
+    let events = job.object.annotation(HOOK).unwrap_or_default();
+    Lock::new(job.object.id(), Cause::HelmUninstall, job.state, format!("its {events} hook {}", state(job)))
         .stands(Hold::Blameless)
-        .evidence(errand.evidence.clone())
+        .evidence(job.evidence.clone())
 }
 
-fn state(errand: &Errand) -> &'static str {
-    match errand.state {
+fn state(job: &CleanupJob) -> &'static str {
+    match job.state {
         Progress::Failed => "has failed",
         Progress::CannotStart => "cannot start",
         Progress::Suspended => "is suspended",
@@ -73,6 +73,6 @@ fn state(errand: &Errand) -> &'static str {
     }
 }
 
-fn logs(errand: &Errand) -> Command {
-    Command::new(["kubectl", "logs", &errand.object.to_string()]).within(errand.object.namespace())
+fn logs(job: &CleanupJob) -> Command {
+    Command::new(["kubectl", "logs", &job.object.to_string()]).within(job.object.namespace())
 }

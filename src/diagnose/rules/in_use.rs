@@ -1,8 +1,8 @@
 //! How a finalizer stands to the objects for whose sake it is there.
 
-use crate::diagnose::rule::Around;
+use crate::diagnose::rule::RuleContext;
 use crate::model::{Advice, Blocker, Cause, Hold, Lock, Object};
-use crate::words::list;
+use crate::text::words::list;
 
 #[derive(Clone, Copy, strum::IntoStaticStr)]
 pub enum Use {
@@ -16,12 +16,12 @@ pub enum Use {
 
 impl Use {
     /// `users` is None if they could not be listed. Gives None if there are none.
-    pub fn judge(users: Option<&[Object]>, around: &Around<'_>) -> Option<Self> {
+    pub fn judge(users: Option<&[Object]>, context: &RuleContext<'_>) -> Option<Self> {
         let Some(users) = users else { return Some(Self::UsersUnreadable) };
-        let above: Vec<&Object> = users.iter().filter(|user| around.comes_from(user)).collect();
+        let above: Vec<&Object> = users.iter().filter(|user| context.comes_from(user)).collect();
         if !users.iter().all(Object::is_deleting) {
             Some(Self::Used)
-        } else if !users.is_empty() && around.is_held_below() {
+        } else if !users.is_empty() && context.is_held_below() {
             Some(Self::UsersGoing)
         } else if above.is_empty() {
             None
@@ -32,10 +32,10 @@ impl Use {
         }
     }
 
-    pub fn describe(self, users: Option<&[Object]>, around: &Around<'_>) -> Blocker {
-        let lock = around.lock(Cause::InUse, self);
+    pub fn describe(self, users: Option<&[Object]>, context: &RuleContext<'_>) -> Blocker {
+        let lock = context.lock(Cause::InUse, self);
         let users = users.unwrap_or_default().iter();
-        let above = list(users.clone().filter(|user| around.comes_from(user)));
+        let above = list(users.clone().filter(|user| context.comes_from(user)));
         match self {
             Self::UsersUnreadable => lock.is(Hold::Undecided, "the objects that may still use it could not be listed"),
             Self::UsersGoing => lock.is(Hold::Chain, "it waits for the objects that use it"),
@@ -45,8 +45,8 @@ impl Use {
                 .is(Hold::Stuck, format!("it waits for {above}, which waits for it in turn")),
             Self::Used => {
                 let standing = users.filter(|user| !user.is_deleting());
-                let names = list(standing.clone().map(|user| user.id().seen_from(around.object.namespace())));
-                let fix = around.entry.as_ref().and_then(|entry| entry.fix.as_ref());
+                let names = list(standing.clone().map(|user| user.id().seen_from(context.object.namespace())));
+                let fix = context.entry.as_ref().and_then(|entry| entry.fix.as_ref());
                 lock.in_general("it is still in use")
                     .is(Hold::Protected, format!("it is still used by {names}"))
                     .above(

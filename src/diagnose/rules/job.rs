@@ -1,8 +1,8 @@
 //! A pod that its Job has not counted yet.
 
-use crate::diagnose::rule::{Around, Rule};
-use crate::facts::Case;
-use crate::facts::job::Count;
+use crate::diagnose::rule::{Rule, RuleContext};
+use crate::inspect::Case;
+use crate::inspect::job::Count;
 use crate::model::{Blocker, Cause, Hold, Source};
 
 pub struct Tracking(Count);
@@ -21,16 +21,16 @@ impl Rule for Tracking {
         Self(Count::of(case).await)
     }
 
-    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
-        let undecided = around.ahead.hold.filter(|hold| *hold == Hold::Undecided);
-        Some(around.ahead.in_good_order().or(undecided).map_or(Finding::Uncounted, Finding::StillStopping))
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Finding> {
+        let undecided = context.other_blockers.hold.filter(|hold| *hold == Hold::Undecided);
+        Some(context.other_blockers.in_good_order().or(undecided).map_or(Finding::Uncounted, Finding::StillStopping))
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        let lock = around.lock(Cause::Finalizer, finding);
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        let lock = context.lock(Cause::Finalizer, finding);
         let blocker = match finding {
             Finding::StillStopping(hold) => lock.is(hold, "its Job may be waiting for it to stop"),
-            Finding::Uncounted => around.stuck_unless_young(lock, "the Job controller has not removed its finalizer"),
+            Finding::Uncounted => context.stuck_unless_young(lock, "the Job controller has not removed its finalizer"),
         };
         let blocker = blocker.note(Source::Catalog, "This finalizer keeps the pod until its Job has counted it.");
         let state = match &self.0 {

@@ -6,13 +6,13 @@ use futures::future::join_all;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod};
 use regex_lite::Regex;
 
-use crate::cluster::Query;
-use crate::facts::evidence::logs::{self, Line};
-use crate::facts::evidence::quote;
-use crate::facts::{Case, Purpose};
+use crate::client::Query;
+use crate::inspect::signals::logs::{self, Line};
+use crate::inspect::signals::quote;
+use crate::inspect::{Case, Purpose};
 use crate::mask::pattern;
 use crate::model::{Blocker, Cause, Command, Hold, Json, Lock, Object, ResourceType, Source, group_by};
-use crate::words::list;
+use crate::text::words::list;
 
 pub const MODEL_LABELS: [&str; 2] = ["model.juju.is/name", "juju-model"];
 const AGENT_CONTAINERS: [&str; 2] = ["charm", "juju-operator"];

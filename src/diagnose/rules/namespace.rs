@@ -8,13 +8,13 @@ use k8s_openapi::api::core::v1::Pod;
 use super::api_service::SilentApi;
 use super::contents::{self, Idle, RETRY, Sweeper};
 use super::conversion::Conversion;
-use crate::cluster::Refusal;
-use crate::diagnose::rule::{Around, JUST_BEGUN, Rule, YOUNG};
-use crate::facts::Case;
-use crate::facts::contents::{Contents, Doubt, NAMESPACE_FINALIZER, complaint};
-use crate::facts::evidence::quote;
+use crate::client::Refusal;
+use crate::diagnose::rule::{JUST_BEGUN, Rule, RuleContext, YOUNG};
+use crate::inspect::Case;
+use crate::inspect::related::contents::{Contents, Doubt, NAMESPACE_FINALIZER, complaint};
+use crate::inspect::signals::quote;
 use crate::model::{Action, Advice, Blocker, Cause, Evidence, Hold, Json, Lock, Object, Remedy, Source};
-use crate::words::list;
+use crate::text::words::list;
 
 const CONTENT_FAILURE: &str = "NamespaceDeletionContentFailure";
 
@@ -73,30 +73,30 @@ impl Rule for Emptying {
         Self { sweeper, idle, apis, conversions: conversions.into_iter().flatten().collect(), contents }
     }
 
-    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+    fn leads_to(&self, _: &RuleContext<'_>) -> Vec<&Object> {
         self.contents.scan.objects.iter().collect()
     }
 
-    fn below(&self, followed: Vec<Blocker>, around: &Around<'_>) -> Vec<Blocker> {
-        let mut below = contents::blockers(followed, &self.idle, self.sweeper, around);
-        if !is_forced(around.object) {
-            below.extend(self.apis.iter().map(|api| api.blocker(around.object.name())));
+    fn below(&self, followed: Vec<Blocker>, context: &RuleContext<'_>) -> Vec<Blocker> {
+        let mut below = contents::blockers(followed, &self.idle, self.sweeper, context);
+        if !is_forced(context.object) {
+            below.extend(self.apis.iter().map(|api| api.blocker(context.object.name())));
             below.extend(self.conversions.iter().map(Conversion::unlistable));
         }
         below
     }
 
-    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
-        if is_forced(around.object) {
-            return around.is_held_below().then_some(Finding::ForcedButNotEmpty);
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Finding> {
+        if is_forced(context.object) {
+            return context.is_held_below().then_some(Finding::ForcedButNotEmpty);
         }
         let unfixable =
-            self.apis.iter().filter(|api| api.may_come_back(around.object.name())).count() + self.conversions.len();
-        Some(if around.below.iter().filter(|below| below.is_at_fault()).count() > unfixable {
+            self.apis.iter().filter(|api| api.may_come_back(context.object.name())).count() + self.conversions.len();
+        Some(if context.below.iter().filter(|below| below.is_at_fault()).count() > unfixable {
             Finding::NotEmpty
         } else if unfixable > 0 {
             Finding::ApiSilent
-        } else if !self.contents.is_complete && !remaining(around.object).is_empty() {
+        } else if !self.contents.is_complete && !remaining(context.object).is_empty() {
             Finding::ReportedNotEmpty
         } else if !self.contents.is_complete {
             Finding::Unlistable
@@ -107,15 +107,15 @@ impl Rule for Emptying {
         })
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        let namespace = around.object;
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        let namespace = context.object;
         let finalize =
-            Remedy::new(Action::Finalize(vec![around.name.into()]), namespace).after(self.sweeper.patience());
-        let lock = around
+            Remedy::new(Action::Finalize(vec![context.name.into()]), namespace).after(self.sweeper.patience());
+        let lock = context
             .lock(Cause::NamespaceContent, finding)
             .label("waits until it is empty (spec.finalizers: kubernetes)")
             .remedy(finalize);
-        let blocker = match (finding, around.until_age(YOUNG)) {
+        let blocker = match (finding, context.until_age(YOUNG)) {
             (Finding::ForcedButNotEmpty, _) => {
                 return Lock::new(namespace.id(), Cause::NamespaceContent, finding, "is not empty")
                     .is(Hold::Chain, "it is not empty");
@@ -143,7 +143,8 @@ impl Rule for Emptying {
         };
         let complaint = Some(complaint(namespace, CONTENT_FAILURE));
         let complaint = complaint.filter(|text| !text.is_empty() && !text.contains("conversion webhook"));
-        let undiscovered = Some(crate::facts::contents::complaint(namespace, "NamespaceDeletionDiscoveryFailure"));
+        let undiscovered =
+            Some(crate::inspect::related::contents::complaint(namespace, "NamespaceDeletionDiscoveryFailure"));
         let complaint = complaint.or(undiscovered.filter(|text| !text.is_empty() && self.apis.is_empty()));
         let proof = match finding {
             Finding::Empty => {

@@ -3,12 +3,13 @@
 use futures::future::join_all;
 
 use super::finalizer;
-use crate::diagnose::rule::{Around, Rule};
-use crate::facts::cleanup::Cleanup;
-use crate::facts::machine::{self, Machine};
-use crate::facts::{Case, drain};
+use crate::diagnose::rule::{Rule, RuleContext};
+use crate::inspect::Case;
+use crate::inspect::cleanup::Cleanup;
+use crate::inspect::nodes::drain;
+use crate::inspect::nodes::machine::{self, Machine};
 use crate::model::{Advice, Blocker, Cause, Command, Hold, Lock, Object};
-use crate::words::list;
+use crate::text::words::list;
 
 pub struct Drain {
     /// None if they could not be listed.
@@ -38,11 +39,11 @@ impl Rule for Drain {
         Self { pods, running, cleanup }
     }
 
-    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+    fn leads_to(&self, _: &RuleContext<'_>) -> Vec<&Object> {
         self.pods.iter().flatten().collect()
     }
 
-    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Finding> {
         if self.pods.is_none() {
             Some(Finding::Unreadable)
         } else if self.running.iter().any(|(_, pins)| !pins.is_empty()) {
@@ -50,14 +51,14 @@ impl Rule for Drain {
         } else if !self.running.is_empty() {
             Some(Finding::Undrained)
         } else {
-            around.is_held_below().then_some(Finding::Stopping)
+            context.is_held_below().then_some(Finding::Stopping)
         }
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        let node = machine::node_name(around.object).unwrap_or_default();
-        let place = if around.object.ty.is_built_in() { "it" } else { "its node" };
-        let lock = around.lock(Cause::NodeDrain, finding);
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        let node = machine::node_name(context.object).unwrap_or_default();
+        let place = if context.object.ty.is_built_in() { "it" } else { "its node" };
+        let lock = context.lock(Cause::NodeDrain, finding);
         let still_running = |(pod, pins): &(Object, Vec<String>)| {
             let why = if pins.is_empty() { ", and has not been evicted".into() } else { format!(": {}", list(pins)) };
             Lock::new(pod.id(), Cause::InUse, finding, format!("still runs{why}")).culprit(&why).stands(Hold::Blameless)
@@ -79,7 +80,7 @@ impl Rule for Drain {
             Finding::Pinned | Finding::Undrained => lock.is(Hold::Protected, format!("pods still run on {place}")),
         };
         blocker
-            .evidence(finalizer::evidence(&self.cleanup, around))
+            .evidence(finalizer::evidence(&self.cleanup, context))
             .above(self.running.iter().map(still_running))
             .advice(advice)
     }

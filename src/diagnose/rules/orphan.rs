@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::diagnose::rule::{Around, Rule};
-use crate::facts::Case;
-use crate::facts::dependents::Dependents;
+use crate::diagnose::rule::{Rule, RuleContext};
+use crate::inspect::Case;
+use crate::inspect::related::dependents::Dependents;
 use crate::model::{Advice, Blocker, Cause, Command, Hold, Lock, Object, Source};
 
 const ADVISED_PATCHES: usize = 5;
@@ -25,7 +25,7 @@ impl Rule for Kept {
         Self(Dependents::of(&case, case.object).await)
     }
 
-    fn judge(&self, _: &Around<'_>) -> Option<Finding> {
+    fn judge(&self, _: &RuleContext<'_>) -> Option<Finding> {
         Some(match (self.0.objects.is_empty(), self.0.is_complete) {
             (false, _) => Finding::Attached,
             (true, true) => Finding::NoneLeft,
@@ -33,19 +33,19 @@ impl Rule for Kept {
         })
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        let lock = around.lock(Cause::Orphan, finding);
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        let lock = context.lock(Cause::Orphan, finding);
         let attached =
             |it: &Object| Lock::new(it.id(), Cause::Orphan, finding, "still names it as owner").stands(Hold::Blameless);
         let blocker = match finding {
-            Finding::Attached => around
+            Finding::Attached => context
                 .stuck_unless_young(
                     lock,
                     "the garbage collector has not detached the objects that were meant to be kept",
                 )
                 .above(self.0.objects.iter().map(attached))
-                .advice([self.by_hand(around.object)]),
-            Finding::NoneLeft => around.stuck_unless_young(
+                .advice([self.by_hand(context.object)]),
+            Finding::NoneLeft => context.stuck_unless_young(
                 lock,
                 "it has no dependents left to detach, but the garbage collector has not let go",
             ),

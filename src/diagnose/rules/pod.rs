@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use k8s_openapi::api::core::v1::Pod;
 
-use crate::diagnose::rule::{Around, Rule, YOUNG};
-use crate::facts::evidence::quote;
-use crate::facts::host::Host;
-use crate::facts::kubelet::{self, Warnings};
-use crate::facts::{Case, pods};
+use crate::diagnose::rule::{Rule, RuleContext, YOUNG};
+use crate::inspect::nodes::host::Host;
+use crate::inspect::nodes::kubelet::{self, Warnings};
+use crate::inspect::signals::quote;
+use crate::inspect::{Case, pods};
 use crate::model::{
     Action, Advice, Blocker, Cause, Command, Evidence, Hold, Json, Lock, OUT_OF_SERVICE, Object, Remedy, Source,
 };
-use crate::words::{list, span};
+use crate::text::words::{list, span};
 
 /// After the deadline, the kubelet still has to kill the containers, unmount and report back.
 const WIND_DOWN: Duration = Duration::from_secs(10);
@@ -54,23 +54,23 @@ impl Rule for Kubelet {
         Self { host, fails_to_stop_it, warnings: quotes, missing_mounts, missing_drivers }
     }
 
-    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
-        let grace = around.object.grace_period();
-        Some(match (&self.host, around.until_age(YOUNG.max(grace.saturating_add(WIND_DOWN)))) {
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Finding> {
+        let grace = context.object.grace_period();
+        Some(match (&self.host, context.until_age(YOUNG.max(grace.saturating_add(WIND_DOWN)))) {
             (Host::Unscheduled, _) => Finding::Unscheduled,
             (Host::Gone, _) => Finding::NodeGone,
             (Host::Down { .. }, _) => Finding::NodeDown,
             (Host::Unreadable, _) => Finding::NodeUnreadable,
-            (Host::Live, Some(left)) if around.age < grace => Finding::InGracePeriod(left),
+            (Host::Live, Some(left)) if context.age < grace => Finding::InGracePeriod(left),
             (Host::Live, Some(left)) if !self.fails_to_stop_it => Finding::WindingDown(left),
-            (Host::Live, _) if kubelet::is_mirror(around.object) => Finding::Static,
+            (Host::Live, _) if kubelet::is_mirror(context.object) => Finding::Static,
             (Host::Live, _) if !self.missing_drivers.is_empty() => Finding::NoDriver,
             (Host::Live, _) => Finding::Overdue,
         })
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        let (pod, node) = (around.object, around.object.text("spec.nodeName"));
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        let (pod, node) = (context.object, context.object.text("spec.nodeName"));
         let cause = match finding {
             Finding::NodeGone => Cause::NodeGone,
             Finding::NodeDown => Cause::NodeNotReady,
@@ -87,7 +87,7 @@ impl Rule for Kubelet {
         let (hold, summary) = match finding {
             Finding::Unscheduled => {
                 let summary = "it never had a node, so no kubelet will confirm its deletion";
-                return around.stuck_unless_young(lock, summary).evidence([why_it_waits()]);
+                return context.stuck_unless_young(lock, summary).evidence([why_it_waits()]);
             }
             Finding::NodeGone => (
                 Hold::Stuck,
@@ -98,7 +98,7 @@ impl Rule for Kubelet {
                 format!("node {node} is NotReady, so its kubelet cannot confirm that the pod has stopped"),
             ),
             Finding::NodeUnreadable => (
-                if around.age < pod.grace_period() { Hold::Undecided } else { Hold::Unknown },
+                if context.age < pod.grace_period() { Hold::Undecided } else { Hold::Unknown },
                 format!("the state of node {node} could not be read"),
             ),
             Finding::InGracePeriod(left) => {
@@ -140,22 +140,22 @@ impl Rule for Kubelet {
                 format!("Get that driver's DaemonSet running on node {node} again: check its selector, its tolerations and its pod. The kubelet then finishes."),
                 [],
             ),
-            (Finding::InGracePeriod(_), _) => in_grace_period(blocker, around).evidence(self.warnings.clone()),
-            (Finding::Overdue, _) => self.overdue(blocker.evidence(self.warnings.clone()), around),
+            (Finding::InGracePeriod(_), _) => in_grace_period(blocker, context).evidence(self.warnings.clone()),
+            (Finding::Overdue, _) => self.overdue(blocker.evidence(self.warnings.clone()), context),
             _ => blocker.evidence(self.warnings.clone()),
         }
     }
 }
 
 impl Kubelet {
-    fn overdue(&self, blocker: Blocker, around: &Around<'_>) -> Blocker {
-        let (pod, node) = (around.object, around.object.text("spec.nodeName"));
+    fn overdue(&self, blocker: Blocker, context: &RuleContext<'_>) -> Blocker {
+        let (pod, node) = (context.object, context.object.text("spec.nodeName"));
         let ended =
             "Its containers have ended, so only the kubelet's teardown and its last call to the server are left.";
         let logs = format!(
             "Look at the kubelet's log on node {node} (journalctl -u kubelet), clear what it is stuck on, or restart the kubelet."
         );
-        let overdue = span(around.age.saturating_sub(pod.grace_period()));
+        let overdue = span(context.age.saturating_sub(pod.grace_period()));
         blocker
             .note(Source::Metadata, format!("Its grace period ended {overdue} ago."))
             .evidence(
@@ -195,13 +195,13 @@ pub fn down(blocker: Blocker, host: &Host) -> Blocker {
     blocker.advice(host.can_be_fenced().then(|| fence.done_by(Action::Fence, node)))
 }
 
-fn in_grace_period(blocker: Blocker, around: &Around<'_>) -> Blocker {
-    let (pod, grace) = (around.object, around.object.grace_period());
+fn in_grace_period(blocker: Blocker, context: &RuleContext<'_>) -> Blocker {
+    let (pod, grace) = (context.object, context.object.grace_period());
     let hooked = pod.items("spec.containers").iter().filter(|container| !container.at("lifecycle.preStop").is_null());
     let hooked = Some(list(hooked.map(|container| container.text("name")))).filter(|names| !names.is_empty());
     let hook = hooked
         .map(|names| format!("Container {names} has a preStop hook, which runs first and can take all that time."));
-    let left = span(grace.saturating_sub(around.age));
+    let left = span(grace.saturating_sub(context.age));
     blocker
         .note(
             Source::Metadata,

@@ -1,8 +1,8 @@
 //! A VolumeSnapshot waits for its content.
 
-use crate::diagnose::rule::{Around, Rule};
-use crate::facts::Case;
-use crate::facts::storage::SNAPSHOT_GROUP;
+use crate::diagnose::rule::{Rule, RuleContext};
+use crate::inspect::Case;
+use crate::inspect::storage::SNAPSHOT_GROUP;
 use crate::model::{Blocker, Cause, Hold, Json, Object, ObjectRef};
 
 pub const BOUND_PROTECTION: &str = "snapshot.storage.kubernetes.io/volumesnapshot-bound-protection";
@@ -25,15 +25,15 @@ impl Rule for Content {
         Self(case.get(&id).await.ok().flatten())
     }
 
-    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+    fn leads_to(&self, _: &RuleContext<'_>) -> Vec<&Object> {
         self.0.iter().collect()
     }
 
-    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
-        around.is_held_below().then_some(Finding::WaitsForContent)
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Finding> {
+        context.is_held_below().then_some(Finding::WaitsForContent)
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        around.lock(Cause::Finalizer, finding).is(Hold::Chain, "it waits for its VolumeSnapshotContent")
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        context.lock(Cause::Finalizer, finding).is(Hold::Chain, "it waits for its VolumeSnapshotContent")
     }
 }

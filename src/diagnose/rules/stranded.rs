@@ -6,12 +6,12 @@ use k8s_openapi::api::core::v1::Namespace;
 use serde_json::json;
 
 use crate::diagnose::obstacle::Obstacle;
-use crate::facts::View;
+use crate::inspect::View;
 use crate::model::{
-    Action, Blocker, Cause, Command, Detour, Evidence, Hold, Lock, Meta, Object, ObjectRef, RECREATED_ANNOTATION,
-    ResourceType, Source,
+    Action, Blocker, Cause, Command, Evidence, Hold, Lock, Meta, Object, ObjectRef, RECREATED_ANNOTATION, ResourceType,
+    Source, TemporaryChange,
 };
-use crate::words::list;
+use crate::text::words::list;
 
 pub struct Stranded {
     object: ObjectRef,
@@ -67,6 +67,6 @@ impl Stranded {
                 "Create the namespace again, so that controllers can finish. All that is stranded there comes back with it.",
                 [Command::kubectl("create", &namespace.id())],
             );
-        Obstacle::passable(blocker, vec![Detour::Namespace(namespace)])
+        Obstacle::passable(blocker, vec![TemporaryChange::Namespace(namespace)])
     }
 }

@@ -2,14 +2,14 @@
 
 use super::finalizer::purpose;
 use super::in_use::Use;
-use crate::cluster::Query;
-use crate::diagnose::rule::{Around, Rule};
-use crate::facts::Case;
-use crate::facts::evidence::quote;
-use crate::facts::storage::SNAPSHOT_GROUP;
-use crate::facts::users::Guard;
+use crate::client::Query;
+use crate::diagnose::rule::{Rule, RuleContext};
+use crate::inspect::Case;
+use crate::inspect::related::users::Guard;
+use crate::inspect::signals::quote;
+use crate::inspect::storage::SNAPSHOT_GROUP;
 use crate::model::{Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, Source};
-use crate::words::list;
+use crate::text::words::list;
 
 pub struct Users {
     /// None if they could not be listed.
@@ -38,28 +38,28 @@ impl Rule for Users {
         Self { all, failing }
     }
 
-    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+    fn leads_to(&self, _: &RuleContext<'_>) -> Vec<&Object> {
         self.all.iter().flatten().collect()
     }
 
-    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Finding> {
         if !self.failing.is_empty() && self.all.as_ref().is_some_and(|all| all.len() == self.failing.len()) {
             return Some(Finding::SnapshotsFail);
         }
-        Some(Use::judge(self.all.as_deref(), around).map_or(Finding::Unused, Finding::InUse))
+        Some(Use::judge(self.all.as_deref(), context).map_or(Finding::Unused, Finding::InUse))
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        let lock = around.lock(Cause::InUse, finding);
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        let lock = context.lock(Cause::InUse, finding);
         let snapshots = || self.failing.iter().map(|(snapshot, _)| snapshot);
         let unready = |(snapshot, evidence): &(Object, Evidence)| {
             let lock = Lock::new(snapshot.id(), Cause::InUse, finding, "is not ready").error(&evidence.message);
             lock.stands(Hold::Blameless).evidence([evidence.clone()])
         };
         let blocker = match finding {
-            Finding::InUse(usage) => usage.describe(self.all.as_deref(), around),
+            Finding::InUse(usage) => usage.describe(self.all.as_deref(), context),
             Finding::Unused => {
-                around.stuck_unless_young(lock, "nothing uses it any more, but its finalizer has not been removed")
+                context.stuck_unless_young(lock, "nothing uses it any more, but its finalizer has not been removed")
             }
             Finding::SnapshotsFail => lock
                 .in_general("it waits for a snapshot that may never be ready")
@@ -70,7 +70,7 @@ impl Rule for Users {
                     snapshots().map(|it| Command::kubectl("delete", &it.id())),
                 ),
         };
-        blocker.note(Source::Catalog, purpose(around.entry.as_deref()))
+        blocker.note(Source::Catalog, purpose(context.entry.as_deref()))
     }
 }
 

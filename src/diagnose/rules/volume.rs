@@ -1,9 +1,9 @@
 //! A PersistentVolume is held while it is bound.
 
 use super::claim::retain;
-use crate::diagnose::rule::{Around, Rule};
-use crate::facts::storage::{self, ATTACHER_PREFIX};
-use crate::facts::{Case, stores};
+use crate::diagnose::rule::{Rule, RuleContext};
+use crate::inspect::Case;
+use crate::inspect::storage::{self, ATTACHER_PREFIX, stores};
 use crate::model::{Blocker, Cause, Hold, Json, Object, Source};
 
 const STILL_USABLE: &str = "If it was deleted by accident, keep its claim, and get the volume back with --rescue.";
@@ -38,28 +38,28 @@ impl Rule for Binding {
         Self { claim: claim.ok().flatten(), is_claim_gone, attachments: attachments.unwrap_or_default() }
     }
 
-    fn leads_to(&self, _: &Around<'_>) -> Vec<&Object> {
+    fn leads_to(&self, _: &RuleContext<'_>) -> Vec<&Object> {
         self.claim.iter().chain(&self.attachments).collect()
     }
 
-    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Finding> {
         let is_claim_going = self.claim.as_ref().is_some_and(Object::is_deleting);
-        Some(match around.object.text("status.phase") {
-            _ if around.is_held_below() && (self.is_claim_gone || is_claim_going) => Finding::Waits,
+        Some(match context.object.text("status.phase") {
+            _ if context.is_held_below() && (self.is_claim_gone || is_claim_going) => Finding::Waits,
             "Bound" if self.is_claim_gone => Finding::ClaimGone,
             "Bound" => Finding::Bound,
             _ => Finding::Unbound,
         })
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        let lock = around.lock(Cause::BoundVolume, finding);
-        let claim = storage::claim_id(around.object).seen_from("");
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        let lock = context.lock(Cause::BoundVolume, finding);
+        let claim = storage::claim_id(context.object).seen_from("");
         match finding {
-            Finding::Unbound => around
+            Finding::Unbound => context
                 .stuck_unless_young(lock, "it is no longer bound, but Kubernetes has not removed its finalizer")
                 .advise("Check that kube-controller-manager is running.", []),
-            Finding::ClaimGone => around.stuck_unless_young(
+            Finding::ClaimGone => context.stuck_unless_young(
                 lock.in_general("it still counts as bound to a claim that is gone"),
                 format!("it still counts as bound to {claim}, which is gone"),
             ),
@@ -69,9 +69,9 @@ impl Rule for Binding {
                 .in_general("it is still bound to its claim")
                 .is(Hold::Protected, format!("it is still bound to {claim}"))
                 .note(Source::Related, "The volume stays for as long as that claim exists.")
-                .advise(if around.object.at("spec.csi").is_object() { UNATTACHABLE } else { STILL_USABLE }, [])
+                .advise(if context.object.at("spec.csi").is_object() { UNATTACHABLE } else { STILL_USABLE }, [])
                 .advice(retain(
-                    around.object,
+                    context.object,
                     "Set it to Retain, so that the disk outlives the claim and a new volume can point to it:",
                 ))
                 .advise(format!("If it should go, stop the pods that use {claim} and delete that claim."), []),

@@ -1,16 +1,16 @@
 //! The proper fix for a finalizer, as far as the cluster bears it out.
 
-use super::finding::{Finding, errand};
-use crate::diagnose::rule::Around;
-use crate::facts::cleanup::Cleanup;
-use crate::facts::evidence::{Fault, mentions};
-use crate::facts::leads::Standing;
-use crate::facts::parts::Progress;
+use super::finding::{Finding, job};
+use crate::diagnose::rule::RuleContext;
+use crate::inspect::cleanup::Cleanup;
+use crate::inspect::related::descendants::Progress;
+use crate::inspect::related::leads::Standing;
+use crate::inspect::signals::{Fault, mentions};
 use crate::model::{Advice, Command, Hold, Source};
 
-pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>) -> Vec<Advice> {
+pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, context: &RuleContext<'_>) -> Vec<Advice> {
     let controller = &facts.controller;
-    let fix = around.entry.as_ref().and_then(|entry| entry.fix.as_deref()).and_then(|fix| borne_out(fix, facts));
+    let fix = context.entry.as_ref().and_then(|entry| entry.fix.as_deref()).and_then(|fix| borne_out(fix, facts));
     let repair =
         controller.repair.clone().filter(|_| !controller.is_guess || facts.fault().is_none_or(|it| it.is_general));
     let say = |summary: &str| vec![Advice::new(summary, [])];
@@ -35,7 +35,7 @@ pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>
             "That order cannot be undone, so only a release helps. If the cleanup was all inside what is being torn down, nothing leaks.",
         ),
         Finding::SaysItWaits => say("Clear what it says it waits for. The deletion then goes on by itself."),
-        Finding::CannotAct => facts.handicap.iter().flat_map(|fault| fault.advice.clone()).collect(),
+        Finding::CannotAct => facts.missing_access.iter().flat_map(|fault| fault.advice.clone()).collect(),
         Finding::Failing | Finding::ProtectedOutside => {
             repair.into_iter().chain(facts.explanation.as_ref().map(|it| it.advice.clone())).collect()
         }
@@ -43,18 +43,18 @@ pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>
             let reason = facts.explanation.as_ref().filter(|_| facts.fault().is_some_and(|it| it.is_general));
             reason
                 .map(|it| it.advice.clone())
-                .or(facts.handicap.as_ref().and_then(|it| it.advice.clone()))
+                .or(facts.missing_access.as_ref().and_then(|it| it.advice.clone()))
                 .into_iter()
                 .chain(repair)
                 .collect()
         }
-        _ => repair.into_iter().chain(facts.handicap.iter().flat_map(|fault| fault.advice.clone())).collect(),
+        _ => repair.into_iter().chain(facts.missing_access.iter().flat_map(|fault| fault.advice.clone())).collect(),
     };
     if matches!(finding, Finding::Ignored | Finding::SaysItWaits | Finding::Failing) {
         let revive = |pod: &Standing| {
             let summary = format!(
                 "Get {} running: the cleanup may need it.",
-                pod.object.id().seen_from(around.object.namespace())
+                pod.object.id().seen_from(context.object.namespace())
             );
             Advice::new(summary, [Command::kubectl("describe", &pod.object.id())])
         };
@@ -62,7 +62,7 @@ pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>
     }
     let logs = controller.logs_command(facts.agent.as_ref());
     if matches!(finding, Finding::Ignored) {
-        let name = around.object.name();
+        let name = context.object.name();
         all.push(match logs {
             Some(command) => Advice::new(format!("Look for {name} further back in the controller's log:"), [command]),
             None => Advice::new(format!("Look for {name} in the controller's log, wherever that runs."), []),
@@ -80,7 +80,7 @@ pub fn advice(facts: &Cleanup, finding: Finding, hold: Hold, around: &Around<'_>
             };
             let own = facts.faults.iter().filter(|fault| !fault.is_doubtful).find_map(|fault| fault.advice.clone());
             let own = own.filter(|_| complaint.is_none_or(is_about_a_lack));
-            all.extend(own.or_else(|| stock_advice(facts, fix.is_some(), around.object.namespace())));
+            all.extend(own.or_else(|| stock_advice(facts, fix.is_some(), context.object.namespace())));
         }
         // Whatever else was advised, this is where the catalogue says how to keep what the cleanup would delete.
         all.extend(fix.map(|fix| Advice::new(fix, [])));
@@ -103,10 +103,10 @@ fn borne_out(fix: &str, facts: &Cleanup) -> Option<String> {
 }
 
 fn for_errand(facts: &Cleanup) -> Vec<Advice> {
-    let Some(errand) = errand(facts) else { return Vec::new() };
-    let (job, id) = (&errand.object, errand.object.id());
+    let Some(found) = job(facts) else { return Vec::new() };
+    let (job, id) = (&found.object, found.object.id());
     let logs = Command::new(["kubectl", "logs", &job.to_string()]).within(job.namespace()).args(["--all-containers"]);
-    let (summary, command) = match errand.state {
+    let (summary, command) = match found.state {
         Progress::Failed => {
             (format!("Correct what made {job} fail, and delete it so that it is run again. Its log:"), logs)
         }

@@ -4,21 +4,21 @@ use std::time::Duration;
 
 use super::advice::advice;
 use super::evidence::{evidence, is_troubled, last_words, searched, standing};
-use super::finding::{Finding, errand};
+use super::finding::{Finding, job};
 use super::odd;
-use crate::diagnose::rule::{Around, JUST_BEGUN};
-use crate::facts::cleanup::{Cleanup, WORKING};
-use crate::facts::holds::Deliberate;
-use crate::facts::names::{domain_of, family};
-use crate::facts::parts::Progress;
+use crate::diagnose::rule::{JUST_BEGUN, RuleContext};
+use crate::inspect::cleanup::{Cleanup, WORKING};
+use crate::inspect::holds::Deliberate;
+use crate::inspect::names::{domain_of, family};
+use crate::inspect::related::descendants::Progress;
 use crate::model::{Advice, Blocker, Cause, Hold, Lock, Source};
-use crate::words::list;
+use crate::text::words::list;
 
 /// Once something else is out of its way, a controller that runs gets this long for the work that it could not begin.
 const ITS_TURN: Duration = Duration::from_secs(300);
 
-pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Blocker {
-    let (who, name) = (&facts.controller.name, around.name);
+pub fn describe(facts: &Cleanup, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+    let (who, name) = (&facts.controller.name, context.name);
     let is_held_up = matches!(
         finding,
         Finding::Ignored
@@ -29,10 +29,10 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
             | Finding::Named
     );
     let patient = |lock: Lock| if is_held_up { lock.patience(ITS_TURN) } else { lock };
-    let lock = patient(around.lock(Cause::Finalizer, finding));
+    let lock = patient(context.lock(Cause::Finalizer, finding));
     let blocker = match finding {
-        Finding::Deliberate => deliberate(facts, around, patient),
-        Finding::InUse(usage) => usage.describe(facts.users.as_deref(), around),
+        Finding::Deliberate => deliberate(facts, context, patient),
+        Finding::InUse(usage) => usage.describe(facts.users.as_deref(), context),
         Finding::WaitsItsTurn => {
             let lock = lock.label(format!("finalizer {name}, which waits its turn"));
             return lock.is(Hold::Blameless, format!("its finalizer {name} waits its turn"));
@@ -47,12 +47,12 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
         }
         Finding::Named => {
             let live = facts.referrers.iter().filter(|it| !it.object.is_deleting());
-            let names = list(live.map(|it| it.object.id().seen_from(around.object.namespace())));
-            let lock = patient(around.lock(Cause::InUse, finding)).in_general("other objects still name it");
+            let names = list(live.map(|it| it.object.id().seen_from(context.object.namespace())));
+            let lock = patient(context.lock(Cause::InUse, finding)).in_general("other objects still name it");
             lock.is(Hold::Protected, format!("it is still used by {names}"))
         }
         Finding::WaitsForParts => lock.is(Hold::Chain, format!("{who} waits for objects that belong to it")),
-        Finding::WaitsForErrand(state) => waits_for_errand(facts, state, around),
+        Finding::WaitsForErrand(state) => waits_for_errand(facts, state, context),
         Finding::SaysItWaits => lock
             .error(facts.wait().map_or("", |words| &words.message))
             .is(Hold::Protected, format!("{who} says that it waits for something else")),
@@ -62,7 +62,7 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
                 .is(Hold::Stuck, format!("{who} {outage}, so nothing removes its finalizer"))
         }
         Finding::CannotAct => {
-            let summary = facts.handicap.as_ref().and_then(|it| it.summary.as_deref()).unwrap_or_default();
+            let summary = facts.missing_access.as_ref().and_then(|it| it.summary.as_deref()).unwrap_or_default();
             lock.controller(&facts.controller.identity())
                 .in_general(&format!("{who} cannot act on it"))
                 .is(Hold::Stuck, summary.replacen("its controller", who, 1))
@@ -105,9 +105,9 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
         Finding::Forgotten => {
             lock.is(Hold::Stuck, format!("its cleanup seems to be done, but {who} has not removed its finalizer"))
         }
-        Finding::Odd => facts.oddity.as_ref().map_or(lock.stands(Hold::Stuck), |oddity| odd::describe(oddity, around)),
+        Finding::Odd => facts.oddity.as_ref().map_or(lock.stands(Hold::Stuck), |oddity| odd::describe(oddity, context)),
         Finding::Ignored if facts.is_thorough && !facts.ailing.is_empty() => {
-            let pods = list(facts.ailing.iter().map(|it| it.object.id().seen_from(around.object.namespace())));
+            let pods = list(facts.ailing.iter().map(|it| it.object.id().seen_from(context.object.namespace())));
             lock.in_general("its controller may be waiting for a pod that cannot run")
                 .is(Hold::Stuck, format!("{who} is running, but may be waiting for {pods}, which cannot run"))
         }
@@ -125,47 +125,47 @@ pub fn describe(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Block
             format!("its finalizer {name} came with a chart, and no controller is known to remove it"),
         ),
         Finding::Abandoned => {
-            let lock = lock.controller(maker(around)).in_general("nothing shows that its finalizer will be removed");
+            let lock = lock.controller(maker(context)).in_general("nothing shows that its finalizer will be removed");
             lock.vague().is(Hold::Stuck, format!("nothing shows that its finalizer {name} will be removed"))
         }
     };
-    let advice = advice(facts, finding, blocker.hold, around);
+    let advice = advice(facts, finding, blocker.hold, context);
     let background = match finding {
         Finding::Ignored => searched(facts),
         Finding::WaitsForParts => last_words(facts).filter(|it| it.source == Source::Condition).cloned().collect(),
         _ => Vec::new(),
     };
-    let below = standing(facts, finding, around);
-    blocker.evidence(evidence(facts, around)).evidence(background).advice(advice).above(below)
+    let below = standing(facts, finding, context);
+    blocker.evidence(evidence(facts, context)).evidence(background).advice(advice).above(below)
 }
 
 /// Whose type it is, if the finalizer is theirs too. One operator usually serves all of a maker's types.
-fn maker<'a>(around: &Around<'a>) -> &'a str {
-    let (ty, domain) = (&around.object.ty, domain_of(around.name));
+fn maker<'a>(context: &RuleContext<'a>) -> &'a str {
+    let (ty, domain) = (&context.object.ty, domain_of(context.name));
     let is_its_own = !ty.is_built_in() && family(domain) == family(&ty.group);
     if is_its_own { family(&ty.group) } else { "" }
 }
 
-fn waits_for_errand(facts: &Cleanup, state: Progress, around: &Around<'_>) -> Blocker {
-    let Some(errand) = errand(facts) else { return around.lock(Cause::Finalizer, state).stands(Hold::Stuck) };
-    let (hold, what) = match (state, errand.is_cleanup) {
+fn waits_for_errand(facts: &Cleanup, state: Progress, context: &RuleContext<'_>) -> Blocker {
+    let Some(job) = job(facts) else { return context.lock(Cause::Finalizer, state).stands(Hold::Stuck) };
+    let (hold, what) = match (state, job.is_cleanup) {
         (Progress::Failed, _) => (Hold::Stuck, "has failed"),
         (Progress::CannotStart, _) => (Hold::Stuck, "cannot run"),
         (Progress::Suspended, _) => (Hold::Protected, "is suspended"),
         (Progress::Running, true) => (Hold::Progressing { left: WORKING }, "is still running"),
         (Progress::Running, false) => (Hold::Protected, "has not finished"),
     };
-    let verb = if errand.is_cleanup { "waits" } else { "may be waiting" };
-    let lock = around.lock(Cause::Finalizer, state).error(errand.evidence.last().map_or("", |it| &it.message));
+    let verb = if job.is_cleanup { "waits" } else { "may be waiting" };
+    let lock = context.lock(Cause::Finalizer, state).error(job.evidence.last().map_or("", |it| &it.message));
     lock.in_general(&format!("it {verb} for a Job that {what}"))
-        .is(hold, format!("it {verb} for {}, which {what}", errand.object))
+        .is(hold, format!("it {verb} for {}, which {what}", job.object))
 }
 
-fn deliberate(facts: &Cleanup, around: &Around<'_>, patient: impl Fn(Lock) -> Lock) -> Blocker {
-    let (who, name) = (&facts.controller.name, around.name);
-    let fix = around.entry.as_ref().and_then(|entry| entry.fix.clone());
+fn deliberate(facts: &Cleanup, context: &RuleContext<'_>, patient: impl Fn(Lock) -> Lock) -> Blocker {
+    let (who, name) = (&facts.controller.name, context.name);
+    let fix = context.entry.as_ref().and_then(|entry| entry.fix.clone());
     let sign = facts.deliberate.as_ref().unwrap_or(&Deliberate::ProtectiveName);
-    let lock = patient(around.lock(Cause::Finalizer, sign));
+    let lock = patient(context.lock(Cause::Finalizer, sign));
     let (lock, summary, fix) = match sign {
         Deliberate::Marked { key, fix } => {
             (lock.culprit(key), format!("{who} holds it on purpose, because it is marked {key}"), Some(fix.clone()))

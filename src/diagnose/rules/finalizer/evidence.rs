@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use super::finding::Finding;
 use crate::catalog::Entry;
-use crate::diagnose::rule::Around;
-use crate::facts::cleanup::Cleanup;
-use crate::facts::evidence::{Activity, Fault};
-use crate::facts::holds::Deliberate;
-use crate::facts::parts::Progress;
+use crate::diagnose::rule::RuleContext;
+use crate::inspect::cleanup::Cleanup;
+use crate::inspect::holds::Deliberate;
+use crate::inspect::related::descendants::Progress;
+use crate::inspect::signals::{Activity, Fault};
 use crate::model::{Blocker, Cause, Evidence, Hold, Lock, Object, Source, group_by};
-use crate::words::list;
+use crate::text::words::list;
 
 const FAULTS_SHOWN: usize = 3;
 const REMARKS_SHOWN: usize = 3;
@@ -24,23 +24,27 @@ pub fn purpose(entry: Option<&Entry>) -> String {
 
 /// Something is shown that would give the lie to "nothing looks wrong".
 pub fn is_troubled(facts: &Cleanup) -> bool {
-    let is_errand_stuck = facts.parts.errands.iter().any(|it| it.is_cleanup && it.state != Progress::Running);
+    let is_errand_stuck = facts.parts.jobs.iter().any(|it| it.is_cleanup && it.state != Progress::Running);
     facts.faults.iter().any(|it| !(it.is_doubtful && it.is_general))
-        || facts.handicap.is_some()
+        || facts.missing_access.is_some()
         || facts.controller.outage().is_some()
         || is_errand_stuck
 }
 
-pub fn evidence(facts: &Cleanup, around: &Around<'_>) -> Vec<Evidence> {
+pub fn evidence(facts: &Cleanup, context: &RuleContext<'_>) -> Vec<Evidence> {
     if let Some(other) = &facts.stale_for {
-        let places = facts.kin.as_ref().map(|kin| list(&kin.groups)).filter(|groups| !groups.is_empty());
+        let places = facts
+            .group_objects
+            .as_ref()
+            .map(|group_objects| list(&group_objects.groups))
+            .filter(|groups| !groups.is_empty());
         let message =
             format!("No object called {other} was found in {}.", places.as_deref().unwrap_or("its namespace"));
         return vec![Evidence::new(Source::Related, message)];
     }
-    let mut all = vec![Evidence::primer(Source::Catalog, purpose(around.entry.as_deref()))];
+    let mut all = vec![Evidence::primer(Source::Catalog, purpose(context.entry.as_deref()))];
     all.extend_from_slice(&facts.controller.evidence);
-    all.extend(facts.handicap.iter().map(|fault| fault.evidence.clone()));
+    all.extend(facts.missing_access.iter().map(|fault| fault.evidence.clone()));
     if let Some(Deliberate::Blocked(sign) | Deliberate::InUse(Some(sign))) = &facts.deliberate {
         all.push(sign.clone());
     }
@@ -81,10 +85,12 @@ fn overlaps(one: &str, other: &str) -> bool {
 pub fn searched(facts: &Cleanup) -> Vec<Evidence> {
     let said = || facts.remarks.iter().map(|it| &it.evidence);
     let is_log_silent = facts.was_log_read && said().chain(&facts.last_words).all(|it| it.source != Source::Log);
-    let kin = facts.kin.as_ref().filter(|kin| kin.is_complete && !kin.groups.is_empty() && facts.referrers.is_empty());
+    let group_objects = facts.group_objects.as_ref().filter(|group_objects| {
+        group_objects.is_complete && !group_objects.groups.is_empty() && facts.referrers.is_empty()
+    });
     let notes = [
         is_log_silent.then(|| "The end of its controller's log does not mention it.".to_owned()),
-        kin.map(|kin| format!("No object in {} names it.", list(&kin.groups))),
+        group_objects.map(|group_objects| format!("No object in {} names it.", list(&group_objects.groups))),
     ];
     let notes = notes.into_iter().flatten().map(|note| Evidence::new(Source::Related, note));
     last_words(facts).chain([&facts.changes]).cloned().chain(notes).collect()
@@ -96,22 +102,22 @@ pub fn last_words(facts: &Cleanup) -> impl Iterator<Item = &Evidence> {
 }
 
 /// The objects that bear on it and are not being deleted, each once.
-pub fn standing(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Vec<Blocker> {
+pub fn standing(facts: &Cleanup, finding: Finding, context: &RuleContext<'_>) -> Vec<Blocker> {
     if matches!(finding, Finding::Stale | Finding::InUse(_) | Finding::AfterTheStaleOne) {
         return Vec::new();
     }
     let shown = |object: &Object, label: &str| {
         Lock::new(object.id(), Cause::InUse, finding, label).culprit(label).stands(Hold::Blameless)
     };
-    let errands = facts.parts.errands.iter().map(|errand| {
-        let label = match errand.state {
+    let jobs = facts.parts.jobs.iter().map(|job| {
+        let label = match job.state {
             Progress::Failed => "has failed",
             Progress::CannotStart => "cannot run",
             Progress::Suspended => "is suspended",
             Progress::Running => "has not finished",
         };
-        let lock = Lock::new(errand.object.id(), Cause::Dependents, errand.state, label);
-        lock.stands(Hold::Blameless).evidence(errand.evidence.clone())
+        let lock = Lock::new(job.object.id(), Cause::Dependents, job.state, label);
+        lock.stands(Hold::Blameless).evidence(job.evidence.clone())
     });
     let referrers = facts.referrers.iter().filter(|it| !it.object.is_deleting());
     let referrers = referrers.map(|it| shown(&it.object, &format!("names it in {}", it.path)));
@@ -134,9 +140,8 @@ pub fn standing(facts: &Cleanup, finding: Finding, around: &Around<'_>) -> Vec<B
     let is_waiting = matches!(finding, Finding::SaysItWaits | Finding::Stalled | Finding::Ignored);
     let owned = facts.parts.standing.iter().filter(|_| is_waiting);
     let owned = owned.map(|object| shown(object, "belongs to it, and is not being deleted"));
-    let mut seen: HashSet<String> = around.below.iter().map(|below| below.object.uid.clone()).collect();
-    errands
-        .chain(referrers)
+    let mut seen: HashSet<String> = context.below.iter().map(|below| below.object.uid.clone()).collect();
+    jobs.chain(referrers)
         .chain(mentioned)
         .chain(ailing)
         .chain(owned)

@@ -6,12 +6,11 @@ mod evidence;
 mod finding;
 mod odd;
 
-pub use evidence::{evidence, purpose};
-
-use crate::diagnose::rule::{Around, Rule};
-use crate::facts::Case;
-use crate::facts::cleanup::Cleanup;
+use crate::diagnose::rule::{Rule, RuleContext};
+use crate::inspect::Case;
+use crate::inspect::cleanup::Cleanup;
 use crate::model::{Blocker, Object};
+pub use evidence::{evidence, purpose};
 use finding::Finding;
 
 impl Rule for Cleanup {
@@ -21,15 +20,15 @@ impl Rule for Cleanup {
         Self::of(case, name).await
     }
 
-    fn leads_to(&self, around: &Around<'_>) -> Vec<&Object> {
-        finding::awaited(self, around)
+    fn leads_to(&self, context: &RuleContext<'_>) -> Vec<&Object> {
+        finding::awaited(self, context)
     }
 
-    fn judge(&self, around: &Around<'_>) -> Option<Finding> {
-        Some(finding::judge(self, around))
+    fn judge(&self, context: &RuleContext<'_>) -> Option<Finding> {
+        Some(finding::judge(self, context))
     }
 
-    fn describe(&self, finding: Finding, around: &Around<'_>) -> Blocker {
-        describe::describe(self, finding, around)
+    fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
+        describe::describe(self, finding, context)
     }
 }

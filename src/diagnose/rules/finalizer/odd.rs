@@ -2,29 +2,29 @@
 
 use serde_json::json;
 
-use crate::diagnose::rule::Around;
-use crate::facts::cleanup::Cleanup;
-use crate::facts::evidence::is_about_deletion;
-use crate::facts::oddity::Oddity;
+use crate::diagnose::rule::RuleContext;
+use crate::inspect::cleanup::Cleanup;
+use crate::inspect::related::oddity::Oddity;
+use crate::inspect::signals::is_about_deletion;
 use crate::model::{Advice, Blocker, Cause, Command, Hold, Source};
 
 /// The oddity that is taken for the cause, once nothing is visibly at work.
-pub fn decisive<'a>(facts: &'a Cleanup, around: &Around<'_>) -> Option<&'a Oddity> {
+pub fn decisive<'a>(facts: &'a Cleanup, context: &RuleContext<'_>) -> Option<&'a Oddity> {
     let is_running = facts.controller.is_running();
     facts.oddity.as_ref().filter(|oddity| match oddity {
         Oddity::ListedTwice => is_running && facts.wait().is_none(),
         Oddity::OfALostNode(_) => true,
-        Oddity::Renamed { .. } => (is_running || around.entry.is_none()) && facts.wait().is_none(),
+        Oddity::Renamed { .. } => (is_running || context.entry.is_none()) && facts.wait().is_none(),
         Oddity::AddedBy(_) => {
-            let is_unclaimed = around.entry.is_none() && (facts.controller.is_guess || !is_running);
+            let is_unclaimed = context.entry.is_none() && (facts.controller.is_guess || !is_running);
             is_unclaimed && facts.wait().is_none_or(|words| !is_about_deletion(&words.message))
         }
     })
 }
 
-pub fn describe(oddity: &Oddity, around: &Around<'_>) -> Blocker {
-    let (name, object) = (around.name, around.object);
-    let lock = around.lock(Cause::Finalizer, oddity);
+pub fn describe(oddity: &Oddity, context: &RuleContext<'_>) -> Blocker {
+    let (name, object) = (context.name, context.object);
+    let lock = context.lock(Cause::Finalizer, oddity);
     let say = |summary: &str| [Advice::new(summary, [])];
     match oddity {
         Oddity::ListedTwice => {

@@ -1,0 +1,9 @@
+//! Backups and receipts: writing them, and reading them back.
+
+mod backup;
+mod past_run;
+mod screen;
+
+pub use backup::{Backup, file_name, write_private};
+pub use past_run::PastRun;
+pub use screen::History;

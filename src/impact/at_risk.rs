@@ -1,0 +1,81 @@
+//! The data that a deletion under way is about to destroy, for the warning above a diagnosis.
+
+use futures::future::join_all;
+use indexmap::IndexMap;
+use k8s_openapi::api::core::v1::{Namespace, PersistentVolume, PersistentVolumeClaim, Pod};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+
+use crate::inspect::related::contents;
+use crate::inspect::related::dependents::Dependents;
+use crate::inspect::storage::{self, stores};
+use crate::inspect::{Case, ClusterContext, View, pods};
+use crate::model::{DataAtRisk, Json, Object, ObjectRef, ResourceType, unique};
+use crate::text::words::{count, list_up_to};
+
+/// What could not be read for this is left to the price, which says so.
+pub async fn of(cluster: &ClusterContext<'_>, object: &Object) -> Option<DataAtRisk> {
+    let view = View::new(cluster);
+    let home = view.namespace(object.namespace()).await.ok().flatten();
+    if let Some(namespace) =
+        home.as_ref().filter(|it| it.is_deleting()).or(object.ty.is::<Namespace>().then_some(object))
+    {
+        let found = view.once(namespace.name(), async |view| within(view, namespace).await).await;
+        return Option::clone(&found);
+    }
+    let (mut subject, mut objects) = (object.clone(), below(Case { view: &view, object }).await);
+    if object.ty.is::<Pod>() {
+        let ty = ResourceType::of::<PersistentVolumeClaim>();
+        for name in pods::claim_names(object) {
+            let claim = view.get(&ObjectRef::new(&ty, object.namespace(), &name)).await.ok().flatten();
+            subject = claim.filter(Object::is_deleting).unwrap_or(subject);
+        }
+    }
+    objects.push(subject.clone());
+    let loss = disks(&volumes_of(&view, &objects).await)?;
+    Some(DataAtRisk { loss, object: subject.id() })
+}
+
+async fn within(view: &View<'_>, namespace: &Object) -> Option<DataAtRisk> {
+    let scan = view.reader.contents(namespace.name()).await;
+    let is_own = |it: &&Object| {
+        let is_given = ["default", "kube-root-ca.crt"].contains(&it.name());
+        !it.is_deleting() && !it.ty.is::<Pod>() && it.meta.owner_references.is_empty() && !is_given
+    };
+    let standing = scan.objects.iter().filter(is_own).count();
+    let standing = (standing > 0).then(|| format!("the {} still in it", count(standing, "object")));
+    let losses = Vec::from_iter(disks(&volumes_of(view, &scan.objects).await).into_iter().chain(standing));
+    (!losses.is_empty()).then(|| DataAtRisk { loss: losses.join(", and "), object: namespace.id() })
+}
+
+fn disks(volumes: &[Object]) -> Option<String> {
+    let wiped = volumes.iter().filter(|it| storage::is_wiped(it) && it.at("spec.claimRef").is_object());
+    let claims: Vec<&str> = wiped.map(|volume| volume.text("spec.claimRef.name")).collect();
+    let plural = if claims.len() == 1 { "" } else { "s" };
+    (!claims.is_empty()).then(|| format!("the disk{plural} of the claim{plural} {}", list_up_to(3, &claims)))
+}
+
+/// The instances of a CRD, and all that those or the object own, at any level.
+async fn below(case: Case<'_>) -> Vec<Object> {
+    let mut level = vec![case.object.clone()];
+    if case.object.ty.is::<CustomResourceDefinition>() {
+        level.extend(contents::instances(&case, case.object).await.iter().flat_map(|all| all.iter().cloned()));
+    }
+    let mut found: IndexMap<String, Object> = IndexMap::new();
+    while !level.is_empty() {
+        level.retain(|object| found.insert(object.uid().into(), object.clone()).is_none());
+        let owned = join_all(level.iter().map(|owner| Box::pin(Dependents::to_price(&case, owner)))).await;
+        level = owned.into_iter().flat_map(|it| it.objects).collect();
+    }
+    found.into_values().skip(1).collect()
+}
+
+/// The volumes among these objects, and those of the claims among them.
+async fn volumes_of(view: &View<'_>, objects: &[Object]) -> Vec<Object> {
+    let is_storage = |it: &&Object| it.ty.is::<PersistentVolumeClaim>() || it.ty.is::<PersistentVolume>();
+    let storage = view.all_whole(objects.iter().filter(is_storage)).await;
+    let (mut volumes, claims): (Vec<Object>, Vec<Object>) =
+        storage.into_iter().partition(|it| it.ty.is::<PersistentVolume>());
+    let read = join_all(claims.iter().map(|claim| stores::store_of(view, claim))).await;
+    volumes.extend(read.into_iter().flatten().flatten());
+    unique(volumes)
+}

@@ -1,0 +1,56 @@
+//! The disk that is destroyed when a claim or a volume goes.
+
+use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
+
+use super::scope::Scope;
+use crate::client::Read;
+use crate::inspect::storage::{self, stores};
+use crate::inspect::{Case, pods};
+use crate::mask::mask_id;
+use crate::model::{Affected, Object};
+use crate::text::words::list;
+
+pub struct Disk {
+    pub volume: Object,
+    pub claim: Option<Object>,
+    pub is_named: bool,
+    /// Running pods and unfinished snapshots, in words.
+    pub users: Option<String>,
+}
+
+impl Disk {
+    pub async fn of(case: Case<'_>, scope: &Scope) -> Read<Option<Self>> {
+        let object = case.object;
+        let (volume, claim) = if object.ty.is::<PersistentVolumeClaim>() {
+            (stores::store_of(&case, object).await?, Some(object.clone()))
+        } else if object.ty.is::<PersistentVolume>() && !object.is_deleting() {
+            (Some(object.clone()), stores::user_of(&case, object).await?)
+        } else {
+            return Ok(None);
+        };
+        let Some(volume) = volume.filter(storage::is_wiped) else { return Ok(None) };
+        let is_named = scope.names(&volume) || claim.as_ref().is_some_and(|claim| scope.names(claim));
+        let users = match &claim {
+            Some(claim) => users(case, claim).await,
+            None => None,
+        };
+        Ok(Some(Self { volume, claim, is_named, users }))
+    }
+
+    pub fn affected(&self) -> Affected {
+        let id = mask_id(stores::handle(&self.volume));
+        Affected::Disk { volume: self.volume.id(), claim: self.claim.as_ref().map(Object::id), id }
+    }
+}
+
+/// A pod that is being deleted is on its way out, and is priced as a writer where a step cuts that short.
+async fn users(case: Case<'_>, claim: &Object) -> Option<String> {
+    let reads = tokio::join!(storage::pods_using(&case, claim), storage::unfinished_snapshots(&case, claim));
+    let (Ok(mut users), Ok(snapshots)) = reads else {
+        return Some("pods or snapshots that could not be listed".into());
+    };
+    users.retain(|pod| !pods::is_finished(pod));
+    users.extend(snapshots);
+    users.retain(|user| !user.is_deleting());
+    (!users.is_empty()).then(|| list(&users))
+}

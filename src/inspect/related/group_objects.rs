@@ -1,0 +1,90 @@
+//! The objects of the API groups that share a finalizer's domain, among which its controller works.
+
+use std::rc::Rc;
+
+use futures::future::join_all;
+use indexmap::IndexSet;
+
+use crate::client::{Query, Scan};
+use crate::inspect::names::{domain_of, family};
+use crate::inspect::{Case, View};
+use crate::model::{Object, ResourceType};
+use crate::text::words::list;
+
+const MAX_TYPES: usize = 40;
+const MAX_OBJECTS: usize = 500;
+
+pub struct GroupObjects {
+    pub found: Scan,
+    pub groups: IndexSet<String>,
+    pub is_complete: bool,
+}
+
+impl GroupObjects {
+    pub async fn of(case: Case<'_>, finalizer: &str) -> Rc<Self> {
+        let (ty, home) = (&case.object.ty, case.object.namespace());
+        let own_group = if ty.is_built_in() { "" } else { &ty.group };
+        let domains = [domain_of(finalizer), own_group];
+        case.once(&format!("{domains:?}|{home}"), async |view| Self::within(view, domains, home).await).await
+    }
+
+    async fn within(view: &View<'_>, domains: [&str; 2], home: &str) -> Self {
+        let families = domains.map(family);
+        let is_in_group = |ty: &&Rc<ResourceType>| !ty.is_built_in() && families.contains(&family(&ty.group));
+        let mut types: Vec<&Rc<ResourceType>> = view.reader.discovery.stored().filter(is_in_group).collect();
+        types.sort_by_key(|ty| !domains.iter().any(|domain| domain.ends_with(&ty.group)));
+        let mut is_complete = view.reader.discovery.failed.iter().all(|it| !families.contains(&family(&it.group)));
+        if types.len() > MAX_TYPES {
+            let rest = list(types.split_off(MAX_TYPES).iter().map(|ty| ty.qualified()));
+            view.not_checked(format!("what names it among {rest}"), format!("the search stops at {MAX_TYPES} types"));
+            is_complete = false;
+        }
+        let lists = join_all(types.iter().map(|ty| read(view, ty, home))).await;
+        Self {
+            is_complete: is_complete && lists.iter().all(|(_, is_whole)| *is_whole),
+            found: Scan::new(lists.iter().flat_map(|(objects, _)| objects.iter().cloned()).collect(), Vec::new()),
+            groups: types.iter().map(|ty| ty.group.clone()).collect(),
+        }
+    }
+}
+
+/// Objects name others across namespaces, but where all are too many or forbidden, those at home are what counts.
+async fn read(view: &View<'_>, ty: &Rc<ResourceType>, home: &str) -> (Rc<[Object]>, bool) {
+    let is_whole = |found: &Rc<[Object]>| found.len() < MAX_OBJECTS;
+    if let Some(found) = crowd_at_home(view, ty, home).await {
+        stop_short(view, ty);
+        return (found, false);
+    }
+    let everywhere = Query::default().at_most(MAX_OBJECTS);
+    let found = match view.reader.list(ty, &everywhere).await {
+        Ok(found) if is_whole(&found) => Ok(found),
+        _ if ty.namespaced => view.list(ty, &Query::within(home).at_most(MAX_OBJECTS)).await,
+        _ => view.list(ty, &everywhere).await,
+    };
+    let Ok(found) = found else { return (Rc::default(), false) };
+    if !is_whole(&found) {
+        stop_short(view, ty);
+    }
+    (found.clone(), is_whole(&found))
+}
+
+/// A namespace that is being deleted is read in full anyway, which shows a type that has too many objects to list again.
+async fn crowd_at_home(view: &View<'_>, ty: &ResourceType, home: &str) -> Option<Rc<[Object]>> {
+    if !view.is_terminating(home).await {
+        return None;
+    }
+    let contents = view.reader.contents(home).await;
+    let of_type = contents.objects.iter().filter(|it| it.ty.is_kind(&ty.group, &ty.kind));
+    let first: Vec<Object> = of_type.take(MAX_OBJECTS).cloned().collect();
+    if first.len() < MAX_OBJECTS || !first.iter().all(Object::is_deleting) {
+        return None;
+    }
+    view.reader.remember(&first);
+    let found = view.reader.get_all(&Vec::from_iter(first.iter().map(Object::id))).await;
+    found.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>().ok()
+}
+
+fn stop_short(view: &View<'_>, ty: &ResourceType) {
+    let what = format!("what names it among all {}", ty.qualified());
+    view.not_checked(what, format!("the search stops at {MAX_OBJECTS} of a type"));
+}

@@ -1,0 +1,76 @@
+//! The user's terminal, as a run sees it.
+
+use super::plan::Step;
+use super::screen::{Explanation, explanation, progress, prompt, saved};
+use super::topic::Topic;
+use super::ui::{Busy, Question, Task, Ui};
+use crate::output::Style;
+use crate::output::terminal::{self, Terminal};
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::path::Path;
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use indicatif::ProgressBar;
+
+pub struct Console<'a> {
+    terminal: &'a Terminal,
+    style: &'a Style,
+    /// The general remarks that have been made.
+    primers: RefCell<HashSet<String>>,
+    /// The latest one, with all that was printed after it.
+    explanation: RefCell<Explanation>,
+}
+
+impl<'a> Console<'a> {
+    pub fn new(terminal: &'a Terminal, style: &'a Style) -> Self {
+        Self { terminal, style, primers: RefCell::default(), explanation: RefCell::default() }
+    }
+}
+
+impl Busy for ProgressBar {
+    fn advance(&self, steps: usize) {
+        self.inc(steps as u64);
+    }
+}
+
+impl Ui for Console<'_> {
+    fn can_ask(&self) -> bool {
+        self.terminal.can_ask()
+    }
+
+    fn ask<'a>(&'a self, question: &'a Question<'a>) -> LocalBoxFuture<'a, Option<String>> {
+        let prompt = prompt(question);
+        if let Some(window) = self.terminal.window() {
+            terminal::eprint(&self.explanation.borrow_mut().recap(self.style, window, question, &prompt));
+        }
+        self.terminal.ask(prompt).boxed_local()
+    }
+
+    fn explain(&self, topic: &Topic, precedes_question: bool) {
+        let explanation = explanation(self.style, topic, &mut self.primers.borrow_mut());
+        self.terminal.explain(&explanation.text, precedes_question);
+        self.explanation.replace(explanation);
+    }
+
+    fn saved(&self, folder: &Path) {
+        self.terminal.tell(&saved(self.style, folder));
+    }
+
+    fn executed(&self, steps: &[&Step]) {
+        self.terminal.tell(&progress(self.style, steps.iter().copied()));
+    }
+
+    fn warn(&self, text: &str) {
+        self.terminal.warn(text);
+    }
+
+    fn busy(&self, task: Task<'_>) -> Box<dyn Busy> {
+        Box::new(match task {
+            Task::Looking => self.terminal.spinner("Looking at the cluster"),
+            Task::Waiting(message) => self.terminal.waiting(message),
+            Task::Releasing(steps) => self.terminal.progress("Releasing", steps),
+        })
+    }
+}

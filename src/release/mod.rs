@@ -1,0 +1,32 @@
+//! The course of a run: look, dry-run, ask, check again, have the steps applied, and wait.
+
+mod agenda;
+pub mod apply;
+mod consent;
+mod console;
+mod dry_run;
+mod item;
+mod look;
+mod offer;
+mod options;
+pub mod plan;
+mod pricing;
+mod receipt_target;
+mod reconsider;
+mod release;
+mod repairs;
+mod run;
+pub mod screen;
+mod setting;
+mod target;
+mod topic;
+mod ui;
+mod unfold;
+
+pub use console::Console;
+pub use item::Item;
+pub use options::{DryRun, Options};
+pub use release::Conclusion;
+pub use setting::Session;
+pub use topic::Topic;
+pub use ui::{Question, Task};

@@ -1,0 +1,21 @@
+//! What is explained, priced and asked about together.
+
+use std::rc::Rc;
+
+use super::plan::Step;
+use crate::model::{Diagnosis, ObjectRef};
+
+#[derive(Clone, Default)]
+pub struct Topic {
+    /// One or more objects, usually with one cause.
+    pub alike: Vec<Rc<Diagnosis>>,
+    /// Other targets that wait for these.
+    pub held_up: Vec<ObjectRef>,
+    pub repairs: Vec<Step>,
+    /// How to get those applied, where this run will not.
+    pub repair_hint: Option<String>,
+    pub steps: Vec<Step>,
+    pub is_offered: bool,
+    /// How many other topics share the screen with it.
+    pub neighbours: usize,
+}
