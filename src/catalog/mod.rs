@@ -38,6 +38,8 @@ pub struct Entry {
     pub loss: String,
     pub risk: Danger,
     pub fix: Option<String>,
+    #[serde(default)]
+    pub advice: Vec<Hint>,
     pub leaks: Option<String>,
     #[serde(default)]
     pub events: Vec<String>,
@@ -64,6 +66,7 @@ pub struct Whereabouts {
     pub kinds: Vec<String>,
     pub labels: BTreeMap<String, String>,
     pub leases: Vec<String>,
+    pub sidecar: String,
     pub namespace: String,
     pub hidden: bool,
 }
@@ -89,6 +92,41 @@ pub struct HeldBy {
     pub key: String,
     #[serde(default)]
     pub contains: String,
+    pub fix: String,
+}
+
+/// Advice that is given only where its condition holds.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hint {
+    pub when: Option<Situation>,
+    #[serde(default)]
+    pub says: String,
+    #[serde(default)]
+    pub holds: bool,
+    pub fix: String,
+}
+
+/// What the controller is seen to do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Situation {
+    Failing,
+    Waiting,
+    Silent,
+    Down,
+}
+
+/// An error that clouds commonly give. `data/errors.yaml` describes each field.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KnownError {
+    pub says: Vec<String>,
+    #[serde(default)]
+    pub vendor: Vec<String>,
+    #[serde(default)]
+    pub holds: bool,
+    pub means: String,
     pub fix: String,
 }
 
@@ -125,6 +163,7 @@ pub struct Catalog {
     /// Each file is parsed on first need, since parsing them all would be a good part of a run.
     built_in: [OnceCell<Vec<Rc<Entry>>>; BUILT_IN.len()],
     found: RefCell<Findings>,
+    errors: OnceCell<Vec<Vec<KnownError>>>,
 }
 
 impl Catalog {
@@ -163,6 +202,11 @@ impl Catalog {
     pub fn marks(&self) -> Vec<String> {
         let entries = (0..BUILT_IN.len()).flat_map(|position| self.file(position)).chain(&self.own);
         entries.flat_map(|entry| &entry.held_by).map(|it| it.contains.clone()).filter(|it| !it.is_empty()).collect()
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = &KnownError> {
+        let parsed = || yaml::documents(include_str!("data/errors.yaml"), yaml::DuplicateKeyPolicy::Error);
+        self.errors.get_or_init(|| parsed().expect("a test parses the built-in errors")).iter().flatten()
     }
 
     fn file(&self, position: usize) -> &[Rc<Entry>] {

@@ -15,7 +15,8 @@ fn every_entry_is_well_formed() {
         let name = &entry.name;
         assert!(!entry._source.is_empty(), "{name} has no source");
         assert!(
-            entry.loss.ends_with('.') && entry.fix.iter().all(|fix| fix.ends_with('.')),
+            entry.loss.ends_with('.')
+                && entry.fix.iter().chain(entry.advice.iter().map(|it| &it.fix)).all(|fix| fix.ends_with('.')),
             "{name}: loss and fix are sentences"
         );
         assert!(
@@ -32,6 +33,15 @@ fn every_entry_is_well_formed() {
             1,
             "{name} is listed twice"
         );
+    }
+}
+
+#[test]
+fn every_known_error_is_well_formed() {
+    let catalog = Catalog::default();
+    assert!(catalog.errors().count() > 10);
+    for error in catalog.errors() {
+        assert!(!error.says.is_empty() && error.fix.ends_with('.') && !error.means.ends_with('.'), "{error:?}");
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::failure::Failure;
-use crate::model::{Action, Json, OUT_OF_SERVICE, Object};
+use crate::model::{Action, Json, OUT_OF_SERVICE, Object, restarted_at};
 use crate::text::words::list;
 
 /// How a write, tried or real, went wrong.
@@ -45,6 +45,7 @@ impl Refusal {
             // A server too old for match conditions drops them without an error.
             Action::Exempt { condition, .. } => !reply["webhooks"].to_string().contains(condition),
             Action::Start => reply.number("spec.replicas") == Some(0),
+            Action::Restart { was } => restarted_at(reply) == was,
             Action::Fence => !reply.at("spec.taints").to_string().contains(OUT_OF_SERVICE),
             _ => false,
         }

@@ -13,7 +13,7 @@ pub const JUST_BEGUN: &str = "nothing looks wrong, and the deletion has only jus
 
 /// The facts about one kind of lock. Only `gather` reads; the rest is pure.
 pub trait Rule: Sized {
-    type Finding: Copy + Into<&'static str>;
+    type Finding;
 
     /// `name` is the finalizer's, or empty for a lock that is none.
     async fn gather(case: Case<'_>, name: &str) -> Self;

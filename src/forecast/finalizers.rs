@@ -77,12 +77,11 @@ async fn trouble(case: Case<'_>, finalizer: &str, controller: &Controller) -> Op
             Some(Advice::new(advice, [])),
         ));
     }
-    let fault = controller::missing_access(case, controller).await?;
-    Some((fault.summary?, fault.advice))
+    controller::missing_access(case, controller).await.map(|it| (it.summary, Some(it.advice)))
 }
 
 fn on_purpose(case: Case<'_>, finalizer: &str) -> Option<(String, Option<Advice>)> {
-    match Deliberate::of(case.object, finalizer, case.entry(finalizer).as_deref(), &[])? {
+    match Deliberate::of(case.object, case.entry(finalizer).as_deref())? {
         Deliberate::Marked { key, fix } => {
             Some((format!("it is held on purpose, by {key}"), Some(Advice::new(fix, []))))
         }

@@ -186,7 +186,7 @@ fn lets_go(Intent { action, object }: &Intent) -> bool {
         Action::Delete => object.is_deleting() || !object.ty.is::<Namespace>(),
         Action::RemoveFinalizers(_) | Action::Finalize(_) | Action::ForceDelete => true,
         Action::Exempt { .. } | Action::Restore { .. } | Action::CreateNamespace => false,
-        Action::Start | Action::Fence | Action::DropWebhooks => false,
+        Action::Start | Action::Restart { .. } | Action::Fence | Action::DropWebhooks => false,
     }
 }
 

@@ -10,6 +10,7 @@ use super::scope::Scope;
 use super::tally::Going;
 use crate::client::Query;
 use crate::inspect::controller::holdings;
+use crate::inspect::names::{domain_of, family};
 use crate::inspect::related::contents;
 use crate::inspect::storage::stores::{self, StoreKind};
 use crate::inspect::{Case, View, leftovers};
@@ -154,10 +155,12 @@ async fn outside(case: Case<'_>) -> Vec<Destroyed> {
     found.into_iter().map(destroyed).collect()
 }
 
-/// It tells its controller to leave the real thing alone.
+/// It tells its controller to leave the real thing alone. A controller reads only annotations under its own domain.
 fn is_kept(object: &Object) -> bool {
     let keys = ["deletion-policy", "reconcile-policy"];
-    let annotations = object.annotations().filter(|(key, _)| keys.iter().any(|it| key.ends_with(it)));
+    let makers = object.meta.finalizers.iter().map(|name| domain_of(name)).chain([object.ty.group.as_str()]);
+    let is_read = |key: &str| makers.clone().any(|maker| family(maker) == family(domain_of(key)));
+    let annotations = object.annotations().filter(|(key, _)| keys.iter().any(|it| key.ends_with(it)) && is_read(key));
     let fields = ["spec.deletionPolicy", "spec.reclaimPolicy"].map(|path| object.text(path));
     let keeps = |policy: &str| ["orphan", "retain", "abandon", "detach-on-delete"].contains(&&*policy.to_lowercase());
     annotations.map(|(_, value)| value).chain(fields).any(keeps)

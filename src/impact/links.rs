@@ -129,7 +129,7 @@ async fn is_tended(view: &View<'_>, owner: &Object) -> bool {
     let whole = view.whole(owner).await.ok().flatten();
     let case = Case { view, object: whole.as_ref().unwrap_or(owner) };
     for name in owner.meta.finalizers.iter().filter(|name| ![FOREGROUND, ORPHAN].contains(&name.as_str())) {
-        let controller = controller::find(case, name, case.entry(name).as_deref()).await;
+        let controller = controller::find(case, name).await;
         if controller.is_running() || controller.is_unreadable() {
             return true;
         }

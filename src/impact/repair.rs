@@ -15,7 +15,7 @@ pub async fn of(cluster: &ClusterContext<'_>, Intent { action, object }: &Intent
     let view = View::new(cluster);
     let case = Case { view: &view, object };
     let (mut harms, going) = match action {
-        Action::Start => start(case, scope).await,
+        Action::Start | Action::Restart { .. } => start(case, scope).await,
         Action::Fence => fence(case).await,
         _ => (drop_webhooks(object), Vec::new()),
     };

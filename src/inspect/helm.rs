@@ -4,7 +4,7 @@ use futures::future::join_all;
 use k8s_openapi::api::batch::v1::Job;
 use k8s_openapi::api::core::v1::{ConfigMap, Pod, Secret};
 
-use super::related::descendants::CleanupJob;
+use super::related::cleanup_job::CleanupJob;
 use super::view::View;
 use crate::client::Query;
 use crate::model::{Object, ResourceType, group_by};
@@ -34,7 +34,7 @@ impl Uninstall {
             let record = records.swap_remove(0);
             let release = record.label("name").unwrap_or(record.name()).to_owned();
             let own = hooks.iter().filter(|hook| release_of(hook).is_none_or(|name| name == release));
-            let jobs = join_all(own.map(|hook| CleanupJob::of(view, hook, &record))).await;
+            let jobs = join_all(own.map(|hook| CleanupJob::of(view, hook))).await;
             let mut hooks: Vec<CleanupJob> = jobs.into_iter().flatten().collect();
             hooks.sort_by_key(|hook| hook.state);
             Self { release, record, hooks }

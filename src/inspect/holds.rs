@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::case::Case;
 use super::related::dependents;
-use super::signals::{Fault, mentions, quote, with_reason};
+use super::signals::{mentions, quote, with_reason};
 use crate::catalog::{Entry, fits};
 use crate::model::{Evidence, Json, Object, Source};
 
@@ -19,13 +19,12 @@ pub enum Deliberate {
     Paused(String),
     /// The catalogue says what.
     Protects(String),
-    ProtectiveName,
     Blocked(Evidence),
-    InUse(Option<Evidence>),
+    InUse(Evidence),
 }
 
 impl Deliberate {
-    pub fn of(object: &Object, finalizer: &str, entry: Option<&Entry>, faults: &[Fault]) -> Option<Self> {
+    pub fn of(object: &Object, entry: Option<&Entry>) -> Option<Self> {
         let held_by = entry.iter().flat_map(|entry| &entry.held_by);
         let marked = held_by.filter_map(|held| {
             let labels = object.meta.labels.iter().map(|(key, value)| (key.as_str(), value.as_str()));
@@ -35,15 +34,12 @@ impl Deliberate {
         });
         let is_blocked = |it: &Value| mentions(it.text("type"), &["blocked"]);
         let is_in_use = |it: &Value| it.text("reason") == "InUse" || it.text("type") == "InUse";
-        let says_so = faults.iter().any(|fault| fault.evidence.message.contains("Blocking deletion while"));
         { marked }
             .next()
             .or_else(|| pause(object, entry.is_none()).map(Self::Paused))
             .or_else(|| entry?.protects.clone().map(Self::Protects))
             .or_else(|| true_condition(object, is_blocked).map(Self::Blocked))
-            .or_else(|| true_condition(object, is_in_use).map(|evidence| Self::InUse(Some(evidence))))
-            .or_else(|| says_so.then_some(Self::InUse(None)))
-            .or_else(|| (entry.is_none() && is_protective(finalizer)).then_some(Self::ProtectiveName))
+            .or_else(|| true_condition(object, is_in_use).map(Self::InUse))
     }
 }
 
@@ -56,10 +52,10 @@ fn true_condition(object: &Object, is_it: impl Fn(&Value) -> bool) -> Option<Evi
 
 /// A controller that is told to leave a parent alone usually leaves its children alone too.
 /// `named` are the objects that this one's spec names.
-pub async fn paused_above(case: Case<'_>, named: &[Object]) -> Option<Deliberate> {
+pub async fn paused_above(case: Case<'_>, named: impl Iterator<Item = &Object>) -> Option<Deliberate> {
     let is_in_group = |group: &str| super::names::family(group) == super::names::family(&case.object.ty.group);
     let references = case.object.meta.owner_references.iter().filter(|_| !case.object.ty.is_built_in());
-    let mut parents: Vec<Object> = named.iter().filter(|it| is_in_group(&it.ty.group)).cloned().collect();
+    let mut parents: Vec<Object> = named.filter(|it| is_in_group(&it.ty.group)).cloned().collect();
     for reference in references.filter(|it| is_in_group(crate::model::group_of(&it.api_version))).take(2) {
         let Ok(Some(owner)) = dependents::owner_of(&case, case.object, reference).await else { continue };
         parents.extend(case.whole(&owner).await.ok().flatten());
@@ -97,7 +93,7 @@ fn pause(object: &Object, is_unknown: bool) -> Option<String> {
 }
 
 /// Whether the name says that the finalizer is there to keep the object. The domain is only who made it.
-pub(super) fn is_protective(finalizer: &str) -> bool {
+pub fn is_protective(finalizer: &str) -> bool {
     let own = match finalizer.split_once('/') {
         Some((domain, "finalizer" | "finalizers")) if domain.matches('.').count() > 1 => domain.split('.').next(),
         Some((_, name)) => Some(name),
@@ -106,8 +102,10 @@ pub(super) fn is_protective(finalizer: &str) -> bool {
     let letters: String = own.unwrap_or_default().chars().filter(char::is_ascii_alphabetic).collect();
     let words = || own.unwrap_or_default().split(['-', '_', '.', '/']);
     let is_barrier = |word: &str| ["guard", "lock", "block", "blocker"].contains(&word);
-    mentions(&letters, &["protect", "prevent", "safeguard", "inuse", "donotdelete", "dontdelete", "nodeletion"])
-        || own.is_some_and(|own| own.ends_with("no-delete") || own.ends_with("never-delete"))
+    mentions(
+        &letters,
+        &["protect", "prevent", "safeguard", "inuse", "lockedby", "heldby", "donotdelete", "dontdelete", "nodeletion"],
+    ) || own.is_some_and(|own| own.ends_with("no-delete") || own.ends_with("never-delete"))
         || (mentions(&letters, &["delet"]) && words().any(is_barrier))
 }
 

@@ -21,8 +21,11 @@ pub fn is_deployer(manager: &str) -> bool {
 
 /// A client that applies manifests, or a name too common to identify anything.
 pub fn is_tool(manager: &str) -> bool {
-    const NAMES: &str = "helm manager controller operator main unknown before-first-apply go-http-client openapi-generator \
-        argocd-controller argocd-application-controller kustomize-controller helm-controller kube-apiserver curl kopf app";
+    is_generic(manager) || is_deployer(manager) || manager == "argocd-application-controller"
+}
+
+pub fn is_generic(manager: &str) -> bool {
+    const NAMES: &str = "manager controller operator main unknown before-first-apply go-http-client openapi-generator kube-apiserver curl kopf app";
     let manager = manager.to_lowercase();
     manager.is_empty()
         || NAMES.split(' ').any(|name| name == manager)

@@ -31,7 +31,7 @@ const BUILT_IN_FIELDS: &str = "name namespace uid kind apiVersion apiGroup apiGr
     resources resourceNames verbs operations scope plural shortNames storedVersions strategy failurePolicy matchPolicy \
     type status phase key operator values effect finalizers driver attacher volumeHandle volumeID diskURI providerID \
     persistentVolumeReclaimPolicy accessModes volumeMode storage whenScaled whenDeleted holderIdentity managedBy \
-    component reportingComponent fieldPath clusterIP clusterIPs cidrs ip hostname address addresses url";
+    component reportingComponent fieldPath clusterIP clusterIPs cidrs ip hostname address addresses url image";
 /// Their maps of labels, and those whose keys anyone can choose.
 const LABEL_MAPS: [&str; 4] = ["labels", "matchLabels", "selector", "nodeSelector"];
 const FREE_MAPS: [&str; 4] = ["annotations", "volumeAttributes", "options", "parameters"];
@@ -52,8 +52,9 @@ const TOPICS: &str = "condition error delet clean finaliz uninstall remov teardo
 /// The ends of the keys of annotations.
 const ANNOTATIONS: &str = "helm.sh/hook helm.sh/resource-policy helm.sh/release-name helm.sh/release-namespace \
     argocd.argoproj.io/tracking-id crossplane.io/external-name downscaler/original-replicas unit.juju.is/id \
-    pv.kubernetes.io/migrated-to karpenter.sh/do-not-disrupt karpenter.sh/do-not-evict deletion-policy reconcile-policy";
-const ADDRESSES: [&str; 6] = ["url", "uri", "handle", "path", "providerid", "resourceid"];
+    pv.kubernetes.io/migrated-to karpenter.sh/do-not-disrupt karpenter.sh/do-not-evict deletion-policy reconcile-policy \
+    kubectl.kubernetes.io/restartedAt";
+const ADDRESSES: [&str; 7] = ["url", "uri", "image", "handle", "path", "providerid", "resourceid"];
 const CONTENT: [&str; 3] = ["data", "binaryData", "stringData"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -141,6 +142,7 @@ impl Place<'_> {
         let is_secret = self.ty.is_kind("", "Secret");
         let is_built_in = self.ty.is_built_in();
         let is_variable = key == "value" && self.label != key;
+        let setting = text.split_once('=').filter(|_| !is_variable).map_or(self.label, |it| it.0);
         let of_identity =
             || if ADDRESSES.iter().any(|end| key.to_lowercase().ends_with(end)) { Use::Id } else { Use::Name };
         match self.path {
@@ -158,11 +160,7 @@ impl Place<'_> {
             }
             _ if text.parse::<jiff::Timestamp>().is_ok() || KNOWN.contains(&*self.path.join(".")) => of_identity(),
             _ if !is_built_in && is_below_credentials(above, key) => Use::Credential,
-            _ if is_built_in
-                && is_watch_setting(text.split_once('=').filter(|_| !is_variable).map_or(self.label, |it| it.0)) =>
-            {
-                Use::Name
-            }
+            _ if is_built_in && (is_watch_setting(setting) || is_driver_setting(setting)) => Use::Name,
             _ if is_variable && (is_built_in || above.first() != Some(&"status")) => Use::Setting,
             _ if is_built_in && above.iter().any(|it| FREE_MAPS.contains(it)) => Use::Setting,
             _ if is_built_in && ["message", "reason", "note"].contains(&key) => Use::Message,
@@ -247,6 +245,11 @@ pub fn squashed(name: &str) -> String {
 pub fn is_watch_setting(name: &str) -> bool {
     let name = squashed(name);
     ["watchnamespace", "watchnamespaces", "watchednamespaces"].iter().any(|known| name.ends_with(known))
+}
+
+/// Whether a variable or a flag gives a CSI driver its name.
+pub fn is_driver_setting(name: &str) -> bool {
+    squashed(name).ends_with("drivername")
 }
 
 /// It only widens what is withheld: a value under such a name is masked even if it is short, or a plain word.

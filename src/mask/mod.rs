@@ -9,7 +9,7 @@ mod secret;
 mod text;
 mod values;
 
-pub use fields::{ID_FIELDS, is_status_message, is_watch_setting, may_report_error};
+pub use fields::{ID_FIELDS, is_driver_setting, is_status_message, is_watch_setting, may_report_error};
 pub use patterns::{HIDDEN, pattern};
 pub use redact::Redactor;
 pub use secret::blank_secret;

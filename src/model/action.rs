@@ -9,6 +9,7 @@ use crate::text::words::{count, list_up_to};
 pub const EXEMPTION_PREFIX: &str = "kubectl-unstick/";
 /// Marks a namespace that exists only so that its stranded objects can be released.
 pub const RECREATED_ANNOTATION: &str = "kubectl-unstick/recreated";
+pub const RESTARTED_AT: &str = "kubectl.kubernetes.io/restartedAt";
 pub const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -30,6 +31,10 @@ pub enum Action {
     CreateNamespace,
     /// Scales a controller's workload from 0 to 1.
     Start,
+    /// Gives a controller new pods, as `kubectl rollout restart` does. `was` is the time of the last such restart.
+    Restart {
+        was: String,
+    },
     /// Gives a node the out-of-service taint.
     Fence,
     /// Deletes a webhook configuration.
@@ -47,6 +52,7 @@ impl Action {
             Self::Restore { .. } => "restore-webhook",
             Self::CreateNamespace => "create-namespace",
             Self::Start => "start-controller",
+            Self::Restart { .. } => "restart-controller",
             Self::Fence => "fence-node",
             Self::DropWebhooks => "remove-webhook-configuration",
         }
@@ -54,7 +60,7 @@ impl Action {
 
     /// It takes the cause away, and leaves the deletion to Kubernetes and the controllers.
     pub fn is_repair(&self) -> bool {
-        matches!(self, Self::Start | Self::Fence | Self::DropWebhooks)
+        matches!(self, Self::Start | Self::Restart { .. } | Self::Fence | Self::DropWebhooks)
     }
 
     pub fn is_delete(&self) -> bool {
@@ -84,6 +90,7 @@ impl Action {
             Self::Restore { .. } => format!("Remove the exemption{from}"),
             Self::CreateNamespace => format!("Recreate {subject}"),
             Self::Start => format!("Scale {subject} to 1"),
+            Self::Restart { .. } => format!("Restart {subject}"),
             Self::Fence => format!("Fence {subject} with the out-of-service taint"),
             Self::DropWebhooks => format!("Remove {subject}"),
         }
@@ -100,6 +107,11 @@ impl Action {
             _ => &[],
         }
     }
+}
+
+/// When a workload was last restarted, or nothing.
+pub fn restarted_at(workload: &serde_json::Value) -> &str {
+    workload["spec"]["template"]["metadata"]["annotations"][RESTARTED_AT].as_str().unwrap_or_default()
 }
 
 /// The request that carries out a step.

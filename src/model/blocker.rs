@@ -120,6 +120,7 @@ impl Lock {
             object,
             key,
             hold,
+            also: None,
             label,
             summary,
             in_general,
@@ -144,6 +145,8 @@ pub struct Judgement {
     pub object: ObjectRef,
     pub key: Key,
     pub hold: Hold,
+    /// What its remedy overrules besides. Another finding gave the headline, but takes nothing off the price.
+    pub also: Option<Hold>,
     /// Its line in the tree.
     pub label: String,
     /// Completes "… is stuck: ".
@@ -192,6 +195,13 @@ impl Blocker {
 
     pub fn above(mut self, below: impl IntoIterator<Item = Self>) -> Self {
         append(&mut self.0.below, below);
+        self
+    }
+
+    pub fn besides(mut self, holds: impl IntoIterator<Item = Hold>) -> Self {
+        let is_priced = |hold: &Hold| matches!(hold, Hold::Protected | Hold::Undecided | Hold::Progressing { .. });
+        let all = holds.into_iter().chain(self.also).filter(is_priced);
+        self.0.also = all.max_by_key(|hold| hold.weight()).filter(|_| !is_priced(&self.hold));
         self
     }
 
@@ -261,7 +271,13 @@ pub fn lead(blockers: &[Blocker]) -> Option<&Blocker> {
 /// Equal for sets of blockers that have the same causes in the same places.
 pub fn shape<'a>(blockers: impl IntoIterator<Item = &'a Blocker>) -> String {
     let shape_of = |it: &Blocker| {
-        format!("{}|{}|{}|{}", it.object.ty.qualified(), it.key.id(), it.hold.weight().0, shape(&it.below))
+        format!(
+            "{}|{}|{:?}|{}",
+            it.object.ty.qualified(),
+            it.key.id(),
+            [Some(it.hold), it.also].map(|it| it.map(|it| it.weight().0)),
+            shape(&it.below)
+        )
     };
     short_hash(&Vec::from_iter(IndexSet::<String>::from_iter(blockers.into_iter().map(shape_of))).concat())
 }

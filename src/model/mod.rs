@@ -16,7 +16,8 @@ mod resource;
 mod risk;
 
 pub use action::{
-    Action, EXEMPTION_PREFIX, OUT_OF_SERVICE, RECREATED_ANNOTATION, Remedy, Subject, TemporaryChange, Write,
+    Action, EXEMPTION_PREFIX, OUT_OF_SERVICE, RECREATED_ANNOTATION, RESTARTED_AT, Remedy, Subject, TemporaryChange,
+    Write, restarted_at,
 };
 pub use blocker::{Blocker, Hold, Lock, lead, shape};
 pub use body::Body;

@@ -11,7 +11,7 @@ use super::plan::{Step, StepKey};
 use super::target::Target;
 use crate::error::Error;
 use crate::history::Backup;
-use crate::model::{ObjectRef, Outcome};
+use crate::model::{Cause, ObjectRef, Outcome, lead};
 
 /// Each round of writes restarts the timeout, so something that keeps coming back must not go on for ever.
 const MAX_ROUNDS: usize = 25;
@@ -77,7 +77,10 @@ impl Run {
             let is_still =
                 target.settled.iter().all(|step| step.is_housekeeping()) && (only_repairs || target.has_no_fix());
             if !target.diagnosis.is_deleting() && !target.has_repaired() {
-                target.outcome = Some(Outcome::Explained);
+                // A repair was asked for, and what hangs on the node is still there.
+                let mut occupants = target.diagnosis.blockers.iter().filter(|it| it.cause() == Cause::NodeContents);
+                let hangs = only_repairs && occupants.any(|it| lead(&it.below).is_some());
+                target.outcome = Some(if hangs { Outcome::NoFix } else { Outcome::Explained });
             } else if is_still && !will_settle {
                 target.outcome = Some(Outcome::NoFix);
             }

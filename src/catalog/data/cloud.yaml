@@ -39,7 +39,9 @@ finalizers:
     purpose: takes this Ingress's rules off the load balancer that its group shares
     loss: Its rules may stay on the shared load balancer, which itself stays in AWS if this is the group's last Ingress.
     risk: leak
-    fix: Check the events of every Ingress in the group, because an error in one holds up all of them.
+    advice:
+      - when: silent
+        fix: Check the events of every Ingress in the group, because an error in one holds up all of them.
     events: [FailedDeployModel, FailedBuildModel, FailedRemoveFinalizer]
     shared: true
     source: kubernetes-sigs/aws-load-balancer-controller pkg/shared_constants/finalizers.go
@@ -104,7 +106,9 @@ finalizers:
     purpose: deletes the route's VPC Lattice service
     loss: The VPC Lattice service stays in AWS and keeps billing.
     risk: leak
-    fix: Check that the route's Gateway and its GatewayClass still exist, and create them again if not. The controller ignores the route without them.
+    advice:
+      - when: silent
+        fix: Check that the route's Gateway and its GatewayClass still exist, and create them again if not. The controller ignores the route without them.
     leaks: VPC Lattice service
     events: [FailedDeployModel, FailedBuildModel]
     source: aws/aws-application-networking-k8s pkg/controllers/route_controller.go
@@ -119,7 +123,10 @@ finalizers:
     purpose: deletes the network endpoint groups in Google Cloud
     loss: The endpoint groups stay in Google Cloud, where they block the deletion of the network.
     risk: leak
-    fix: Take the endpoint groups out of any backend service that still uses them. Even a healthy cleanup can take over 10 minutes.
+    fix: Even a healthy cleanup can take over 10 minutes.
+    advice:
+      - when: failing
+        fix: Take the endpoint groups out of any backend service that still uses them.
     leaks: network endpoint group
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
 
@@ -209,7 +216,11 @@ finalizers:
     purpose: drains the node, waits for its volumes to detach and terminates the machine
     loss: The node is not drained, and its machine may keep running and billing.
     risk: leak
-    fix: Look for what stops the drain, usually a PodDisruptionBudget or a pod annotated karpenter.sh/do-not-disrupt. The NodeClaim's conditions show how far it got.
+    advice:
+      - says: drain
+        fix: Look for what stops the drain, usually a PodDisruptionBudget or a pod annotated karpenter.sh/do-not-disrupt.
+      - when: silent
+        fix: The NodeClaim's conditions show how far it got.
     leaks: machine
     events: [FailedDraining]
     source: kubernetes-sigs/karpenter pkg/apis/v1/labels.go
@@ -240,7 +251,7 @@ finalizers:
     purpose: deletes the external resource that this object manages
     loss: The external resource stays, unmanaged, and may keep billing.
     risk: leak
-    fix: Correct the error in the Synced condition, and the resource is deleted. To keep it instead, set spec.deletionPolicy to Orphan or leave Delete out of spec.managementPolicies.
+    fix: To keep the real resource instead of deleting it, set spec.deletionPolicy to Orphan or leave Delete out of spec.managementPolicies.
     leaks: external resource
     events: [CannotDeleteExternalResource, CannotConnectToProvider, CannotObserveExternalResource]
     heldBy: &crossplane-paused
@@ -333,7 +344,7 @@ finalizers:
     purpose: deletes the AWS resource that this object manages
     loss: The resource stays in AWS, unmanaged, and may keep billing.
     risk: leak
-    fix: Correct the error in the object's conditions, and the resource is deleted. To keep it instead, annotate this object with services.k8s.aws/deletion-policy=retain.
+    fix: To keep the real resource instead of deleting it, annotate this object with services.k8s.aws/deletion-policy=retain.
     leaks: AWS resource
     source: aws-controllers-k8s/code-generator templates/pkg/resource/descriptor.go.tpl
 
@@ -346,7 +357,7 @@ finalizers:
     purpose: deletes the Google Cloud resource that this object manages
     loss: The resource stays in Google Cloud, unmanaged, and may keep billing.
     risk: leak
-    fix: Correct the error in the object's conditions, and the resource is deleted. To keep it instead, annotate this object with cnrm.cloud.google.com/deletion-policy=abandon.
+    fix: To keep the real resource instead of deleting it, annotate this object with cnrm.cloud.google.com/deletion-policy=abandon.
     leaks: Google Cloud resource
     events: [DeleteFailed]
     source: GoogleCloudPlatform/k8s-config-connector pkg/k8s/constants.go
@@ -369,7 +380,7 @@ finalizers:
     purpose: uninstalls the Config Connector controllers that this object set up
     loss: Its cleanup is skipped, so parts of Config Connector may stay installed.
     risk: leak
-    fix: Read status.errors. A ConfigConnectorContext waits until its namespace has no Config Connector objects left, and deleting those deletes their Google Cloud resources unless they are abandoned.
+    fix: A ConfigConnectorContext waits until its namespace has no Config Connector objects left, and deleting those deletes their Google Cloud resources unless they are abandoned.
     source: GoogleCloudPlatform/k8s-config-connector operator/pkg/k8s/constants.go
 
   # Cluster API
@@ -382,7 +393,6 @@ finalizers:
     purpose: deletes the cluster's workers, control plane and infrastructure, in that order
     loss: Its remaining parts hang without it, and their cloud resources may keep billing.
     risk: leak
-    fix: Read the Deleting condition for the part that it waits for, and check that spec.paused is not set.
     heldBy: &cluster-api-paused
       - &paused {key: cluster.x-k8s.io/paused, contains: "", fix: Remove that annotation if the deletion should go on. Cluster API then deletes what this object manages.}
     source: kubernetes-sigs/cluster-api api/core/v1beta2/cluster_types.go
@@ -393,7 +403,9 @@ finalizers:
     purpose: drains the node, waits for its volumes to detach and deletes the machine
     loss: The node is not drained, and its machine may keep running and billing.
     risk: leak
-    fix: Read the Machine's conditions for the step that it waits at. If the drain can never finish, the annotation machine.cluster.x-k8s.io/exclude-node-draining skips it, and the pods die with the machine.
+    advice:
+      - says: drain
+        fix: If the drain can never finish, the annotation machine.cluster.x-k8s.io/exclude-node-draining skips it, and the pods die with the machine.
     leaks: machine
     heldBy:
       - *paused
@@ -427,7 +439,9 @@ finalizers:
     purpose: deletes the pool's infrastructure and its Nodes
     loss: The pool's machines may keep running and billing.
     risk: leak
-    fix: Check that its Cluster still exists, because the cleanup can hang without it.
+    advice:
+      - when: silent
+        fix: Check that its Cluster still exists, because the cleanup can hang without it.
     leaks: machine pool
     heldBy: *cluster-api-paused
     source: kubernetes-sigs/cluster-api api/core/v1beta2/machinepool_types.go
@@ -452,7 +466,9 @@ finalizers:
     purpose: deletes the cluster's network and security groups in AWS
     loss: The network stays in AWS, and any remaining AWSMachines hang.
     risk: leak
-    fix: Look in AWS for what still uses the VPC, such as load balancers made for the cluster's Services.
+    advice:
+      - when: failing
+        fix: Look in AWS for what still uses the VPC, such as load balancers made for the cluster's Services.
     leaks: VPC
     heldBy: *cluster-api-paused
     source: kubernetes-sigs/cluster-api-provider-aws api/v1beta2/awscluster_types.go
@@ -463,7 +479,9 @@ finalizers:
     purpose: terminates the EC2 instance
     loss: The instance may keep running and billing.
     risk: leak
-    fix: Check that its AWSCluster still exists, because the cleanup needs it.
+    advice:
+      - when: silent
+        fix: Check that its AWSCluster still exists, because the cleanup needs it.
     leaks: EC2 instance
     events: [FailedTerminate]
     heldBy: *cluster-api-paused

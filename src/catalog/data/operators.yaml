@@ -11,7 +11,12 @@ finalizers:
     purpose: deletes everything that the Application deployed
     loss: What it deployed keeps running, with nothing managing it.
     risk: leak
-    fix: Read the DeletionError condition, and create the AppProject again if it is missing. Resources marked Delete=confirm are deleted only once the Application has the annotation argocd.argoproj.io/deletion-approved, whose value must be the current time in RFC 3339 form.
+    advice:
+      - says: requires manual confirmation
+        holds: true
+        fix: A resource is marked Delete=confirm. If it really should go, give the Application the annotation argocd.argoproj.io/deletion-approved, with the current time in RFC 3339 form as its value.
+      - says: appproject
+        fix: Create the AppProject again if it is missing.
     source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
 
   - name: resources-finalizer.argocd.argoproj.io*
@@ -45,7 +50,9 @@ finalizers:
     purpose: runs the Application's PreDelete hooks, then removes them
     loss: The hooks are skipped or left behind, so whatever they should do before the deletion may not be done.
     risk: leak
-    fix: Look for a PreDelete hook that fails or never ends.
+    advice:
+      - when: silent
+        fix: Look for a PreDelete hook that fails or never ends.
     source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
 
   - name: post-delete-finalizer.argocd.argoproj.io*
@@ -54,7 +61,11 @@ finalizers:
     purpose: runs the Application's PostDelete hooks, then removes them
     loss: The hooks are skipped or left behind.
     risk: leak
-    fix: Look for a PostDelete hook that fails or never ends. Older versions also hang here when the destination cluster is gone.
+    advice:
+      - says: no clusters with
+        fix: Its destination cluster is gone. Older versions then never let go, and only a release helps.
+      - when: silent
+        fix: Look for a PostDelete hook that fails or never ends.
     source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
 
   - name: argocd.argoproj.io/hook-finalizer
@@ -77,7 +88,7 @@ finalizers:
     purpose: deletes everything that the Kustomization applied, if pruning is on
     loss: The objects in status.inventory keep running, with nothing managing them.
     risk: leak
-    fix: Correct the error in its events. To keep what it applied instead, set spec.suspend to true.
+    fix: To keep what it applied instead, set spec.suspend to true.
     source: fluxcd/kustomize-controller api/v1/kustomization_types.go
 
   - name: finalizers.fluxcd.io
@@ -89,7 +100,10 @@ finalizers:
     purpose: uninstalls the Helm release
     loss: The release stays installed, along with any webhooks and other cluster-wide objects in it.
     risk: leak
-    fix: Correct the uninstall error, and check that the account in spec.serviceAccountName, if any, still exists. To keep the release instead, set spec.suspend to true.
+    fix: To keep the release instead, set spec.suspend to true.
+    advice:
+      - when: failing
+        fix: Check that the account in spec.serviceAccountName, if any, still exists.
     source: fluxcd/helm-controller api/v2/helmrelease_types.go
 
   - name: finalizers.fluxcd.io
@@ -140,7 +154,6 @@ finalizers:
     purpose: runs the Rancher cleanup handler named after the slash
     loss: Rancher's cleanup is skipped, so what it made for this object may stay behind.
     risk: leak
-    fix: If Rancher was uninstalled, check whether its leftover rancher.cattle.io webhooks reject changes to this object.
     source: rancher/norman lifecycle/object.go
 
   - name: clusterscoped.controller.cattle.io/*
@@ -162,7 +175,9 @@ finalizers:
     purpose: removes the DNS record or the HTTP solver that was set up to prove ownership of the domain
     loss: For a DNS challenge, an _acme-challenge TXT record may stay at the DNS provider.
     risk: leak
-    fix: Correct any error in status.reason, and check that the solver's credentials still exist.
+    advice:
+      - when: failing
+        fix: Check that the solver's credentials still exist.
     events: [CleanUpError]
     source: cert-manager/cert-manager pkg/apis/acme/v1/const.go
 
@@ -172,7 +187,9 @@ finalizers:
     purpose: removes the DNS record or the HTTP solver that was set up to prove ownership of the domain
     loss: For a DNS challenge, an _acme-challenge TXT record may stay at the DNS provider.
     risk: leak
-    fix: Correct any error in status.reason, and check that the solver's credentials still exist.
+    advice:
+      - when: failing
+        fix: Check that the solver's credentials still exist.
     events: [CleanUpError]
     source: cert-manager/cert-manager pkg/apis/acme/v1/const.go
 
@@ -187,7 +204,7 @@ finalizers:
     purpose: deletes the pushed secret at the provider
     loss: The secret stays at the provider.
     risk: leak
-    fix: Correct the error in its conditions. To keep the secret at the provider instead, set spec.deletionPolicy to None.
+    fix: To keep the secret at the provider instead, set spec.deletionPolicy to None.
     leaks: pushed secret
     source: external-secrets/external-secrets pkg/controllers/pushsecret/pushsecret_controller.go
 
@@ -314,7 +331,9 @@ finalizers:
     purpose: tells the broker pods to skip their shutdown checks, so that they can all stop
     loss: The broker pods may hang in those checks for their whole grace period, 7 days by default.
     risk: leak
-    fix: If the operator is gone for good and the whole cluster should go, first label its pods skipPreStopChecks=true.
+    advice:
+      - when: down
+        fix: If the operator is gone for good and the whole cluster should go, first label its pods skipPreStopChecks=true.
     source: rabbitmq/cluster-operator internal/controller/reconcile_finalizer.go
 
   # Kueue
@@ -391,7 +410,9 @@ finalizers:
     purpose: waits for the runner's job to end, then removes the runner from GitHub
     loss: A job that is still running is cut off, and the runner may stay listed on GitHub.
     risk: leak
-    fix: Let the job finish, or cancel it on GitHub.
+    advice:
+      - when: waiting
+        fix: Let the job finish, or cancel it on GitHub.
     leaks: runner registration
     source: actions/actions-runner-controller controllers/actions.github.com/ephemeralrunner_controller.go
 
@@ -410,7 +431,9 @@ finalizers:
     purpose: waits for the runner's job to end, then removes the runner from GitHub
     loss: The runner may stay listed on GitHub.
     risk: leak
-    fix: Look in the pod's annotation actions-runner/unregistration-failure-message for why GitHub refuses, and check the controller's GitHub credentials.
+    advice:
+      - when: failing
+        fix: Check the controller's GitHub credentials.
     leaks: runner registration
     source: actions/actions-runner-controller controllers/actions.summerwind.net/runner_pod_controller.go
 
@@ -432,7 +455,9 @@ finalizers:
     purpose: lets the operator release the objects that it made, and detach a claim that is to be kept
     loss: Objects that the operator made for this one may keep the same finalizer and hang next.
     risk: leak
-    fix: Check whether this object was deleted without the VictoriaMetrics object that owns it. Older operators never release it in that case.
+    advice:
+      - when: silent
+        fix: Check whether this object was deleted without the VictoriaMetrics object that owns it. Older operators never release it in that case.
     disowns: [PersistentVolumeClaim]
     source: VictoriaMetrics/operator api/operator/v1beta1/vmextra_types.go
 
@@ -443,7 +468,6 @@ finalizers:
     purpose: runs that operator's deletion handlers and stops its background tasks
     loss: That operator's cleanup is skipped, whatever it is.
     risk: leak
-    fix: Many operators share this name. The object's managedFields and kopf annotations may tell which one set it.
     source: nolar/kopf kopf/_cogs/configs/configuration.py
 
   # KubeVirt
@@ -453,6 +477,14 @@ finalizers:
     controller: &virt-controller
       workloads: [virt-controller]
       labels: {kubevirt.io: virt-controller}
+    purpose: keeps the instance until its launcher pod has gone
+    loss: The virtual machine may still run, and a new one could then write to the same disks.
+    risk: data-loss
+    source: kubevirt/kubevirt staging/src/kubevirt.io/api/core/v1/types.go
+
+  - name: kubevirt.io/foregroundDeleteVirtualMachine
+    owner: KubeVirt's virt-controller
+    controller: *virt-controller
     purpose: keeps the instance until its launcher pod has gone
     loss: The virtual machine may still run, and a new one could then write to the same disks.
     risk: data-loss
@@ -489,7 +521,7 @@ finalizers:
   # CloudNativePG
 
   - name: cnpg.io/delete*
-    kinds: [Database, Publication, Subscription]
+    kinds: [Database, DatabaseRole, Publication, Subscription]
     owner: the primary instance of its CloudNativePG cluster
     controller:
       hidden: true

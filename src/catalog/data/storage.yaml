@@ -29,7 +29,9 @@ finalizers:
     purpose: deletes the disk behind the volume when its reclaim policy is Delete
     loss: The disk and its data stay in the storage system, and may keep billing.
     risk: leak
-    fix: Correct the error in the volume's events. The disk and its data are then deleted.
+    advice:
+      - when: failing
+        fix: Once that error is corrected, the disk and its data are deleted.
     leaks: disk
     events: [VolumeFailedDelete]
     source: kubernetes/component-helpers storage/volume/pv_helpers.go
@@ -54,11 +56,14 @@ finalizers:
     owner: the CSI driver's provisioner
     controller: &provisioner
       leases: ["{driver}"]
+      sidecar: csi-provisioner
       hidden: true
     purpose: deletes the disk behind the volume when its reclaim policy is Delete
     loss: The disk and its data stay in the storage system, and may keep billing.
     risk: leak
-    fix: Correct the error in the volume's events, and check that no VolumeAttachment still names it. The disk and its data are then deleted.
+    advice:
+      - when: failing
+        fix: Once that error is corrected, the disk and its data are deleted.
     leaks: disk
     events: [VolumeFailedDelete]
     source: kubernetes-sigs/sig-storage-lib-external-provisioner controller/controller.go
@@ -85,11 +90,12 @@ finalizers:
     owner: the CSI driver's attacher
     controller:
       leases: ["external-attacher-leader-{driver}"]
+      sidecar: csi-attacher
       hidden: true
     purpose: waits until the disk is detached from its node
     loss: The disk may stay attached while Kubernetes takes it for free, so the next attach can fail or two nodes can write to it.
     risk: data-loss
-    fix: Correct the error in the VolumeAttachment's status.detachError. Keep the PersistentVolume until then, because detaching needs it.
+    fix: Keep the PersistentVolume until it is detached, because detaching needs it.
     source: kubernetes-csi/external-attacher pkg/controller/util.go
 
   # Snapshots
@@ -138,11 +144,11 @@ finalizers:
     owner: the CSI driver's snapshotter
     controller:
       leases: ["external-snapshotter-leader-{driver}"]
+      sidecar: csi-snapshotter
       hidden: true
     purpose: waits for its VolumeSnapshot to be deleted, then deletes the stored snapshot if the policy is Delete
     loss: The snapshot stays in the storage system, and a VolumeSnapshot that is still bound to it can no longer be restored.
     risk: leak
-    fix: Check whether the VolumeSnapshot in spec.volumeSnapshotRef still exists. If not, correct the error in this object's events.
     leaks: snapshot
     events: [SnapshotDeleteError]
     source: kubernetes-csi/external-snapshotter pkg/utils/util.go
@@ -178,7 +184,7 @@ finalizers:
     purpose: removes what this object stands for from Ceph, and refuses while that holds data
     loss: Rook stops managing it, so its data may be stranded in Ceph or go offline.
     risk: data-loss
-    fix: Read the object's conditions for what still depends on it. The rook.io/force-deletion annotation is no safe way out, as it destroys the data.
+    fix: The rook.io/force-deletion annotation is no safe way out, as it destroys the data.
     source: rook/rook pkg/operator/ceph/controller/finalizer.go
 
   - name: ceph.rook.io/disaster-protection
@@ -200,5 +206,16 @@ finalizers:
     purpose: lets Longhorn take down the volume, replica or other part that this object stands for
     loss: Longhorn's cleanup is skipped, so a volume's data may become unreachable or stay on the nodes.
     risk: data-loss
-    fix: Check whether leftover Longhorn webhooks reject changes to it. To remove Longhorn with all its volumes, set its deleting-confirmation-flag and run its uninstall job.
+    fix: To remove Longhorn with all its volumes, set its deleting-confirmation-flag and run its uninstall job.
     source: longhorn/longhorn-manager datastore/longhorn.go
+
+  # Trident
+
+  - name: trident.netapp.io
+    owner: Trident's controller
+    controller:
+      workloads: [trident-controller, trident-csi]
+    purpose: keeps Trident's record of a volume, backend or node until Trident has let go of it
+    loss: Trident forgets it, and what it stands for stays on the storage system.
+    risk: leak
+    source: NetApp/trident cli/k8s_client/k8s_client.go

@@ -143,6 +143,7 @@ pub fn missing_right(Remedy { action, object, .. }: &Remedy) -> String {
         | Action::Exempt { .. }
         | Action::Restore { .. }
         | Action::Start
+        | Action::Restart { .. }
         | Action::Fence => ("patch", ""),
     };
     let place = if object.ty.namespaced { format!(" in namespace {}", object.namespace()) } else { String::new() };

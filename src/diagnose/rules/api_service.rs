@@ -50,13 +50,13 @@ impl SilentApi {
                 .remedy(Remedy::new(Action::Delete, api))
                 .is(Hold::Stuck, format!("that API is dead: nothing is behind its Service {place}"))
                 .advise(format!("If you still need that API, reinstall what served it at {place}."), []),
-            Finding::GoesWithIt => {
-                lock.label("does not answer, and its backend is being deleted with this namespace").stands(Hold::Blameless)
-            }
+            Finding::GoesWithIt => lock
+                .label("does not answer, and its backend is being deleted with this namespace")
+                .stands(Hold::Blameless),
             Finding::MayComeBack => lock
                 .is(Hold::Stuck, format!("that API does not answer, although its Service {place} may come back"))
                 .advise(
-                    format!("Repair or restart the pods behind Service {place}. Do not delete the APIService: it is not dead."),
+                    format!("Repair or restart the pods behind Service {place}. Do not delete the APIService."),
                     [Command::new(["kubectl", "get", "pods"]).within(service.text("namespace"))],
                 ),
         };

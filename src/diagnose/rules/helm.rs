@@ -4,7 +4,7 @@ use k8s_openapi::api::core::v1::Namespace;
 
 use crate::inspect::Case;
 use crate::inspect::helm::{HOOK, Uninstall, is_delete_hook};
-use crate::inspect::related::descendants::{CleanupJob, Progress};
+use crate::inspect::related::cleanup_job::{CleanupJob, Progress};
 use crate::model::{Blocker, Cause, Command, Hold, Lock, Source};
 
 #[derive(strum::IntoStaticStr)]
@@ -43,7 +43,10 @@ fn describe(Uninstall { release, record, hooks }: &Uninstall) -> Blocker {
             .advise(format!("If nothing is, run helm uninstall {release} again."), []);
     };
     let mut blocker = lock
-        .is(Hold::Blameless, format!("helm uninstall {release} waits for {}, which {}", first.object, state(first)))
+        .is(
+            Hold::Blameless,
+            format!("helm uninstall {release} waits for {}, which {}", first.object, first.state.words()),
+        )
         .above(hooks.iter().map(hook));
     if first.state == Progress::Running {
         return blocker.advise("See what the hook is doing:", [logs(first)]);
@@ -59,18 +62,9 @@ fn describe(Uninstall { release, record, hooks }: &Uninstall) -> Blocker {
 
 fn hook(job: &CleanupJob) -> Blocker {
     let events = job.object.annotation(HOOK).unwrap_or_default();
-    Lock::new(job.object.id(), Cause::HelmUninstall, job.state, format!("its {events} hook {}", state(job)))
+    Lock::new(job.object.id(), Cause::HelmUninstall, job.state, format!("its {events} hook {}", job.state.words()))
         .stands(Hold::Blameless)
         .evidence(job.evidence.clone())
-}
-
-fn state(job: &CleanupJob) -> &'static str {
-    match job.state {
-        Progress::Failed => "has failed",
-        Progress::CannotStart => "cannot start",
-        Progress::Suspended => "is suspended",
-        Progress::Running => "is still running",
-    }
 }
 
 fn logs(job: &CleanupJob) -> Command {

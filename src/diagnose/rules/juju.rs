@@ -163,7 +163,7 @@ mod tests {
 
     fn failure(pod: &str, lines: &[&str]) -> Option<(String, String)> {
         let pod = Object::from_meta(&ResourceType::of::<Pod>(), Meta { name: pod.into(), ..Meta::default() });
-        let lines: Vec<Line> = lines.iter().map(|text| Line { time: None, text: (*text).into() }).collect();
+        let lines: Vec<Line> = lines.iter().map(|text| Line::of(text)).collect();
         unresolved(&pod, &lines).pop().map(|failed| (failed.unit, failed.hook))
     }
 

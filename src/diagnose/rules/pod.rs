@@ -185,7 +185,7 @@ pub fn down(blocker: Blocker, host: &Host) -> Blocker {
     }
     let revive = format!("Bring node {} back, or restart its kubelet. Its pods then go by themselves.", node.name());
     let blocker = blocker.advise(revive, [Command::kubectl("describe", &node.id())]);
-    if *is_switched_on {
+    if *is_switched_on == Some(true) {
         return blocker.note(Source::Lease, "Its kubelet still reports, so the machine is on and must not be fenced.");
     }
     let fence = Advice::new(

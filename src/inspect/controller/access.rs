@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::state::Controller;
 use crate::client::Access;
-use crate::inspect::signals::{Fault, denial};
+use crate::inspect::signals::denial;
 use crate::inspect::{Case, why};
 use crate::mask::is_watch_setting;
 use crate::model::{Advice, Command, Evidence, Json, Object, Source};
@@ -14,16 +14,20 @@ use crate::text::words::list;
 /// Either of the last two removes a finalizer.
 const VERBS: [&str; 4] = ["list", "watch", "update", "patch"];
 
-pub async fn missing_access(case: Case<'_>, controller: &Controller) -> Option<Fault> {
-    let workload = controller.workload.as_ref().filter(|_| controller.is_running() || controller.is_crash_looping())?;
-    let spec = controller.pods.first().map_or(workload.at("spec.template.spec"), |pod| pod.at("spec"));
-    match missing_rights(case, workload, spec).await {
-        Some(fault) => Some(fault),
-        None => out_of_sight(case.object, workload),
-    }
+pub struct MissingAccess {
+    /// Completes "… is stuck: ".
+    pub summary: String,
+    pub evidence: Evidence,
+    pub advice: Advice,
 }
 
-async fn missing_rights(case: Case<'_>, workload: &Object, spec: &Value) -> Option<Fault> {
+pub async fn missing_access(case: Case<'_>, controller: &Controller) -> Option<MissingAccess> {
+    let workload = controller.workload.as_ref().filter(|_| controller.is_running() || controller.is_crash_looping())?;
+    let spec = controller.pods.first().map_or(workload.at("spec.template.spec"), |pod| pod.at("spec"));
+    missing_rights(case, workload, spec).await.or_else(|| out_of_sight(case.object, workload))
+}
+
+async fn missing_rights(case: Case<'_>, workload: &Object, spec: &Value) -> Option<MissingAccess> {
     let accounts = [spec.text("serviceAccountName"), workload.text("spec.template.spec.serviceAccountName")];
     // A controller under the default account has its credentials from somewhere else.
     let account = accounts.into_iter().find(|name| !["", "default"].contains(name))?;
@@ -52,21 +56,18 @@ async fn missing_rights(case: Case<'_>, workload: &Object, spec: &Value) -> Opti
     let place = if namespace.is_empty() { String::new() } else { format!(" in namespace {namespace}") };
     let message =
         format!("By a SubjectAccessReview, {} may not {verbs} {}{place}.", denial::who(first), ty.qualified());
-    Some(Fault {
-        summary: Some(denial::summary(&verbs, first)),
-        advice: Some(denial::advice(first)),
-        ..Fault::new(Evidence::new(Source::Controller, message), true)
-    })
+    let evidence = Evidence::new(Source::Controller, message);
+    Some(MissingAccess { summary: denial::summary(&verbs, first), evidence, advice: denial::advice(first) })
 }
 
-fn out_of_sight(object: &Object, workload: &Object) -> Option<Fault> {
+fn out_of_sight(object: &Object, workload: &Object) -> Option<MissingAccess> {
     let (setting, watched) = watched(workload).filter(|_| !watches(workload, object.namespace()))?;
     let message = format!("By its {setting}, {workload} watches only namespace {}.", list(&watched));
     let fix = format!("Have it watch namespace {} again, or start a controller that does.", object.namespace());
-    Some(Fault {
-        summary: Some(format!("its controller does not watch namespace {}", object.namespace())),
-        advice: Some(Advice::new(fix, [Command::kubectl("edit", &workload.id())])),
-        ..Fault::new(Evidence::new(Source::Controller, message), true)
+    Some(MissingAccess {
+        summary: format!("its controller does not watch namespace {}", object.namespace()),
+        evidence: Evidence::new(Source::Controller, message),
+        advice: Advice::new(fix, [Command::kubectl("edit", &workload.id())]),
     })
 }
 
@@ -75,17 +76,21 @@ pub fn watches(workload: &Object, namespace: &str) -> bool {
         || watched(workload).is_none_or(|(_, all)| all.iter().any(|it| crate::catalog::fits(it, namespace)))
 }
 
-/// The setting that limits it to some namespaces, and those.
-fn watched(workload: &Object) -> Option<(&str, Vec<&str>)> {
-    let settings = workload.items("spec.template.spec.containers").iter().flat_map(|container| {
+/// Its variables and flags, each with its value.
+pub fn settings(workload: &Object) -> impl Iterator<Item = (&str, &str)> {
+    workload.items("spec.template.spec.containers").iter().flat_map(|container| {
         let variables = container.items("env").iter().map(|variable| {
             let is_own = variable.text("valueFrom.fieldRef.fieldPath") == "metadata.namespace";
             (variable.text("name"), if is_own { workload.namespace() } else { variable.text("value") })
         });
         variables.chain(container.texts("args").into_iter().filter_map(|argument| argument.split_once('=')))
-    });
+    })
+}
+
+/// The setting that limits it to some namespaces, and those.
+fn watched(workload: &Object) -> Option<(&str, Vec<&str>)> {
     let (name, value) =
-        settings.into_iter().find(|(name, value)| is_watch_setting(name) && !value.contains(['$', '"']))?;
+        settings(workload).find(|(name, value)| is_watch_setting(name) && !value.contains(['$', '"']))?;
     let all: Vec<&str> = value.split([',', ' ']).filter(|name| !name.is_empty()).collect();
     (!all.is_empty()).then_some((name, all))
 }

@@ -1,22 +1,26 @@
 //! Judges a controller by its workload, its pods and its Lease.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use futures::future::join_all;
+use indexmap::IndexSet;
 use k8s_openapi::api::core::v1::Pod;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::Selector;
 use serde::Deserialize;
 
 use super::access::watches;
+use super::candidates::Candidates;
 use super::clues::Clues;
-use super::search::{Basis, Candidates, Found, holds};
-use super::state::{Controller, State};
+use super::search::{Found, holds};
+use super::state::{Controller, Sign, State};
 use crate::client::Query;
+use crate::inspect::names::words_of;
 use crate::inspect::signals::quote;
 use crate::inspect::{View, pods};
 use crate::model::{Action, Advice, Command, Evidence, Json, Object, ResourceType, Source};
-use crate::text::words::{capitalize, span};
+use crate::text::words::{capitalize, list, span};
 
 const MAX_WORKLOADS: usize = 4;
 const MAX_PODS: usize = 10;
@@ -33,90 +37,113 @@ struct Health {
     detail: String,
 }
 
-pub async fn assess(
-    view: &View<'_>,
-    clues: &Clues,
-    found: Found<'_>,
-    candidates: &Candidates,
-    home: &str,
-) -> Controller {
+pub async fn assess(view: &View<'_>, clues: &Clues, found: &Found, pool: &Candidates, home: &str) -> Controller {
     let checks = found.workloads.iter().take(MAX_WORKLOADS).map(|workload| check(view, workload));
     let mut checked: Vec<Health> = join_all(checks).await.into_iter().flatten().collect();
-    // Among equal matches, assume the one that may still be at work.
-    checked.sort_by_key(|health| (!watches(&health.workload, home), health.state != State::Running));
     let is_any_watching = checked.iter().any(|health| watches(&health.workload, home));
     checked.retain(|health| !is_any_watching || watches(&health.workload, home));
-    let is_ambiguous = checked.iter().any(|health| health.state != checked[0].state);
-    let is_only_one = checked.len() == 1;
-    let rivals: Vec<Object> = checked.iter().skip(1).filter_map(|health| health.pods.first().cloned()).collect();
-    let peers = checked.iter().skip(1).filter(|it| it.state == State::Running).map(|it| it.workload.clone()).collect();
-    let health = checked.into_iter().next();
-
-    let silence = found.lease.and_then(|lease| Some((lease, view.since(lease.time("spec.renewTime")?))));
-    let is_leading = silence.is_some_and(|(lease, silence)| {
-        let duration =
-            lease.number("spec.leaseDurationSeconds").and_then(|seconds| u32::try_from(seconds).ok()).unwrap_or(40);
-        !lease.text("spec.holderIdentity").is_empty() && silence <= Duration::from_secs(duration.into()) + LEASE_SLACK
-    });
-    let is_found = health.is_some() || found.lease.is_some();
-    let is_guess = is_found && (found.basis <= Basis::EventSource || is_ambiguous);
+    // Among equal matches, assume the one that may still be at work.
+    checked.sort_by_key(|health| health.state != State::Running);
+    let is_weak = found.signs.iter().all(|it| *it <= Sign::SomeRights);
+    let is_tied = checked.len() > 1 && !found.signs.contains(&Sign::Catalog);
+    let is_guess = is_weak || is_tied || checked.iter().any(|health| health.state != checked[0].state);
+    let search =
+        Search { view, clues, found, is_guess, is_only_one: checked.len() == 1, is_complete: pool.is_complete };
     // A stopped workload is not the controller if something else renews the Lease, and may not be if it is a guess
     // among only some of the candidates, from another namespace.
-    let is_led_elsewhere =
-        |health: &Health| is_leading && found.lease.is_some_and(|lease| !holds(&health.workload, lease));
-    let is_beside_the_point = |health: &Health| {
-        is_led_elsewhere(health)
-            || (is_guess
-                && !candidates.is_complete
-                && !candidates.are_handpicked
-                && health.workload.namespace() != home)
+    let is_beside_the_point = |Health { workload, .. }: &Health| {
+        search.leading().is_some_and(|lease| !holds(workload, lease))
+            || (is_guess && !pool.is_complete && !pool.are_handpicked && workload.namespace() != home)
     };
-    let health = health.filter(|health| health.state == State::Running || !is_beside_the_point(health));
-    let has_lost_its_lease = !is_leading
-        && silence
-            .zip(health.as_ref())
-            .is_some_and(|((lease, silence), health)| silence > LEASE_LOST && holds(&health.workload, lease));
-    let state = match health.as_ref().map(|health| health.state) {
-        Some(State::NotReady | State::Unreadable) | None if is_leading => State::Running,
-        Some(State::Running) if has_lost_its_lease => State::NotLeading,
-        Some(state) => state,
-        None if candidates.is_complete => State::NotVisible,
-        None => State::Unreadable,
-    };
-    let is_found = health.is_some() || found.lease.is_some();
-    let name = match (&clues.owner, &health) {
-        (Some(owner), _) => owner.clone(),
-        (None, Some(health)) if is_guess => format!("its likely controller ({})", health.workload.name()),
-        (None, Some(health)) => format!("its controller ({})", health.workload.name()),
-        (None, None) => "its controller".into(),
-    };
+    checked.retain(|health| health.state == State::Running || !is_beside_the_point(health));
+    let mut checked = checked.into_iter();
+    let first = search.controller(checked.next()).await;
+    let rivals = join_all(checked.map(|health| search.controller(Some(health)))).await;
+    Controller { rivals: rivals.into_iter().map(Rc::new).collect(), ..first }
+}
 
-    let mut controller = Controller {
-        name,
-        state,
-        is_guess,
-        is_hidden: clues.known.hidden,
-        workload: None,
-        peers,
-        pods: Vec::new(),
-        log_sources: Vec::new(),
-        evidence: Vec::new(),
-        repair: None,
-    };
-    let mut report = describe(&controller, health.as_ref());
-    if is_found && found.basis != Basis::Catalog {
-        report += basis_note(found.basis, is_guess);
-    } else if let (false, None, Some(manager)) = (is_found, &clues.owner, &clues.manager) {
-        report += &format!(" By managedFields, the finalizer was added by \"{manager}\".");
+struct Search<'a> {
+    view: &'a View<'a>,
+    clues: &'a Clues,
+    found: &'a Found,
+    is_guess: bool,
+    is_only_one: bool,
+    is_complete: bool,
+}
+
+impl Search<'_> {
+    /// The Lease, and the time since it was renewed.
+    fn silence(&self) -> Option<(&Object, Duration)> {
+        self.found.lease.as_ref().and_then(|lease| Some((lease, self.view.since(lease.time("spec.renewTime")?))))
     }
-    controller.evidence.push(Evidence::new(Source::Controller, report));
-    if let Some((lease, silence)) = silence.filter(|_| health.is_none() || !is_leading) {
-        let renewed =
-            format!("Its Lease {}/{} was last renewed {} ago.", lease.namespace(), lease.name(), span(silence));
-        controller.evidence.push(Evidence::new(Source::Lease, renewed));
+
+    /// The Lease, if somebody holds it now.
+    fn leading(&self) -> Option<&Object> {
+        let (lease, silence) = self.silence()?;
+        let seconds = lease.number("spec.leaseDurationSeconds").and_then(|it| u32::try_from(it).ok()).unwrap_or(40);
+        let is_held = !lease.text("spec.holderIdentity").is_empty();
+        (is_held && silence <= Duration::from_secs(seconds.into()) + LEASE_SLACK).then_some(lease)
     }
-    if let Some(Health { workload, mut pods, .. }) = health {
-        let leader = found.lease.map_or("", |lease| lease.text("spec.holderIdentity"));
+
+    fn state(&self, health: Option<&Health>) -> State {
+        let is_leading = self.leading().is_some();
+        let has_lost_its_lease = |health: &Health| {
+            self.silence().is_some_and(|(lease, silence)| silence > LEASE_LOST && holds(&health.workload, lease))
+        };
+        match health.map(|health| health.state) {
+            Some(State::NotReady | State::Unreadable) | None if is_leading => State::Running,
+            Some(State::Running) if !is_leading && health.is_some_and(has_lost_its_lease) => State::NotLeading,
+            Some(state) => state,
+            None if self.is_complete => State::NotVisible,
+            None => State::Unreadable,
+        }
+    }
+
+    async fn controller(&self, health: Option<Health>) -> Controller {
+        let (Self { view, clues, found, .. }, state) = (self, self.state(health.as_ref()));
+        let is_found = health.is_some() || found.lease.is_some();
+        let is_guess = is_found && self.is_guess;
+        let workload = health.as_ref().map(|health| health.workload.clone());
+        let likely = if is_guess { "its likely controller" } else { "its controller" };
+        let name = match (&clues.owner, &workload) {
+            (Some(owner), Some(it)) if !clues.is_catalogued() => format!("{owner} ({})", it.name()),
+            (Some(owner), _) => owner.clone(),
+            (None, Some(it)) => format!("{likely} ({})", it.name()),
+            (None, None) => "its controller".into(),
+        };
+        let names = workload.iter().flat_map(|it| [it.name(), it.namespace()]).chain([name.as_str(), &clues.driver]);
+        let known = clues.known.workloads.iter().chain(&clues.manager).chain(&clues.status_writers).map(String::as_str);
+        let mut controller = Controller {
+            words: &words_of(&Vec::from_iter(names.chain(known)).join(" ")) | &clues.words,
+            name,
+            state,
+            is_guess,
+            is_hidden: clues.known.hidden,
+            is_foreign: clues.is_foreign,
+            workload,
+            rivals: Vec::new(),
+            pods: Vec::new(),
+            evidence: Vec::new(),
+            repair: None,
+            can_restart: false,
+        };
+        let mut report = describe(&controller, health.as_ref());
+        let signs = list(IndexSet::<&str>::from_iter(found.signs.iter().rev().map(|it| it.words())));
+        if is_guess {
+            report += &format!(" This match is only a guess, from {signs}.");
+        } else if is_found && !found.signs.contains(&Sign::Catalog) {
+            report += &format!(" It was found by {signs}.");
+        } else if let (false, None, Some(manager)) = (is_found, &clues.owner, &clues.manager) {
+            report += &format!(" By managedFields, the finalizer was added by \"{manager}\".");
+        }
+        controller.evidence.push(Evidence::new(Source::Controller, report));
+        if let Some((lease, silence)) = self.silence().filter(|_| health.is_none() || self.leading().is_none()) {
+            let renewed =
+                format!("Its Lease {}/{} was last renewed {} ago.", lease.namespace(), lease.name(), span(silence));
+            controller.evidence.push(Evidence::new(Source::Lease, renewed));
+        }
+        let Some(Health { workload, mut pods, .. }) = health else { return controller };
+        let leader = found.lease.as_ref().map_or("", |lease| lease.text("spec.holderIdentity"));
         pods.sort_by_key(|pod| !leader.starts_with(pod.name()));
         let trouble = pods.iter().find_map(|pod| Some((pod, pods::trouble(pod)?))).filter(|_| state != State::Running);
         controller
@@ -125,14 +152,14 @@ pub async fn assess(
         let refused = workload.condition("ReplicaFailure");
         let refusal = Some(refused.text("message")).filter(|_| refused.text("status") == "True");
         controller.evidence.extend(refusal.map(|text| quote(Source::Controller, "Its pods cannot be created:", text)));
-        controller.repair = repair(view, state, &workload, &pods).await;
+        let is_closed = view.is_terminating(workload.namespace()).await;
+        let is_rolled = !workload.is_true("spec.paused") && workload.text("spec.updateStrategy.type") != "OnDelete";
         // Of several that fit, a person has to choose.
-        controller.repair.iter_mut().filter(|_| !is_only_one).for_each(|advice| advice.repair = None);
-        controller.workload = Some(workload);
-        controller.log_sources = pods.iter().take(2).cloned().chain(rivals).collect();
-        controller.pods = pods;
+        controller.can_restart = self.is_only_one && is_rolled && !is_closed;
+        controller.repair = repair(state, &workload, &pods, is_closed);
+        controller.repair.iter_mut().filter(|_| !self.is_only_one).for_each(|advice| advice.repair = None);
+        Controller { pods, ..controller }
     }
-    controller
 }
 
 fn describe(controller: &Controller, health: Option<&Health>) -> String {
@@ -150,17 +177,6 @@ fn describe(controller: &Controller, health: Option<&Health>) -> String {
         (_, None) => {
             format!("{who} is not visible: no workload or live Lease matches. It may be gone, or run elsewhere.")
         }
-    }
-}
-
-fn basis_note(basis: Basis, is_guess: bool) -> &'static str {
-    match basis {
-        Basis::Rights => " This match is only a guess, from its service account's rights.",
-        Basis::Name => " This match is only a guess, from its name.",
-        Basis::EventSource => " This match is only a guess, from who reports on the object.",
-        _ if is_guess => " This match is only a guess: several fit.",
-        Basis::Lease => " Its Lease has the finalizer's domain.",
-        Basis::FieldManager | Basis::Catalog => " By managedFields, it added the finalizer.",
     }
 }
 
@@ -219,12 +235,12 @@ async fn check(view: &View<'_>, candidate: &Object) -> Option<Health> {
     Some(Health { workload, pods, state, detail })
 }
 
-async fn repair(view: &View<'_>, state: State, workload: &Object, pods: &[Object]) -> Option<Advice> {
+fn repair(state: State, workload: &Object, pods: &[Object], is_closed: bool) -> Option<Advice> {
     const THEN: &str = "It then cleans up and lets go by itself.";
     if matches!(state, State::Running | State::Unreadable | State::NotVisible) {
         return None;
     }
-    if view.is_terminating(workload.namespace()).await {
+    if is_closed {
         let summary = format!(
             "Run the controller in another namespace: no pod can start in {}, which is being deleted. {THEN}",
             workload.namespace()

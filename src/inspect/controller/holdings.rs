@@ -47,7 +47,7 @@ impl Holdings {
             let (view, (first, name)) = (View::new(cluster), same[0]);
             let example = view.whole(first).await.ok().flatten().unwrap_or_else(|| first.clone());
             let case = Case { view: &view, object: &example };
-            let controller = super::find(case, name, case.entry(name).as_deref()).await;
+            let controller = super::find(case, name).await;
             let objects = same.iter().map(|(object, _)| (*object).clone()).collect();
             Holding { finalizer: name.into(), objects, example, controller, unchecked: view.into_unchecked() }
         });

@@ -3,8 +3,8 @@
 mod access;
 mod agent;
 pub mod backlog;
+mod candidates;
 mod clues;
-mod grants;
 mod health;
 pub mod holdings;
 mod rights;
@@ -16,41 +16,37 @@ use std::rc::Rc;
 
 use super::case::Case;
 use super::names::family;
-use super::view::{Purpose, View};
-use crate::catalog::Entry;
-pub use access::missing_access;
+use super::view::View;
+use crate::model::ResourceType;
+pub use access::{MissingAccess, missing_access};
 pub use agent::agents;
+use candidates::candidates;
 use clues::Clues;
-use search::{Basis, Found};
 pub use state::Controller;
 
-pub async fn find(case: Case<'_>, finalizer: &str, entry: Option<&Entry>) -> Rc<Controller> {
-    let whereabouts = entry.and_then(|entry| entry.controller.as_ref());
-    let namespace = match whereabouts.map_or("", |whereabouts| whereabouts.namespace.as_str()) {
-        "same" => case.object.namespace(),
-        namespace => namespace,
-    };
-    let home = case.object.namespace();
-    let kinds = whereabouts.map_or(&[][..], |whereabouts| &whereabouts.kinds);
-    // The candidates are fetched while the events, which hold some of the clues, are still on their way.
-    let ahead_of_need = View::new(case.cluster);
-    let (events, _) = tokio::join!(case.events(), search::candidates(&ahead_of_need, kinds, namespace, home));
-    let clues = Clues::gather(case.object, finalizer, entry, events.as_deref().unwrap_or_default());
-    let ty = &case.object.ty;
-    // A finalizer under another domain is not that of whoever runs the type.
-    let is_its_own = !ty.is_built_in() && (family(&clues.domain) == family(&ty.group) || !clues.domain.contains('.'));
-    let by_rights = (is_its_own && clues.allows_a_guess() && case.purpose != Purpose::Listing).then(|| ty.qualified());
-    case.once(&format!("{home}|{clues:?}|{by_rights:?}"), async |view| {
-        let candidates = search::candidates(view, kinds, namespace, home).await;
-        let found = search::best(&clues, &candidates);
-        let is_lost = by_rights.is_some() && found.workloads.is_empty() && found.lease.is_none();
-        let holders = if is_lost { rights::holders(view, ty).await } else { Vec::new() };
-        let found = if is_lost {
-            Found { workloads: holders.iter().collect(), lease: None, basis: Basis::Rights }
-        } else {
-            found
-        };
-        health::assess(view, &clues, found, &candidates, home).await
+pub async fn find(case: Case<'_>, finalizer: &str) -> Rc<Controller> {
+    let (ty, home) = (&case.object.ty, case.object.namespace());
+    let clues = Clues::gather(case.object, finalizer, case.entry(finalizer).as_deref());
+    case.once(&format!("{}|{clues:?}", ty.path(home)), async |view| {
+        let runs = if clues.allows_a_guess() { types_that_it_runs(view, &clues, ty) } else { Vec::new() };
+        let (mut pool, holders) =
+            tokio::join!(candidates(view, &clues.known, home, false), rights::holders(view, &runs, ty, home));
+        let mut found = search::best(&clues, &pool, &holders);
+        if found.workloads.is_empty() && !clues.known.sidecar.is_empty() && !clues.driver.is_empty() {
+            pool = candidates(view, &clues.known, home, true).await;
+            found = search::best(&clues, &pool, &holders);
+        }
+        health::assess(view, &clues, &found, &pool, home).await
     })
     .await
+}
+
+/// The object's own type or, for a finalizer under another domain, the types of that domain.
+fn types_that_it_runs(view: &View<'_>, clues: &Clues, ty: &Rc<ResourceType>) -> Vec<Rc<ResourceType>> {
+    let is_of_its_domain = |ty: &&Rc<ResourceType>| !ty.is_built_in() && family(&ty.group) == family(&clues.domain);
+    let names_no_maker = !clues.domain.contains('.') || clues.owner.is_some();
+    if is_of_its_domain(&ty) || (names_no_maker && !ty.is_built_in() && !clues.is_foreign) {
+        return vec![ty.clone()];
+    }
+    view.reader.discovery.stored().filter(is_of_its_domain).cloned().collect()
 }

@@ -1,121 +1,63 @@
-//! Picks the workload and the Lease that fit the clues best. Pods are never listed across the cluster.
+//! Picks the workloads and the Lease that fit best: by structure first, and by names last.
 
-use std::cell::Cell;
-use std::rc::Rc;
+use std::collections::BTreeSet;
 
-use futures::future::join_all;
-use k8s_openapi::api::apps::v1::{DaemonSet, Deployment, StatefulSet};
-use k8s_openapi::api::coordination::v1::Lease;
-
+use super::access::settings;
+use super::candidates::Candidates;
 use super::clues::Clues;
+use super::state::Sign;
 use crate::catalog::fits;
-use crate::client::{Failure, Query};
 use crate::inspect::names::{family, words_of};
-use crate::inspect::{View, why};
-use crate::model::{Json, Object, ResourceType};
+use crate::mask::is_driver_setting;
+use crate::model::{Json, Object};
 
-/// One request for each type, however large the cluster is.
-const MAX_CANDIDATES: usize = 3000;
 const NAME_LABELS: [&str; 4] = ["app.kubernetes.io/name", "app", "k8s-app", "name"];
 
-pub struct Candidates {
-    workloads: Vec<Rc<[Object]>>,
-    leases: Rc<[Object]>,
-    pub is_complete: bool,
-    /// They are from a file, into which someone has put what matters.
-    pub are_handpicked: bool,
-}
-
-/// `kinds` is empty for every kind of workload.
-pub async fn candidates(view: &View<'_>, kinds: &[String], namespace: &str, home: &str) -> Candidates {
-    let are_handpicked = Cell::new(false);
-    let read = async |ty: Rc<ResourceType>| {
-        let mut query = Query::within(namespace).at_most(MAX_CANDIDATES);
-        if namespace.is_empty() {
-            query = if ty.is::<Lease>() {
-                query.field_not("metadata.namespace", "kube-node-lease")
-            } else {
-                query.metadata()
-            };
-        }
-        let listed = view.reader.list(&ty, &query).await.inspect_err(|failure| {
-            let place = if namespace.is_empty() { "all namespaces".into() } else { format!("namespace {namespace}") };
-            view.not_checked(format!("list {} in {place}", ty.qualified()), why(failure));
-        });
-        match listed {
-            Ok(found) if found.len() >= MAX_CANDIDATES => {
-                view.not_checked(
-                    format!("list all {}", ty.qualified()),
-                    format!("the search stops at {MAX_CANDIDATES}"),
-                );
-                (found, false)
-            }
-            Ok(found) => (found, true),
-            Err(failure) if failure.is_forbidden() && namespace.is_empty() && !home.is_empty() => {
-                (view.reader.list(&ty, &Query::within(home).at_most(MAX_CANDIDATES)).await.unwrap_or_default(), false)
-            }
-            Err(failure) => {
-                are_handpicked.set(are_handpicked.get() || failure == Failure::Unrecorded);
-                (Rc::default(), false)
-            }
-        }
-    };
-    let types = [ResourceType::of::<Deployment>(), ResourceType::of::<StatefulSet>(), ResourceType::of::<DaemonSet>()];
-    let types = types.into_iter().filter(|ty| kinds.is_empty() || kinds.iter().any(|word| ty.is_called(word)));
-    let (workloads, leases) = tokio::join!(join_all(types.map(&read)), read(ResourceType::of::<Lease>()));
-    Candidates {
-        is_complete: leases.1 && workloads.iter().all(|(_, is_complete)| *is_complete),
-        workloads: workloads.into_iter().map(|(found, _)| found).collect(),
-        leases: leases.0,
-        are_handpicked: are_handpicked.get(),
-    }
-}
-
-/// How a match was made, weakest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Basis {
-    Rights,
-    Name,
-    EventSource,
-    Lease,
-    FieldManager,
-    Catalog,
-}
-
-pub struct Found<'a> {
+pub struct Found {
     /// All that fit equally well.
-    pub workloads: Vec<&'a Object>,
-    pub lease: Option<&'a Object>,
-    pub basis: Basis,
+    pub workloads: Vec<Object>,
+    pub lease: Option<Object>,
+    pub signs: BTreeSet<Sign>,
 }
 
-pub fn best<'a>(clues: &Clues, candidates: &'a Candidates) -> Found<'a> {
-    let leases = candidates.leases.iter().filter_map(|lease| Some((match_lease(clues, lease)?, lease)));
-    let lease = leases.max_by_key(|(basis, lease)| (*basis, lease.time("spec.renewTime")));
-    let workloads = candidates.workloads.iter().flat_map(|found| found.iter());
-    let ranked: Vec<((Basis, usize, bool), &Object)> = workloads
-        .filter_map(|workload| {
-            let by_lease = lease.filter(|(_, lease)| holds(workload, lease)).map(|(basis, _)| basis);
-            let shared_words = shared_words(clues, workload);
-            let is_alike = is_namesake(workload, shared_words) || is_in_a_namesake(clues, workload);
-            let by_name = Some(Basis::Name).filter(|_| clues.allows_a_guess() && is_alike);
-            // On the host's network, a holder is known by its node, so only the Lease's name and place lead on.
-            let beside_lease =
-                lease.filter(|(basis, _)| *basis > Basis::Name).map_or(0, |(_, lease)| likeness(workload, lease));
-            let by_name = by_name.or((beside_lease > 0).then_some(Basis::Name));
-            let basis = match_workload(clues, workload).max(by_lease).max(by_name)?;
-            let is_likelier = basis == Basis::Name && looks_like_a_controller(workload);
-            Some(((basis, shared_words + beside_lease, is_likelier), workload))
+/// `holders` are the workloads that have the rights of the controller.
+pub fn best(clues: &Clues, candidates: &Candidates, holders: &[(Sign, Object)]) -> Found {
+    let leases: Vec<(Sign, &Object)> =
+        candidates.leases.iter().filter_map(|lease| Some((match_lease(clues, lease)?, lease))).collect();
+    let by_rights =
+        |workload: &Object| holders.iter().find(|(_, it)| it.uid() == workload.uid()).map(|(sign, _)| *sign);
+    let others = candidates.workloads.iter().flat_map(|found| found.iter()).filter(|it| by_rights(it).is_none());
+    let rank = |workload: &Object| {
+        let by_lease = leases.iter().filter(|(_, lease)| holds(workload, lease)).map(|(sign, _)| *sign).max();
+        // On the host's network, a holder is known by its node, so only the Lease's name and place lead on.
+        let sure_leases = leases.iter().filter(|(sign, _)| *sign > Sign::Name);
+        let beside_lease = sure_leases.map(|(_, lease)| likeness(workload, lease)).max().unwrap_or(0);
+        let shared = if clues.allows_a_guess() { shared_words(clues, workload) } else { 0 };
+        let is_alike = is_namesake(workload, shared) || (clues.allows_a_guess() && is_in_a_namesake(clues, workload));
+        let by_name = (is_alike || beside_lease > 0).then_some(Sign::Name);
+        let found = [by_rights(workload), by_lease, by_name, match_sidecar(clues, workload)];
+        let signs: BTreeSet<Sign> = found.into_iter().flatten().chain(match_workload(clues, workload)).collect();
+        let weight: u32 = signs.iter().map(|it| it.weight()).sum();
+        let tie_break = (shared + beside_lease, looks_like_a_controller(workload));
+        (!signs.is_empty()).then(|| {
+            ((weight.min(Sign::Catalog.weight()), Some(tie_break).filter(|_| weight < Sign::Catalog.weight())), signs)
         })
-        .collect();
-    let top = ranked.iter().map(|(rank, _)| *rank).max();
-    let workloads: Vec<&Object> =
-        ranked.iter().filter(|(rank, _)| Some(*rank) == top).map(|(_, workload)| *workload).collect();
-    let basis = top.map(|(basis, ..)| basis).or(lease.map(|(basis, _)| basis)).unwrap_or(Basis::Name);
+    };
+    let all = holders.iter().map(|(_, it)| it).chain(others);
+    let mut ranked: Vec<_> = all.filter_map(|workload| Some((rank(workload)?, workload))).collect();
+    let top = ranked.iter().map(|((rank, _), _)| *rank).max();
+    ranked.retain(|((rank, _), _)| Some(*rank) == top);
+    let signs = ranked.first().map(|((_, signs), _)| signs.clone());
     // A Lease that fits less well than the workload, and is not that workload's, is another controller's.
-    let lease =
-        lease.filter(|(found_by, lease)| *found_by >= basis || workloads.iter().any(|workload| holds(workload, lease)));
-    Found { workloads, lease: lease.map(|(_, lease)| lease), basis }
+    let is_theirs = |lease: &Object| ranked.iter().any(|(_, workload)| holds(workload, lease));
+    let weight = top.map_or(0, |(weight, _)| weight);
+    let fitting = leases.iter().filter(|(sign, lease)| sign.weight() >= weight || is_theirs(lease));
+    let lease = fitting.max_by_key(|(sign, lease)| (*sign, is_theirs(lease), lease.time("spec.renewTime")));
+    Found {
+        workloads: ranked.iter().map(|(_, workload)| (*workload).clone()).collect(),
+        signs: signs.unwrap_or_else(|| lease.iter().map(|(sign, _)| *sign).collect()),
+        lease: lease.map(|(_, lease)| (*lease).clone()),
+    }
 }
 
 fn likeness(workload: &Object, lease: &Object) -> usize {
@@ -123,30 +65,23 @@ fn likeness(workload: &Object, lease: &Object) -> usize {
     if is_beside { words_of(workload.name()).intersection(&words_of(lease.name())).count() } else { 0 }
 }
 
-fn match_lease(clues: &Clues, lease: &Object) -> Option<Basis> {
+fn match_lease(clues: &Clues, lease: &Object) -> Option<Sign> {
     let name = lease.name();
-    if clues.known.leases.iter().any(|pattern| fits(pattern, name)) {
-        return Some(Basis::Catalog);
-    }
     if clues.is_catalogued() {
-        return None;
+        return clues.known.leases.iter().any(|pattern| fits(pattern, name)).then_some(Sign::Catalog);
     }
-    let starts_with = |source: &String| name.starts_with(source.as_str());
-    let shares_word = words_of(name).intersection(&clues.words).next().is_some();
+    let shares_word = !words_of(name).is_disjoint(&clues.words);
     // Operator frameworks name the Lease HASH.DOMAIN, and the finalizer KIND.DOMAIN/… or DOMAIN/….
     let suffix = name.split_once('.').map(|(_, suffix)| suffix).filter(|suffix| suffix.contains('.') && shares_word);
-    if clues.manager.iter().any(starts_with) {
-        Some(Basis::FieldManager)
-    } else if suffix.is_some_and(|suffix| clues.domain == suffix || clues.domain.ends_with(&format!(".{suffix}"))) {
-        Some(Basis::Lease)
-    } else if clues.event_sources.iter().any(starts_with) {
-        Some(Basis::EventSource)
+    let has_domain = suffix.is_some_and(|it| clues.domain == it || clues.domain.ends_with(&format!(".{it}")));
+    if has_domain || clues.manager.iter().chain(&clues.status_writers).any(|it| name.starts_with(it.as_str())) {
+        Some(Sign::Lease)
     } else {
-        (shares_word && clues.allows_a_guess()).then_some(Basis::Name)
+        (shares_word && clues.allows_a_guess()).then_some(Sign::Name)
     }
 }
 
-fn match_workload(clues: &Clues, workload: &Object) -> Option<Basis> {
+fn match_workload(clues: &Clues, workload: &Object) -> Vec<Sign> {
     let known = &clues.known;
     let has_labels =
         !known.labels.is_empty() && known.labels.iter().all(|(key, value)| workload.label(key) == Some(value));
@@ -161,12 +96,29 @@ fn match_workload(clues: &Clues, workload: &Object) -> Option<Basis> {
             // "controller-manager" says nothing, so its namespace speaks for it.
             || (words_of(own).is_empty() && looks_like_a_controller(workload) && workload.namespace().trim_end_matches("-system") == name)
     };
-    if has_labels || known.workloads.iter().any(|pattern| fits(pattern, workload.name())) {
-        Some(Basis::Catalog)
-    } else if clues.manager.iter().any(is_called) {
-        Some(Basis::FieldManager)
-    } else {
-        Some(Basis::EventSource).filter(|_| !clues.is_catalogued() && clues.event_sources.iter().any(is_called))
+    let signs = [
+        (Sign::Catalog, has_labels || known.workloads.iter().any(|pattern| fits(pattern, workload.name()))),
+        // Who added a driver's finalizer need not be who removes it.
+        (Sign::AddedIt, known.sidecar.is_empty() && clues.manager.iter().any(is_called)),
+        (Sign::WritesStatus, !clues.is_catalogued() && clues.status_writers.iter().any(is_called)),
+    ];
+    signs.into_iter().filter(|(_, applies)| *applies).map(|(sign, _)| sign).collect()
+}
+
+/// Every CSI driver runs the same sidecars, so the driver's own name has to be there too.
+fn match_sidecar(clues: &Clues, workload: &Object) -> Option<Sign> {
+    let sidecar = Some(&clues.known.sidecar).filter(|it| !it.is_empty())?;
+    let containers = workload.items("spec.template.spec.containers").iter();
+    let images: Vec<&str> = containers.flat_map(|it| [it.text("name"), it.text("image")]).collect();
+    images.iter().find(|it| it.contains(sidecar))?;
+    match settings(workload).find(|(name, _)| is_driver_setting(name)) {
+        Some((_, driver)) if !driver.contains('$') => (driver == clues.driver).then_some(Sign::Driver),
+        _ => {
+            let own = words_of(&format!("{} {}", workload.name(), images.join(" ")));
+            let maker = words_of(clues.driver.split('.').find(|it| *it != "csi").unwrap_or_default());
+            let is_named = |word: &String| own.iter().any(|it| it.contains(word));
+            maker.iter().any(|it| it != "csi" && is_named(it)).then_some(Sign::Name)
+        }
     }
 }
 

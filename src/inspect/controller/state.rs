@@ -1,6 +1,11 @@
 //! A controller, as far as it can be seen.
 
-use crate::model::{Advice, Command, Evidence, Object};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use jiff::Timestamp;
+
+use crate::model::{Action, Advice, Command, Evidence, Object, restarted_at};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum State {
@@ -14,6 +19,45 @@ pub(super) enum State {
     Unreadable,
 }
 
+/// What ties a workload to a finalizer, weakest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Sign {
+    Name,
+    /// It may watch and change the type, as a dashboard may too.
+    SomeRights,
+    WritesStatus,
+    Lease,
+    AddedIt,
+    /// It may write the type's status or finalizers.
+    Rights,
+    Driver,
+    Catalog,
+}
+
+impl Sign {
+    /// Any two signs of structure outweigh any one, and names count for nothing beside them.
+    pub(super) fn weight(self) -> u32 {
+        match self {
+            Self::Name => 0,
+            Self::SomeRights => 2,
+            Self::WritesStatus | Self::Lease | Self::AddedIt => 4,
+            Self::Rights => 5,
+            Self::Driver | Self::Catalog => 100,
+        }
+    }
+
+    pub(super) fn words(self) -> &'static str {
+        match self {
+            Self::Name => "its name",
+            Self::SomeRights | Self::Rights => "its service account's rights",
+            Self::WritesStatus | Self::AddedIt => "managedFields",
+            Self::Lease => "its Lease",
+            Self::Driver => "its containers",
+            Self::Catalog => "the catalogue",
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Controller {
     /// Fits in a sentence: "the cloud controller".
@@ -23,15 +67,19 @@ pub struct Controller {
     /// It may run where no pod is visible.
     pub is_hidden: bool,
     pub(super) workload: Option<Object>,
-    /// Other workloads that fit as well, and run.
-    pub peers: Vec<Object>,
+    /// Other workloads that fit as well.
+    pub rivals: Vec<Rc<Controller>>,
+    /// The telling words of its names, by which its events are known.
+    pub words: BTreeSet<String>,
+    /// Another controller runs the object's type.
+    pub is_foreign: bool,
     /// The leader first.
     pub pods: Vec<Object>,
-    /// Some of its pods, and one of each workload that fits as well.
-    pub log_sources: Vec<Object>,
     pub evidence: Vec<Evidence>,
     /// How to bring it back, if it is down.
     pub repair: Option<Advice>,
+    /// A change to its template would give it new pods.
+    pub(super) can_restart: bool,
 }
 
 impl Controller {
@@ -42,6 +90,11 @@ impl Controller {
 
     pub fn workload(&self) -> Option<&Object> {
         self.workload.as_ref()
+    }
+
+    /// The workloads that fit as well, and run.
+    pub fn peers(&self) -> impl Iterator<Item = &Object> {
+        self.rivals.iter().filter(|it| it.is_running()).filter_map(|it| it.workload())
     }
 
     pub fn is_running(&self) -> bool {
@@ -84,8 +137,17 @@ impl Controller {
         Some(command.args((self.is_crash_looping() && agent.is_none()).then_some("--previous")))
     }
 
-    pub fn restart(&self, summary: &str) -> Advice {
-        let workload = self.workload.as_ref().filter(|_| !self.is_guess);
-        Advice::new(summary, workload.map(|workload| Command::kubectl("rollout restart", &workload.id())))
+    /// `since` is when the deletion began.
+    pub fn restart(&self, summary: &str, since: Option<Timestamp>) -> Advice {
+        let Some(workload) = &self.workload else { return Advice::new(summary, []) };
+        let advice = Advice::new(summary, [Command::kubectl("rollout restart", &workload.id())]);
+        let was = restarted_at(&workload.body);
+        // A start since the deletion has made it look at every object already.
+        let is_tried = was.parse().ok() >= since || self.pods.iter().all(|pod| pod.meta.creation_timestamp >= since);
+        if self.can_restart && !is_tried {
+            advice.done_by(Action::Restart { was: was.into() }, workload)
+        } else {
+            advice
+        }
     }
 }

@@ -4,9 +4,9 @@ use k8s_openapi::api::coordination::v1::Lease;
 use k8s_openapi::api::core::v1::{ConfigMap, Secret, ServiceAccount};
 use serde_json::Value;
 
-use super::grants::{Grant, RBAC_GROUP};
+use super::rights::{Grant, RBAC_GROUP, WRITE};
 use super::state::Controller;
-use crate::inspect::related::references;
+use crate::inspect::related::references::{self, Reference};
 use crate::inspect::signals::mentions;
 use crate::inspect::{Case, View};
 use crate::model::{Json, Lineage, Object, ObjectRef, ResourceType};
@@ -37,13 +37,13 @@ pub fn may_be_one(ty: &ResourceType) -> bool {
 /// What the controller needs for objects like the one in `case`.
 pub async fn of_controller(case: Case<'_>, controller: &Controller, lineage: &Lineage) -> Vec<Support> {
     // Where another workload fits as well and stays, nothing shows that this one is needed.
-    let Some(workload) = controller.workload().filter(|_| controller.peers.iter().all(|it| lineage.has(it))) else {
+    let Some(workload) = controller.workload().filter(|_| controller.peers().all(|it| lineage.has(it))) else {
         return Vec::new();
     };
     let (home, spec) = (workload.namespace(), workload.at("spec.template.spec"));
     let account = ObjectRef::new(&ResourceType::of::<ServiceAccount>(), home, spec.text("serviceAccountName"));
     let mut wanted: Vec<(Role, ObjectRef)> =
-        controller.peers.iter().chain([workload]).map(|it| (Role::Workload, it.id())).collect();
+        controller.peers().chain([workload]).map(|it| (Role::Workload, it.id())).collect();
     wanted.extend(mounted(spec, home));
     wanted.extend(rights(case, &account, lineage).await);
     wanted.push((Role::Account, account));
@@ -53,14 +53,14 @@ pub async fn of_controller(case: Case<'_>, controller: &Controller, lineage: &Li
 /// What the object's own spec names: its credentials, directly or through a provider's configuration.
 pub async fn of_object(case: Case<'_>, lineage: &Lineage) -> Vec<Support> {
     let mut wanted = Vec::new();
-    for (path, id) in references::prerequisites(case) {
+    for (Reference { path, .. }, id) in references::prerequisites(case) {
         if id.ty.is_built_in() {
             wanted.push((role_of(&path, &id), id));
         } else if mentions(&path, &["providerconfig", "credential", "account", "identity", "connection", "auth"]) {
             let Ok(Some(object)) = case.get(&id).await else { continue };
             let further = references::prerequisites(Case { view: case.view, object: &object });
             wanted.extend(
-                further.into_iter().filter(|(_, id)| id.ty.is_built_in()).map(|(at, id)| (role_of(&at, &id), id)),
+                further.into_iter().filter(|(_, id)| id.ty.is_built_in()).map(|(at, id)| (role_of(&at.path, &id), id)),
             );
             wanted.push((Role::Credentials, id));
         }
@@ -115,8 +115,8 @@ async fn rights(case: Case<'_>, account: &ObjectRef, lineage: &Lineage) -> Vec<(
     let vital: [(&[&str], &ResourceType, &str); 4] = [
         (&["list"], &object.ty, object.namespace()),
         (&["watch"], &object.ty, object.namespace()),
-        (&["update", "patch"], &object.ty, object.namespace()),
-        (&["update", "patch"], &lease, &account.namespace),
+        (WRITE, &object.ty, object.namespace()),
+        (WRITE, &lease, &account.namespace),
     ];
     let is_last = |grant: &Grant| {
         vital.iter().any(|(verbs, ty, place)| {

@@ -22,8 +22,8 @@ pub enum Host {
         node: Object,
         /// What shows it.
         sign: String,
-        /// Its kubelet has reported since, so the machine is on.
-        is_switched_on: bool,
+        /// Its kubelet has reported since, so the machine is on. None if its Lease could not be read.
+        is_switched_on: Option<bool>,
     },
     Gone,
     Unreadable,
@@ -39,15 +39,15 @@ impl Host {
             return Self::Unscheduled;
         }
         let node = ObjectRef::new(&ResourceType::of::<Node>(), "", name);
-        let lease = ObjectRef::new(&ResourceType::of::<Lease>(), "kube-node-lease", name);
-        let (node, lease) = tokio::join!(view.get(&node), view.reader.get(&lease));
+        let id = ObjectRef::new(&ResourceType::of::<Lease>(), "kube-node-lease", name);
+        let (node, lease) = tokio::join!(view.get(&node), view.reader.get(&id));
         let node = match node {
             Ok(Some(node)) => node,
             Ok(None) => return Self::Gone,
             Err(_) => return Self::Unreadable,
         };
         let ready = node.condition("Ready");
-        let renewed = lease.ok().flatten().and_then(|lease| lease.time("spec.renewTime"));
+        let renewed = lease.as_ref().ok().and_then(Option::as_ref).and_then(|lease| lease.time("spec.renewTime"));
         let silence = renewed.map(|time| view.since(time));
         let sign = if !is_ready(&node) {
             let since = ready.time("lastTransitionTime").map(|time| format!(" for {}", span(view.since(time))));
@@ -60,7 +60,8 @@ impl Host {
             return Self::Live;
         };
         let is_switched_on = silence.is_some_and(|it| it < RENEWAL) && renewed > ready.time("lastTransitionTime");
-        Self::Down { node, sign, is_switched_on }
+        let read = lease.inspect_err(|failure| view.failed("get", &id.ty, &id.namespace, failure));
+        Self::Down { node, sign, is_switched_on: read.ok().map(|_| is_switched_on) }
     }
 
     pub fn is_dead(&self) -> bool {
@@ -69,7 +70,7 @@ impl Host {
 
     /// Kubernetes heeds the out-of-service taint only on a node that is not Ready.
     pub fn can_be_fenced(&self) -> bool {
-        matches!(self, Self::Down { node, is_switched_on: false, .. } if !is_ready(node))
+        matches!(self, Self::Down { node, is_switched_on: Some(false), .. } if !is_ready(node))
     }
 
     /// Nothing can be running there.

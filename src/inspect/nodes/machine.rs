@@ -29,19 +29,6 @@ pub fn may_be_one(ty: &ResourceType) -> bool {
     ty.is::<Node>() || (!ty.is_built_in() && ["NodeClaim", "Machine"].contains(&ty.kind.as_str()))
 }
 
-/// Whether it stands for a machine whose drain is over, by its own word or by its node.
-pub async fn is_drained(view: &View<'_>, object: &Object) -> bool {
-    let says_so = ["DrainingSucceeded", "Drained"].iter().any(|name| object.condition(name).text("status") == "True");
-    may_be_one(&object.ty)
-        && (says_so
-            || match Machine::of(view, object).await {
-                Ok(Some(machine)) => machine.to_drain().next().is_none(),
-                // A Machine's node is usually in another cluster.
-                Ok(None) => object.ty.kind != "Machine",
-                Err(_) => false,
-            })
-}
-
 impl Machine {
     pub async fn of(view: &View<'_>, object: &Object) -> Read<Option<Self>> {
         let Some(name) = node_name(object) else { return Ok(None) };

@@ -1,14 +1,16 @@
 //! The objects of the API groups that share a finalizer's domain, among which its controller works.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use futures::future::join_all;
 use indexmap::IndexSet;
 
+use super::references::{self, Reference};
 use crate::client::{Query, Scan};
 use crate::inspect::names::{domain_of, family};
-use crate::inspect::{Case, View};
-use crate::model::{Object, ResourceType};
+use crate::inspect::{Case, Purpose, View};
+use crate::model::{Object, ResourceType, group_by};
 use crate::text::words::list;
 
 const MAX_TYPES: usize = 40;
@@ -18,6 +20,9 @@ pub struct GroupObjects {
     pub found: Scan,
     pub groups: IndexSet<String>,
     pub is_complete: bool,
+    /// Positions in `found`, by the names that they give and by type.
+    references: HashMap<String, Vec<(usize, Reference)>>,
+    deleting: Vec<Vec<usize>>,
 }
 
 impl GroupObjects {
@@ -25,7 +30,25 @@ impl GroupObjects {
         let (ty, home) = (&case.object.ty, case.object.namespace());
         let own_group = if ty.is_built_in() { "" } else { &ty.group };
         let domains = [domain_of(finalizer), own_group];
-        case.once(&format!("{domains:?}|{home}"), async |view| Self::within(view, domains, home).await).await
+        let read = async |view: &View<'_>, home: &str| {
+            view.once(&format!("{domains:?}|{home}"), async |view| Self::within(view, domains, home).await).await
+        };
+        // A listing may have thousands of namespaces, and one answer mostly serves them all.
+        let everywhere =
+            if case.purpose == Purpose::Listing { Some(read(&View::new(case.cluster), "").await) } else { None };
+        match everywhere.filter(|it| it.is_complete) {
+            Some(all) => all,
+            None => read(&case, home).await,
+        }
+    }
+
+    pub fn naming(&self, name: &str) -> impl Iterator<Item = (&Object, &Reference)> {
+        self.references.get(name).into_iter().flatten().map(|(at, reference)| (&self.found.objects[*at], reference))
+    }
+
+    pub fn deleting_besides(&self, ty: &ResourceType) -> impl Iterator<Item = &Object> {
+        let others = self.deleting.iter().filter(|same| !self.found.objects[same[0]].ty.is_kind(&ty.group, &ty.kind));
+        others.flatten().map(|at| &self.found.objects[*at])
     }
 
     async fn within(view: &View<'_>, domains: [&str; 2], home: &str) -> Self {
@@ -40,9 +63,20 @@ impl GroupObjects {
             is_complete = false;
         }
         let lists = join_all(types.iter().map(|ty| read(view, ty, home))).await;
+        let objects: Vec<Object> = lists.iter().flat_map(|(objects, _)| objects.iter().cloned()).collect();
+        let mut references: HashMap<String, Vec<(usize, Reference)>> = HashMap::new();
+        for (at, object) in objects.iter().enumerate() {
+            for reference in references::scan(object, "spec").into_iter().chain(references::in_labels(object)) {
+                references.entry(reference.name.clone()).or_default().push((at, reference));
+            }
+        }
         Self {
+            references,
+            deleting: group_by((0..objects.len()).filter(|at| objects[*at].is_deleting()), |at| {
+                objects[*at].ty.qualified()
+            }),
             is_complete: is_complete && lists.iter().all(|(_, is_whole)| *is_whole),
-            found: Scan::new(lists.iter().flat_map(|(objects, _)| objects.iter().cloned()).collect(), Vec::new()),
+            found: Scan::new(objects, Vec::new()),
             groups: types.iter().map(|ty| ty.group.clone()).collect(),
         }
     }

@@ -12,7 +12,7 @@ use crate::model::Object;
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)(?:depend[ae]n(?:cy|t)[._-]?(?:of|for)|(?:use|used|needed|required|referenced|ref|held|locked)[._-]?by)[./_-](.+)$",
+        r"(?i)(?:depend[ae]n(?:cy|t)[._-]?(?:of|for)|(?:use|used|needed|required|referenced|ref)[._-]?by)[./_-](.+)$",
     )
 });
 

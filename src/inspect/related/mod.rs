@@ -1,13 +1,17 @@
 //! The objects that bear on another: what it owns, names and is used by.
 
+pub mod cleanup_job;
 pub mod contents;
 pub mod dependents;
-pub mod descendants;
-pub mod group_objects;
-pub mod leads;
+mod descendants;
+mod edge;
+mod edges;
+mod group_objects;
 pub mod marker;
-mod mentioned;
-pub mod oddity;
 pub mod references;
-pub mod referrers;
+pub mod troubled_pods;
 pub mod users;
+
+pub use edge::{Edge, State, Via};
+pub use edges::edges;
+pub use group_objects::GroupObjects;

@@ -1,132 +1,16 @@
-//! The errors that Azure, AWS and Google Cloud commonly give a controller that cleans up.
+//! A cloud's refusal of a permission, and the command that grants just that one.
 
 use crate::mask::pattern;
 use crate::model::{Advice, Command};
 
 const RETRIES: &str = "The controller retries by itself, usually within 5 minutes.";
 
-const PROTECTION: [&str; 3] = ["deletion protection", "deletion_protection", "DeletionProtection"];
-
-/// Texts that identify the error, what it means, and the fix. `{thing}` is what is being deleted.
-const PLAIN: [(&[&str], &str, &str); 15] = [
-    (
-        &["ResourceGroupNotFound"],
-        "Azure cannot find the resource group of its {thing}",
-        "Recreate the empty resource group, or confirm in Azure that the {thing} went with it and release the object.",
-    ),
-    (
-        &["ScopeLocked"],
-        "an Azure delete lock covers its {thing}",
-        "Lift the lock that the error names, if it was not meant for this. `az lock list` shows it.",
-    ),
-    (
-        &["AADSTS"],
-        "the controller's Azure credentials are expired or wrong",
-        "Renew the cluster identity's credentials.",
-    ),
-    (
-        &[
-            "PublicIPAddressCannotBeDeleted",
-            "InUseByPrivateLinkService",
-            "LoadBalancerInUse",
-            "InUseSubnetCannotBeDeleted",
-        ],
-        "something else in Azure still uses its {thing}",
-        "Detach the resource that the error names.",
-    ),
-    (
-        &[
-            "NoCredentialProviders",
-            "WebIdentityErr",
-            "failed to refresh cached credentials",
-            "ExpiredToken",
-            "InvalidClientTokenId",
-            "AssumeRoleWithWebIdentity",
-        ],
-        "the controller has no working AWS credentials",
-        "Restore the IAM role of the controller's ServiceAccount, and check that role's trust policy.",
-    ),
-    (
-        &PROTECTION,
-        "deletion protection is on for its {thing}",
-        "Someone protected it on purpose. Only if it really should go, turn deletion protection off.",
-    ),
-    (
-        &["BucketNotEmpty"],
-        "AWS will not delete a bucket that still holds data",
-        "To keep the bucket, release the object. Emptying the bucket destroys its data for good, so do that only if you mean to.",
-    ),
-    (
-        &["TooManyTargetGroups", "TooManyLoadBalancers", "TooManyRules", "RulesPerSecurityGroupLimitExceeded"],
-        "an AWS quota stops the controller before it gets to the deletion",
-        "Raise that quota, or remove what exceeds it.",
-    ),
-    (
-        &["resourceInUseByAnotherResource", "is already being used by"],
-        "something else in Google Cloud still uses its {thing}",
-        "Take it out of the resource that the error names.",
-    ),
-    (
-        &["ResourceInUse", "DependencyViolation"],
-        "something else in AWS still uses its {thing}",
-        "Find what depends on the resource that the error names, and detach it.",
-    ),
-    (
-        &["oauth2.googleapis.com", "googleapi: Error 401"],
-        "the controller's Google Cloud credentials are not accepted",
-        "Restore or re-enable its service account.",
-    ),
-    (
-        &["googleapi: Error 404"],
-        "Google Cloud cannot find its {thing}, and the controller takes that for a failure",
-        "Confirm in Google Cloud that it is gone, then release the object.",
-    ),
-    (
-        &["Throttling", "RequestLimitExceeded", "rateLimitExceeded", "TooManyRequests"],
-        "the cloud is throttling the controller",
-        "Wait, or find what else is using up the account's API rate.",
-    ),
-    (
-        &["UnauthorizedOperation", "AccessDenied"],
-        "AWS refuses to delete its {thing}",
-        "Allow the call that the error names in the IAM policy of the controller's role.",
-    ),
-    (
-        &["googleapi: Error 403"],
-        "Google Cloud refuses to delete its {thing}",
-        "Check the controller's service account. Google Cloud can also answer 403 for something that is already gone.",
-    ),
-];
-
-pub struct Explanation {
-    /// Completes "… is stuck: ".
-    pub summary: String,
-    /// The gist of a long message.
-    pub brief: Option<String>,
-    pub advice: Advice,
-    /// The message that was recognised.
-    pub message: String,
-}
-
-impl Explanation {
-    /// The cloud refuses because someone told it to.
-    pub fn is_protection(&self) -> bool {
-        PROTECTION.iter().any(|sign| self.message.contains(sign))
-    }
-}
-
-pub fn explain(message: &str, thing: &str) -> Option<Explanation> {
-    let (summary, brief, advice) = [azure_permission, aws_permission, aws_security_group, google_permission]
-        .iter()
-        .find_map(|recognise| recognise(message))
-        .or_else(|| {
-            let (_, summary, fix) = PLAIN.iter().find(|(signs, ..)| signs.iter().any(|sign| message.contains(sign)))?;
-            Some((*summary, None, Advice::new(fix.replace("{thing}", thing), [])))
-        })?;
-    Some(Explanation { summary: summary.replace("{thing}", thing), brief, advice, message: message.into() })
-}
-
+/// What it means, the gist of the message, and the fix. `{thing}` is what is being deleted.
 type Recognised = Option<(&'static str, Option<String>, Advice)>;
+
+pub fn recognise(message: &str) -> Recognised {
+    [azure_permission, aws_permission, aws_security_group, google_permission].iter().find_map(|it| it(message))
+}
 
 /// Group 1 of the pattern, which is compiled only for a message that is known to be of its kind.
 fn extract<'a>(message: &'a str, source: &str) -> Option<&'a str> {
@@ -249,7 +133,7 @@ mod tests {
 
     fn commands(message: &str) -> Vec<String> {
         let text = |word: &Word| if let Word::Text(text) = word { text.clone() } else { String::new() };
-        let advice = explain(message, "load balancer").unwrap().advice;
+        let advice = recognise(message).unwrap().2;
         advice.commands.iter().map(|command| command.0.iter().map(text).collect::<Vec<_>>().join(" ")).collect()
     }
 
@@ -281,29 +165,13 @@ mod tests {
     fn a_role_is_named_only_where_it_has_the_permission() {
         let azure = "AuthorizationFailed: The client 'c1' does not have authorization to perform action \
             'Microsoft.Compute/snapshots/delete' over scope '/s/a'";
-        let advice = explain(azure, "snapshot").unwrap().advice;
+        let advice = recognise(azure).unwrap().2;
         assert!(advice.commands.is_empty() && advice.summary.contains("Microsoft.Compute/snapshots/delete"));
         assert!(commands(&azure.replace("snapshots", "disks"))[0].contains("Virtual Machine Contributor"));
         let google = |part: &str| {
-            explain(&format!("Required 'compute.{part}.delete' permission for 'p/x'"), "it").unwrap().advice.summary
+            recognise(&format!("Required 'compute.{part}.delete' permission for 'p/x'")).unwrap().2.summary
         };
         assert!(google("disks").contains("compute.disks.delete") && !google("disks").contains("roles/"));
         assert!(google("forwardingRules").contains("loadBalancerAdmin"));
-    }
-
-    #[test]
-    fn names_the_cloud_and_the_cause() {
-        for (message, expected) in [
-            (
-                "googleapi: Error 403: Required 'compute.firewalls.delete' permission for 'projects/p/global/firewalls/f'",
-                "Google Cloud refuses",
-            ),
-            ("DependencyViolation: resource sg-0a1b has a dependent object", "security group"),
-            ("Code=\"ScopeLocked\"", "delete lock covers its load balancer"),
-            ("NoCredentialProviders: no valid providers", "AWS credentials"),
-        ] {
-            assert!(explain(message, "load balancer").unwrap().summary.contains(expected), "{message}");
-        }
-        assert!(explain("something else", "load balancer").is_none());
     }
 }

@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::cloud::{self, Explanation};
-use super::denial;
-use super::fault::Fault;
-use crate::catalog::Entry;
+use super::signal::{Author, Signal};
+use super::wording::mentions;
+use super::{cloud, denial};
 use crate::inspect::Case;
 use crate::mask::pattern;
 use crate::model::{Advice, Source};
@@ -17,27 +16,46 @@ static UNSERVED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"no matches for ki
 static TERMINATING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"in namespace ([\w-]+) because it is being terminated"));
 
-/// `is_closed`: the object's namespace is being deleted.
-pub fn first(case: Case<'_>, faults: &[Fault], entry: Option<&Entry>, is_closed: bool) -> Option<Explanation> {
-    let thing = entry.and_then(|entry| entry.leaks.as_deref()).unwrap_or("cloud resources");
-    let quoted = faults.iter().filter(|fault| fault.summary.is_none() && !fault.is_doubtful);
-    quoted.into_iter().find_map(|fault| {
-        let message = fault.evidence.message.as_str();
-        let explained = cloud::explain(message, thing).map(|mut explanation| {
+pub struct Explanation {
+    /// Completes "… is stuck: ".
+    pub summary: String,
+    /// The gist of a long message.
+    pub brief: Option<String>,
+    pub advice: Advice,
+    /// Someone wanted it so.
+    pub is_deliberate: bool,
+}
+
+impl Explanation {
+    fn new(summary: String, advice: Advice) -> Self {
+        Self { summary, brief: None, advice, is_deliberate: false }
+    }
+
+    /// `is_closed`: the object's namespace is being deleted.
+    pub fn of(case: Case<'_>, signal: &Signal, finalizer: &str, is_closed: bool) -> Option<Self> {
+        let (entry, words) = (case.entry(finalizer), signal.words());
+        let thing = entry.as_ref().and_then(|entry| entry.leaks.as_deref()).unwrap_or("cloud resources");
+        if let Some((summary, brief, mut advice)) = cloud::recognise(words) {
             // Whoever may edit the object can put any words there, and must not get to dictate a grant.
-            if ![Source::Event, Source::Log].contains(&fault.evidence.source) {
-                explanation.advice.commands.clear();
+            if signal.author != Author::Controller || ![Source::Event, Source::Log].contains(&signal.evidence.source) {
+                advice.commands.clear();
             }
-            explanation
+            return Some(Self { brief, ..Self::new(summary.replace("{thing}", thing), advice) });
+        }
+        let names = format!("{words} {finalizer} {}", case.object.ty.group);
+        let known = case.catalog.errors().find(|known| {
+            let is_vendor = || known.vendor.is_empty() || known.vendor.iter().any(|it| mentions(&names, &[it]));
+            known.says.iter().any(|it| words.contains(it)) && is_vendor()
         });
-        explained.or_else(|| dead_end(case, message, is_closed))
-    })
+        let Some(known) = known else { return dead_end(case, words, is_closed) };
+        let advice = Advice::new(known.fix.replace("{thing}", thing), []);
+        Some(Self { is_deliberate: known.holds, ..Self::new(known.means.replace("{thing}", thing), advice) })
+    }
 }
 
 /// Errors that no amount of waiting cures.
 fn dead_end(case: Case<'_>, message: &str, is_closed: bool) -> Option<Explanation> {
-    let explanation =
-        |summary: String, advice: Advice| Some(Explanation { summary, brief: None, advice, message: message.into() });
+    let explanation = |summary: String, advice: Advice| Some(Explanation::new(summary, advice));
     if let Some(found) = message.contains("being terminated").then(|| TERMINATING.captures(message)).flatten() {
         let summary = format!(
             "its cleanup must create something in namespace {}, which is being deleted, so it can never succeed",

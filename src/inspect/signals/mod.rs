@@ -1,17 +1,17 @@
-//! Finds a controller's error wherever it was put, its signs of progress, and what would leak.
+//! What has been said about an object: in events, in its status, and in its controller's log.
 
 mod cloud;
 pub mod denial;
 pub mod events;
-pub mod explain;
-mod fault;
-mod log_line;
+mod explain;
+mod log_entry;
 pub mod logs;
-pub mod remarks;
+mod signal;
 pub mod status;
-mod timing;
+mod weigh;
 mod wording;
 
-pub use cloud::Explanation;
-pub use fault::{Activity, Fault, Remark};
-pub use wording::{is_about_deletion, is_waiting, mentions, quote, with_reason};
+pub use explain::{Explanation, recreate};
+pub use signal::{FRESH, Signal};
+pub use weigh::Signals;
+pub use wording::{Tone, mentions, quote, with_reason};

@@ -1,202 +1,210 @@
-//! Finds errors in conditions of any shape, in other fields of the status, and in annotations.
+//! The signals in an object itself: conditions of any shape, other fields of the status, and annotations.
 
+use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::Value;
 
-use super::fault::{Activity, Fault};
-use super::timing::{is_recent, is_since_deletion};
-use super::wording::{is_about_deletion, is_error_like, mentions, quote, with_reason};
+use super::log_entry::Entry;
+use super::signal::{Author, Severity, Signal, is_since_deletion};
+use super::wording::{Tone, mentions, with_reason};
 use crate::inspect::Case;
-use crate::inspect::managers::{is_tool, writes_status};
-use crate::mask::may_report_error;
+use crate::inspect::managers::{finalizer_manager, is_tool, writes_status};
+use crate::inspect::names::{domain_of, family};
+use crate::mask::{is_status_message, may_report_error};
 use crate::model::{Evidence, Json, Object, Source};
-use crate::text::words::span;
+use crate::text::words::{capitalize, span};
 
 const MAX_DEPTH: usize = 6;
 const MAX_ITEMS: usize = 50;
-/// Condition types for which True is the bad news.
-const BAD_WHEN_TRUE: [&str; 8] =
-    ["error", "fail", "degraded", "blocked", "stalled", "terminal", "recoverable", "notready"];
+/// In a type, a reason, a phase or a key: names from the controller's code, and not its prose.
+const FAILURES: [&str; 12] = [
+    "error",
+    "fail",
+    "stalled",
+    "terminal",
+    "recoverable",
+    "invalid",
+    "denied",
+    "forbidden",
+    "unauthorized",
+    "notfound",
+    "timeout",
+    "unreachable",
+];
+/// Besides those, the types of condition that are met when they are False.
+const NEGATIVE: [&str; 5] = ["degraded", "blocked", "notready", "paused", "inuse"];
+/// The types that say of themselves that they are about a deletion.
+const OF_DELETION: [&str; 4] = ["delet", "cleanup", "finaliz", "terminating"];
 /// Built-in kinds whose status is about their own life, never about a finalizer's cleanup.
 const SELF_ABSORBED: [&str; 4] = ["Pod", "Node", "Namespace", "CustomResourceDefinition"];
 
-pub struct Finding {
-    source: Source,
-    place: String,
-    pub text: String,
-    time: Option<jiff::Timestamp>,
-}
-
-pub fn faults(case: Case<'_>) -> Vec<Fault> {
-    let fault = |finding: Finding| {
-        let is_on_topic = is_about_deletion(&finding.text) || is_about_deletion(&finding.place);
-        // A condition's time is that of its last flip, not of its message.
-        let time =
-            finding.time.filter(|time| finding.source != Source::Condition || is_since_deletion(case, Some(*time)));
-        let is_recent = is_recent(case, &format!("{} {}", finding.place, finding.text), time);
-        let counts = is_on_topic || finding.source != Source::Condition || !case.object.ty.is_built_in();
-        counts.then(|| {
-            Fault::new(quote(finding.source, format!("Its {} says:", finding.place), &finding.text), is_recent)
-        })
-    };
-    findings(case.object).into_iter().filter_map(fault).collect()
-}
-
-/// Whether its status can be about a finalizer's cleanup.
-pub(super) fn is_a_controllers(object: &Object) -> bool {
-    !(object.ty.is_built_in() && SELF_ABSORBED.contains(&object.ty.kind.as_str()))
-}
-
-pub(super) fn is_bad_when_true(condition: &str) -> bool {
-    mentions(condition, &BAD_WHEN_TRUE)
-}
-
-/// In lower case.
-pub(super) fn state_of(condition: &Value) -> String {
-    condition["status"].as_bool().map_or_else(|| condition.text("status").to_lowercase(), |is| is.to_string())
-}
-
-pub fn findings(object: &Object) -> Vec<Finding> {
-    let mut found = Vec::new();
-    if is_a_controllers(object) {
-        search(object.at("status"), "status", 0, &mut found);
+/// Everything in its status that is unmet or new, of whatever age.
+pub fn all(case: Case<'_>) -> Vec<Signal> {
+    let object = case.object;
+    let writes = object.items("metadata.managedFields").iter().filter(|entry| writes_status(entry));
+    let mut walk = Walk { case, written: writes.filter_map(|entry| entry.time("time")).max(), found: Vec::new() };
+    if !(object.ty.is_built_in() && SELF_ABSORBED.contains(&object.ty.kind.as_str())) {
+        walk.visit(object.at("status"), "status", 0);
     }
+    walk.found
+}
+
+/// Those that bear on a finalizer.
+pub fn signals(case: Case<'_>, finalizer: &str, is_foreign: bool) -> Vec<Signal> {
+    let object = case.object;
+    let mut found = Vec::from_iter(all(case).into_iter().chain(last_write(case)));
+    // Whoever runs the type writes the status, and says nothing there for another's finalizer.
+    let writers = object.items("metadata.managedFields").iter().filter(|entry| writes_status(entry));
+    let is_its_writer = writers.map(|it| it.text("manager")).any(|it| Some(it) == finalizer_manager(object, finalizer));
+    let strangers = found.iter_mut().filter(|it| is_foreign && !is_its_writer && !it.words().contains(finalizer));
+    strangers.for_each(|it| it.author = Author::Stranger);
     // Any annotation of a Secret may repeat its values.
-    for (key, value) in object.annotations().filter(|_| !object.ty.is::<Secret>()) {
-        // kopf keeps the state of every handler there, whether or not it has failed.
-        if may_report_error(key, value) && (!key.starts_with("kopf.") || is_error_like(value)) {
-            found.push(Finding {
-                source: Source::Metadata,
-                place: format!("annotation {key}"),
-                text: value.into(),
-                time: None,
-            });
-        }
-    }
-    let mut seen = std::collections::HashSet::new();
-    found.retain(|finding| seen.insert(finding.text.clone()));
+    let notes = object.annotations().filter(|(key, value)| may_report_error(key, value) && !object.ty.is::<Secret>());
+    found.extend(notes.map(|(key, value)| {
+        let words = Entry::parse(value).words;
+        let signal = Signal::new(case, Source::Metadata, format!("Its annotation {key} says:"), value, &words);
+        // Whoever may edit the object can write one.
+        let is_its_domain = family(domain_of(key)) == family(domain_of(finalizer));
+        let author = if is_its_domain { Author::Unverified } else { Author::Stranger };
+        Signal { author, severity: Severity::Failure, stands: true, ..signal }
+    }));
     found
 }
 
-fn search(value: &Value, path: &str, depth: usize, found: &mut Vec<Finding>) {
-    let key = path.rsplit('.').next().unwrap_or(path);
-    match value {
-        _ if depth > MAX_DEPTH || key == "history" => {}
-        Value::Object(_) if mentions(path, &["condition"]) && is_condition(value) => {
-            found.extend(bad_condition(value, key))
-        }
-        Value::Object(fields) => {
-            let state = ["phase", "state", "status", "result"].map(|name| value.text(name)).concat();
-            let is_failed = mentions(&state, &["error", "fail"]) || mentions(key, &["error", "fail"]);
-            for (name, inner) in fields {
-                let is_wording = mentions(name, &["message", "msg", "reason", "detail", "description"]);
-                let text = inner.as_str().filter(|text| is_wording && !text.is_empty());
-                match text.filter(|text| is_failed || is_error_like(text)) {
-                    Some(text) => found.push(field(format!("{path}.{name}"), text, value.time("time"))),
-                    None => search(inner, &format!("{path}.{name}"), depth + 1, found),
+/// A write to the status since the deletion. It may be progress, or the same pass over again.
+fn last_write(case: Case<'_>) -> Option<Signal> {
+    let object = Some(case.object).filter(|it| !it.ty.is_built_in())?;
+    let is_controller =
+        |manager: &str| ["manager", "controller", "operator", "kopf"].contains(&manager) || !is_tool(manager);
+    let entries = object.items("metadata.managedFields").iter();
+    let writes = entries.filter(|it| writes_status(it) && is_controller(it.text("manager"))).map(|it| it.time("time"));
+    let time = writes.chain(object.items("status.conditions").iter().map(changed)).max()?;
+    let time = time.filter(|time| Some(*time) > object.deletion_began())?;
+    let phase =
+        ["phase", "state", "status"].into_iter().map(|key| object.at("status").text(key)).find(|it| !it.is_empty());
+    let ago = span(case.since(time));
+    let signal = Signal::new(
+        case,
+        Source::Status,
+        format!("Its status, updated {ago} ago, says:"),
+        phase.unwrap_or(""),
+        phase.unwrap_or(""),
+    );
+    let bare = Evidence::new(Source::Status, format!("A controller updated its status {ago} ago."));
+    let evidence = if phase.is_some() { signal.evidence.clone() } else { bare };
+    Some(Signal { evidence, time: Some(time), repeats: 0, ..signal })
+}
+
+fn changed(condition: &Value) -> Option<Timestamp> {
+    condition.time("lastUpdateTime").max(condition.time("lastTransitionTime"))
+}
+
+struct Walk<'a> {
+    case: Case<'a>,
+    /// The last write to the status, by managedFields.
+    written: Option<Timestamp>,
+    found: Vec<Signal>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, value: &Value, path: &str, depth: usize) {
+        let key = path.rsplit('.').next().unwrap_or(path);
+        let is_condition =
+            ["type", "status", "message"].iter().any(|it| value[it].is_string() || value[it].is_boolean());
+        match value {
+            _ if depth > MAX_DEPTH || key == "history" => {}
+            Value::Object(_) if is_condition && mentions(path, &["condition"]) => self.condition(value, key),
+            Value::Object(fields) => {
+                for (name, inner) in fields {
+                    match inner.as_str() {
+                        Some(text) => self.field(value, &format!("{path}.{name}"), text, depth),
+                        None => self.visit(inner, &format!("{path}.{name}"), depth + 1),
+                    }
                 }
             }
-        }
-        Value::Array(items) => items.iter().take(MAX_ITEMS).for_each(|item| search(item, path, depth + 1, found)),
-        Value::String(text) => {
-            let is_error_field =
-                mentions(key, &["error", "failure"]) && !mentions(key, &["time", "policy", "domain", "count"]);
-            let is_failed_state = ["phase", "state", "status"].contains(&key) && mentions(text, &["error", "fail"]);
-            if (is_error_field && !["", "0", "none", "false"].contains(&text.to_lowercase().as_str()))
-                || is_failed_state
-            {
-                found.push(field(path.to_owned(), text, None));
-            }
-        }
-        _ => {}
-    }
-    if depth == 0 {
-        // A sentence says more than a bare word such as "Failed".
-        found.sort_by_key(|finding| !finding.text.contains(' '));
-    }
-}
-
-fn field(place: String, text: &str, time: Option<jiff::Timestamp>) -> Finding {
-    Finding { source: Source::Status, place, text: text.to_owned(), time }
-}
-
-pub(super) fn is_condition(value: &Value) -> bool {
-    ["type", "status", "message"].iter().any(|name| value[name].is_string() || value[name].is_boolean())
-}
-
-/// `key` names a condition that is kept in a map rather than a list.
-fn bad_condition(condition: &Value, key: &str) -> Option<Finding> {
-    let name = condition["type"].as_str().unwrap_or(key);
-    let text = with_reason(condition.text("reason"), condition.text("message"));
-    let status = state_of(condition);
-    let is_bad = match (is_bad_when_true(name), status.as_str()) {
-        (true, status) => status != "false",
-        (false, "true") => is_about_deletion(name) && is_error_like(&text),
-        (false, _) => is_error_like(&text),
-    };
-    is_bad.then(|| Finding {
-        source: Source::Condition,
-        place: format!("condition {name}"),
-        text: if text.is_empty() { status } else { text },
-        time: ["lastUpdateTime", "lastTransitionTime"].iter().find_map(|path| condition.time(path)),
-    })
-}
-
-/// A controller's write to the status after the deletion was requested, unless what it wrote is an error.
-pub fn activity(case: Case<'_>) -> Option<Activity> {
-    let began = case.object.deletion_began().filter(|_| findings(case.object).is_empty())?;
-    let conditions = case.object.items("status.conditions").iter().filter(|_| !case.object.ty.is_built_in());
-    let changes = conditions.filter_map(|condition| {
-        let time = condition.time("lastUpdateTime").max(condition.time("lastTransitionTime"))?;
-        // Within the second of the deletion, only its words tell which came first.
-        (time > began || is_about_deletion(&condition.to_string())).then_some(time)
-    });
-    let is_controller = |manager: &str| manager == "manager" || !(is_tool(manager) || manager.starts_with("kube"));
-    let entries = case.object.items("metadata.managedFields").iter();
-    let writes = entries.filter(|entry| writes_status(entry) && is_controller(entry.text("manager")));
-    let latest = writes
-        .filter_map(|entry| entry.time("time"))
-        .filter(|time| *time > began)
-        .chain(changes.filter(|time| *time >= began))
-        .max()?;
-    let updated = format!("A controller updated its status {} ago.", span(case.since(latest)));
-    Some(Activity { evidence: Evidence::new(Source::Status, updated), time: latest, is_news: false, is_waiting: false })
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    fn errors(status: Value) -> Vec<String> {
-        let mut found = Vec::new();
-        search(&status, "status", 0, &mut found);
-        found.into_iter().map(|finding| finding.text).collect()
-    }
-
-    #[test]
-    fn finds_errors_of_any_shape() {
-        for status in [
-            json!({"conditions": [{"type": "Synced", "status": "False", "message": "cannot do it"}]}),
-            json!({"conditions": [{"type": "DeletionError", "message": "cannot do it"}]}),
-            json!({"conditions": [{"type": "ACK.Recoverable", "status": "True", "message": "cannot do it"}]}),
-            json!({"conditions": {"ready": {"status": false, "message": "cannot do it"}}}),
-            json!({"parents": [{"conditions": [{"type": "Accepted", "status": "False", "message": "cannot do it"}]}]}),
-            json!({"detachError": {"message": "cannot do it"}}),
-            json!({"errors": ["cannot do it"]}),
-            json!({"phase": "Failed", "message": "cannot do it"}),
-        ] {
-            assert_eq!(errors(status.clone())[0], "cannot do it", "{status}");
+            Value::Array(items) => items.iter().take(MAX_ITEMS).for_each(|item| self.visit(item, path, depth + 1)),
+            Value::String(text) => self.field(&Value::Null, path, text, depth),
+            _ => {}
         }
     }
 
-    #[test]
-    fn ordinary_progress_is_no_error() {
-        let status = json!({"phase": "Deleting", "lastError": "", "failureDomain": "a", "conditions": [
-            {"type": "Ready", "status": "False", "reason": "Deleting"},
-            {"type": "Degraded", "status": "False", "message": "no errors"},
-        ]});
-        assert_eq!(errors(status), [""; 0]);
+    /// `key` names a condition that is kept in a map rather than a list.
+    fn condition(&mut self, condition: &Value, key: &str) {
+        let (object, name) = (self.case.object, condition["type"].as_str().unwrap_or(key));
+        let (reason, message) = (condition.text("reason"), condition.text("message"));
+        let state =
+            condition["status"].as_bool().map_or_else(|| condition.text("status").to_lowercase(), |it| it.to_string());
+        let is_negative = is_failure(name) || mentions(name, &NEGATIVE);
+        let is_of_deletion = mentions(name, &OF_DELETION);
+        let is_unmet = if is_negative { state != "false" } else { state != "true" || is_of_deletion };
+        let has_flipped = is_since_deletion(self.case, changed(condition));
+        if (object.ty.is_built_in() && !is_of_deletion)
+            || !(is_unmet || (has_flipped && !is_negative && !message.is_empty()))
+        {
+            return;
+        }
+        // A deletion counts as a new generation. A condition's time is that of its last flip, not of its message.
+        let is_observed = condition
+            .number("observedGeneration")
+            .zip(object.number("metadata.generation"))
+            .map(|(seen, now)| seen >= now);
+        let is_undated = changed(condition).is_none() && self.written.is_none();
+        let is_rewritten = is_since_deletion(self.case, self.written);
+        let is_on_topic = is_of_deletion || mentions(reason, &OF_DELETION);
+        let has_failed = is_unmet
+            && (is_failure(name) || is_failure(reason) || ["Error", "Warning"].contains(&condition.text("severity")));
+        let text = Some(with_reason(reason, message))
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| format!("{name}={}", capitalize(&state)));
+        let heading = format!("Its condition {name} says:");
+        self.found.push(Signal {
+            severity: if has_failed { Severity::Failure } else { Severity::Statement },
+            time: changed(condition).filter(|_| has_flipped && (has_failed || !message.is_empty())),
+            is_current: has_flipped || is_observed.unwrap_or(is_undated || is_rewritten || is_on_topic),
+            stands: has_failed || !message.is_empty(),
+            ..Signal::new(self.case, Source::Condition, heading, &text, &text)
+        });
     }
+
+    fn field(&mut self, parent: &Value, path: &str, text: &str, depth: usize) {
+        let key = path.rsplit('.').next().unwrap_or(path);
+        let is_empty =
+            ["", "0", "none", "false"].contains(&text.to_lowercase().as_str()) || text.parse::<Timestamp>().is_ok();
+        if is_empty || !is_status_message(key, text) || mentions(key, &["policy", "domain", "count", "code"]) {
+            return;
+        }
+        let phase = ["phase", "state", "status", "result"].map(|name| parent.text(name)).concat();
+        let is_wording = mentions(key, &["message", "msg", "reason", "detail", "description"]);
+        let is_error_field = |name: &str| mentions(name, &["error", "failure"]);
+        let has_failed = is_error_field(key)
+            || (is_wording && is_error_field(path))
+            || ((is_wording || text == phase) && !phase.contains(' ') && is_failure(&phase));
+        // Deeper down, a sentence is about one of the object's parts.
+        let is_sentence = depth < 2 && text.trim().matches(' ').count() > if is_wording { 0 } else { 2 };
+        if !(has_failed || (is_sentence && !self.case.object.ty.is_built_in())) {
+            return;
+        }
+        let times = parent.as_object().into_iter().flatten().filter(|_| depth > 0);
+        let own_time = times.filter_map(|(_, it)| it.as_str()?.parse::<Timestamp>().ok()).max();
+        let signal = Signal::new(self.case, Source::Status, format!("Its {path} says:"), text, text);
+        let is_current = |time: Option<Timestamp>| time.is_none() || is_since_deletion(self.case, time);
+        self.found.push(Signal {
+            severity: if has_failed { Severity::Failure } else { Severity::Statement },
+            time: own_time.filter(|it| is_current(Some(*it))),
+            // What began before the deletion can be what the controller still waits for.
+            is_current: is_current(own_time.filter(|_| signal.tone != Tone::Waiting).or(self.written)),
+            stands: true,
+            ..signal
+        });
+    }
+}
+
+fn is_failure(name: &str) -> bool {
+    mentions(&name.to_lowercase().replace("failover", ""), &FAILURES)
+}
+
+/// What an object that is not being deleted has to complain of.
+pub fn trouble(case: Case<'_>, other: &Object) -> Option<String> {
+    let all = all(Case { view: case.view, object: other });
+    all.iter().filter(|it| it.reads_as_failure()).max_by_key(|it| it.words().len()).map(|it| it.words().to_owned())
 }

@@ -1,11 +1,11 @@
-//! Reads and quotes what controllers write.
+//! Quotes what controllers write, and reads its tone. Words rank, explain or raise a price; they never lower one.
 
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
 use crate::mask::{mask, pattern};
-use crate::model::{Evidence, Source};
+use crate::model::{Evidence, Object, Source};
 
 const MAX_QUOTE_CHARS: usize = 2000;
 
@@ -30,80 +30,65 @@ pub fn mentions(text: &str, stems: &[&str]) -> bool {
     stems.iter().any(|stem| text.contains(stem))
 }
 
-/// The first five leave no doubt; a running controller also removes and detaches things.
-pub const DELETION_STEMS: [&str; 17] = [
-    "delet",
-    "cleanup",
-    "clean up",
-    "finaliz",
-    "uninstall",
-    "cleaning",
-    "remov",
-    "teardown",
-    "tear down",
-    "destroy",
-    "detach",
-    "deprovision",
-    "terminat",
-    "unbind",
-    "deregist",
-    "decommission",
-    "evacuat",
-];
-
-pub fn is_about_deletion(text: &str) -> bool {
-    mentions(text, &DELETION_STEMS)
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Waiting,
+    Error,
+    Plain,
 }
 
-pub fn is_error_like(text: &str) -> bool {
-    const STEMS: [&str; 20] = [
-        "error",
-        "fail",
-        "denied",
-        "forbidden",
-        "unauthori",
-        "not authori",
-        "cannot",
-        "can't",
-        "could not",
-        "couldn't",
-        "unable",
-        "not found",
-        "notfound",
-        "timed out",
-        "timeout",
-        "refused",
-        "invalid",
-        "exception",
-        "notempty",
-        "not empty",
-    ];
-    static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
+impl Tone {
+    pub(super) fn of(words: &str, about: &Object) -> Self {
+        let words = without_names(words, [about.name(), about.namespace()]);
+        if is_waiting(&words) {
+            Self::Waiting
+        } else if is_error_like(&words) {
+            Self::Error
+        } else {
+            Self::Plain
+        }
+    }
+}
+
+/// An object called `error-logs` is no error. A hyphen or a slash marks a name, whoever's it is.
+fn without_names(words: &str, own: [&str; 2]) -> String {
+    let is_part = |c: char| c.is_alphanumeric() || "-/".contains(c);
+    let blank = |piece: &str| {
+        let word = piece.trim_end_matches(|c| !is_part(c));
+        let is_name = !word.is_empty() && (own.contains(&word) || (word.contains(['-', '/']) && word != "in-use"));
+        if is_name { piece.replacen(word, "x", 1) } else { piece.to_owned() }
+    };
+    words.split_inclusive(|c| !is_part(c)).map(blank).collect()
+}
+
+fn is_error_like(text: &str) -> bool {
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r"(?i)\b(?:0|no|zero|without|without any) (?:errors?|failures?|failed)\b",
-            r"|\b(?:errors|failures|failed)\x22?[:=] ?(?:0|none|nil|null)(?:$|[\s,;)}])",
-            r"|\btimeout\x22?(?:[:=] ?\x22?| of | is | in | )\d+ ?[smh]\w*\x22?(?:$|[,;.)}]| [a-z]+=| left| remain)",
-            r"|fail-?over|fail-?safe|failure ?(?:domain|policy)",
+            r"(?i)error(?:[^s]|$)|fail(?:ed|s|ure)?\b(?:[^:=.;,]|: \D|$)|denied|forbidden|unauthori|exception|timed out|invalid",
+            r"|\b(?:can ?not|can't|could ?n.t|unable|not (?:found|authori|empty))|connection refused",
         ))
     });
-    const MAY_BE_HARMLESS: [&str; 3] = ["error", "fail", "timeout"];
-    mentions(text, &STEMS) && (!mentions(text, &MAY_BE_HARMLESS) || mentions(&HARMLESS.replace_all(text, " "), &STEMS))
+    ERROR.is_match(text) && !text.contains(" 0 failed")
 }
 
 /// The controller waits for something, or holds back, as opposed to trying and failing.
-pub fn is_waiting(text: &str) -> bool {
-    static WAITS: LazyLock<Regex> = LazyLock::new(|| {
+fn is_waiting(text: &str) -> bool {
+    static HOLDS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"(?i)waiting|block(?:ed|ing)|postpon|de(?:ferr|pend[ae]nts\b)|ref(?:using to|erenced by)|used by",
-            // One boundary for all the rest, so that they cost nothing inside a word.
-            r"|\b(?:waits? (?:for|until|on)\b|on hold|in[ -]?use\b|(?:being|still) (?:used|referenced)",
-            r"|still (?:\w+ )?(?:ha(?:s|ve)|exists?|present|running|active|attached|bound|contains?|remains?)\b",
+            r"|\b(?:waits? (?:for|until|on)\b|on hold|in[ -]?use\b|(?:being|still) (?:used|referenced))",
+            r"|(?:can ?not|can't|must not) (?:be )?(?:delet|remov)\w* [^:]{0,60}\b(?:while|until|with \d|as long as|that has|it has)\b",
+        ))
+    });
+    // After "failed to", these say why a try failed.
+    static WAITS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?i)\b(?:still (?:\w+ )?(?:ha(?:s|ve)|exists?|present|running|active|attached|bound|contains?|remains?)\b",
             r"|(?:deleted|removed|drained|detached|be \w+ed) first|(?:delete|remove) [\w ]{1,40} first\b",
             r"|not (?:yet|been) (?:deleted|removed|finished|completed)|not (?:\w+ ){1,2}yet\b",
             r"|(?:must|should|needs? to|ha(?:s|ve) to) (?:first )?be (?:remov|delet|clean|drain|detach|cancel|stopp|empt|releas|migrat)",
             r"|blocks? (?:[\w-]+ ){0,4}(?:delet|remov|uninstall)|remaining (?:resources|objects|children)|still owns",
             r"|is not ready\b|still (?:pending|in progress|terminating|being deleted)|pending deletion",
-            r"|(?:can ?not|can't|must not) (?:be )?(?:delet|remov)\w* [^:]{0,60}\b(?:while|until|with \d|as long as|that has|it has)\b",
             r"|(?:skip(?:ping)?|prevent(?:s|ed|ing)?) (?:the )?(?:delet|finaliz|clean|remov))",
         ))
     });
@@ -116,55 +101,27 @@ pub fn is_waiting(text: &str) -> bool {
         "refused",
         "already in use",
     ];
-    WAITS.is_match(text) && !mentions(text, &GAVE_UP)
-}
-
-pub fn is_done(text: &str) -> bool {
-    mentions(text, &["succeeded", "successful", "completed", "finished", "is processed", "is done"])
-        && !is_waiting(text)
-}
-
-/// It counts how far something has got.
-pub fn is_progress(text: &str) -> bool {
-    static COUNT: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?i)\b\d+(?:\.\d+)? ?%|\b\d+ (?:out )?of \d+\b|\b(?:deleted|removed|copied|uploaded) [1-9]\d* ")
-    });
-    COUNT.is_match(text) && !is_waiting(text)
-}
-
-/// Two writers colliding, which controllers report and then simply retry.
-pub fn is_conflict(text: &str) -> bool {
-    text.contains("the object has been modified")
+    (HOLDS.is_match(text) || (!mentions(text, &["failed to "]) && WAITS.is_match(text))) && !mentions(text, &GAVE_UP)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{is_error_like, is_waiting};
+    use super::Tone;
+    use crate::model::fixtures::config_map;
 
     #[test]
-    fn a_wait_is_not_a_wait_that_was_given_up() {
-        for text in [
-            "Waiting for volumes",
-            "DeletionBlockedByDependants",
-            "the pool still has 3 images",
-            "remove its users first",
+    fn tells_a_wait_from_an_error_and_reads_no_name() {
+        for (words, tone) in [
+            ("DeletionBlockedByDependants", Tone::Waiting),
+            ("cannot go on: the pool still has 3 images", Tone::Waiting),
+            ("failed to delete it: 409: it still has ports", Tone::Error),
+            ("timed out waiting for the condition", Tone::Error),
+            ("failed to bind: address already in use", Tone::Error),
+            ("412 deleted, 0 errors so far", Tone::Plain),
+            ("removing the failover pair", Tone::Plain),
+            ("deleting denied, with shop/waiting and error-logs", Tone::Plain),
         ] {
-            assert!(is_waiting(text), "{text}");
-        }
-        for text in ["timed out waiting for the condition", "connection refused", "Deleting", "address already in use"]
-        {
-            assert!(!is_waiting(text), "{text}");
-        }
-    }
-
-    #[test]
-    fn a_count_of_none_or_a_limit_is_no_error() {
-        for text in ["412 deleted, 0 errors so far", "errors=0", "draining (timeout 10m)", "removing the failover pair"]
-        {
-            assert!(!is_error_like(text), "{text}");
-        }
-        for text in ["10 errors so far", "0 errors, but cannot go on", "timeout 30s exceeded", "error: 0 replicas"] {
-            assert!(is_error_like(text), "{text}");
+            assert_eq!(Tone::of(words, &config_map("denied", &[])), tone, "{words}");
         }
     }
 }

@@ -1,19 +1,21 @@
 //! The Service behind a webhook or an aggregated API.
 
+use futures::future::join_all;
+use k8s_openapi::api::apps::v1::{DaemonSet, Deployment, StatefulSet};
 use k8s_openapi::api::core::v1::{Pod, Service};
 use k8s_openapi::api::discovery::v1::EndpointSlice;
 use serde_json::Value;
 
 use crate::client::Query;
 use crate::inspect::View;
-use crate::model::{Json, ObjectRef, ResourceType};
+use crate::model::{Json, Object, ObjectRef, ResourceType};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Backend {
     Missing,
     /// No endpoint, and no pod that could become one.
     Deserted,
-    /// It has pods, but none is ready.
+    /// It has pods, or a workload that wants one, but none is ready.
     Unready,
     /// Ready, outside the cluster, or unreadable.
     PossiblyUp,
@@ -49,7 +51,11 @@ impl Backend {
                 .list(&ResourceType::of::<Pod>(), &pods)
                 .await
                 .map_or(true, |pods| pods.iter().any(|pod| !pod.is_deleting()));
-        if has_pods || !endpoints.is_empty() { Self::Unready } else { Self::Deserted }
+        if has_pods || !endpoints.is_empty() || is_wanted(view, &service).await {
+            Self::Unready
+        } else {
+            Self::Deserted
+        }
     }
 
     pub fn describe(self, service: &Value) -> Option<String> {
@@ -61,4 +67,19 @@ impl Backend {
         };
         Some(format!("Its backend, Service {}/{}, {state}.", service.text("namespace"), service.text("name")))
     }
+}
+
+/// Between two pods, only the workload shows that another is on its way.
+async fn is_wanted(view: &View<'_>, service: &Object) -> bool {
+    let Some(selector) = service.at("spec.selector").as_object() else { return false };
+    let types = [ResourceType::of::<Deployment>(), ResourceType::of::<StatefulSet>(), ResourceType::of::<DaemonSet>()];
+    let query = Query::within(service.namespace());
+    let wants_one = |it: &Object| {
+        let labels = it.at("spec.template.metadata.labels");
+        !it.is_deleting()
+            && it.number("spec.replicas") != Some(0)
+            && selector.iter().all(|(key, value)| labels[key] == *value)
+    };
+    let lists = join_all(types.iter().map(|ty| view.list(ty, &query))).await;
+    lists.iter().flatten().any(|all| all.iter().any(wants_one)) && !view.is_terminating(service.namespace()).await
 }

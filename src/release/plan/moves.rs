@@ -31,7 +31,11 @@ impl Move {
 
     fn past(lock: &Blocker, hold: Hold) -> Option<Self> {
         let controller = lock.key.controller().map(str::to_owned);
-        Some(Self { overruled: vec![hold], controller, ..Self::new(lock.remedy.clone()?, lock.cause()) })
+        Some(Self {
+            overruled: Vec::from_iter([hold].into_iter().chain(lock.also)),
+            controller,
+            ..Self::new(lock.remedy.clone()?, lock.cause())
+        })
     }
 
     pub fn object(&self) -> &Object {

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use super::step::Step;
 use crate::model::{
-    Action, Advice, Command, Json, OUT_OF_SERVICE, Object, ObjectRef, RECREATED_ANNOTATION, Word, Write,
+    Action, Advice, Command, Json, OUT_OF_SERVICE, Object, ObjectRef, RECREATED_ANNOTATION, RESTARTED_AT, Word, Write,
+    restarted_at,
 };
 
 const SHUTDOWN: &str = "nodeshutdown";
@@ -54,6 +55,7 @@ pub fn request(action: &Action, object: &Object, pin: Pin) -> Write {
         | Action::Exempt { .. }
         | Action::Restore { .. }
         | Action::Start
+        | Action::Restart { .. }
         | Action::Fence => {
             let mut operations = operations(action, object);
             // A stale version that is written gives a clean 409, where a failed test gives a nameless 422.
@@ -83,6 +85,7 @@ pub fn is_achieved(action: &Action, object: &Object) -> bool {
         }
         Action::CreateNamespace => object.annotation(RECREATED_ANNOTATION).is_some(),
         Action::Start => object.number("spec.replicas") != Some(0),
+        Action::Restart { was } => restarted_at(&object.body) != was,
         Action::Fence => object.items("spec.taints").iter().any(|taint| taint.text("key") == OUT_OF_SERVICE),
         Action::DropWebhooks => object.is_deleting(),
     }
@@ -130,6 +133,7 @@ pub fn commands_for(action: &Action, object: &Object) -> Vec<Command> {
             vec![edit.args(["kubectl", "replace", "--raw", &format!("{}/finalize", id.path()), "-f", "-"]).within("")]
         }
         Action::Start => vec![Command::kubectl("scale", &id).args(["--current-replicas=0", "--replicas=1"])],
+        Action::Restart { .. } => vec![Command::kubectl("rollout restart", &id)],
         Action::Fence => vec![Command::kubectl("taint", &id).args([format!("{OUT_OF_SERVICE}={SHUTDOWN}:NoExecute")])],
         Action::DropWebhooks => vec![Command::kubectl("delete", &id)],
         Action::Delete | Action::ForceDelete => {
@@ -199,6 +203,15 @@ fn operations(action: &Action, object: &Object) -> Vec<Value> {
             json!({"op": "test", "path": "/spec/replicas", "value": 0}),
             json!({"op": "replace", "path": "/spec/replicas", "value": 1}),
         ]),
+        Action::Restart { .. } => {
+            let (path, now) = ("/spec/template/metadata/annotations", format!("{:.0}", jiff::Timestamp::now()));
+            operations.push(match object.at("spec.template.metadata.annotations").is_object() {
+                true => {
+                    json!({"op": "add", "path": format!("{path}/{}", RESTARTED_AT.replace('/', "~1")), "value": now})
+                }
+                false => json!({"op": "add", "path": path, "value": {RESTARTED_AT: now}}),
+            });
+        }
         Action::Fence => {
             let taint = json!({"key": OUT_OF_SERVICE, "value": SHUTDOWN, "effect": "NoExecute"});
             operations.push(match object.items("spec.taints") {

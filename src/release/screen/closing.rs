@@ -12,6 +12,8 @@ use crate::output::{Page, Style, Tone, names};
 use crate::release::plan::{Step, commands, undo};
 use crate::release::{DryRun, Item, Options};
 
+const NOT_FENCED: &str = "A node is fenced only if it is not Ready, is seen to be silent, and is not fenced yet.";
+
 const ENDINGS_SHOWN: usize = 8;
 const LEFTOVERS_SHOWN: usize = 5;
 const WAYS_SHOWN: usize = 3;
@@ -95,6 +97,7 @@ fn endings(page: &mut Page<'_>, items: &[Item], options: &Options) {
             Outcome::TimedOut if alike.iter().any(has_next) => {
                 page.line("  ", "Run the same command again to see the next step.")
             }
+            Outcome::NoFix if !first.diagnosis.is_deleting() => page.line("  ", NOT_FENCED),
             Outcome::NoFix if options.repair => {
                 page.line("  ", "Without --repair it shows the release, with its price.")
             }
@@ -111,7 +114,7 @@ fn nothing_to_repair(page: &mut Page<'_>, items: &[Item]) {
         page.line("", &format!("This tool has no repair for {}.", names::named(page, &ids, &first.namespace)));
     }
     if live.iter().any(|item| item.diagnosis.object.ty.is::<Node>() && item.diagnosis.verdict == Verdict::NotDeleting) {
-        page.line("", "Nothing to repair: a node is fenced only if it is not Ready, silent, and not fenced yet.");
+        page.line("", &format!("Nothing to repair. {NOT_FENCED}"));
     }
 }
 

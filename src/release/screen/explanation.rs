@@ -76,7 +76,8 @@ pub fn explanation(style: &Style, topic: &Topic, primers: &mut HashSet<String>) 
         }
         let uids: HashSet<&str> = objects.iter().map(|object| object.uid.as_str()).collect();
         let last_line = style.at_most(page.lines() + (TREE_LINES / (topic.neighbours + 1)).max(8));
-        Tree { page: &mut page, home, said: HashSet::new(), primers, last_line }.draw("", &blockers, &uids);
+        Tree { page: &mut page, home, headline: &headline, said: HashSet::new(), primers, last_line }
+            .draw("", &blockers, &uids);
     }
     let notes: IndexSet<&str> = alike.iter().flat_map(|it| &it.notes).map(|note| note.message.as_str()).collect();
     section(&mut page, "Note:", notes);

@@ -12,6 +12,7 @@ pub struct Tree<'a, 'p> {
     pub page: &'a mut Page<'p>,
     /// The namespace that goes without saying.
     pub home: &'a str,
+    pub headline: &'a str,
     pub said: HashSet<String>,
     /// Unlike `said`, these last for the whole run.
     pub primers: &'a mut HashSet<String>,
@@ -71,8 +72,12 @@ impl Tree<'_, '_> {
             };
             let example =
                 if uids.len() > 1 { format!("For example, {}. ", alike[0].object.name) } else { String::new() };
-            self.page.line(indent, &format!("{example}{heading}"));
             let quote = evidence.brief.as_ref().filter(|_| !self.page.style.wide).unwrap_or(&evidence.message);
+            if self.headline.contains(&format!("\"{quote}\"")) {
+                self.page.line(indent, &format!("{example}{heading} see above."));
+                continue;
+            }
+            self.page.line(indent, &format!("{example}{heading}"));
             self.page.line(&format!("{indent}  "), &shorten(quote, self.page.style.at_most(QUOTE_SHOWN)));
         }
         self.draw(indent, &below, uids);

@@ -1,4 +1,3 @@
-fault: a backend that has lacked its pod for seconds is called dead
 objects:
   - {is: Namespace shop, deleted: 20m, status: {conditions: [{type: NamespaceDeletionDiscoveryFailure, status: "True"}]}}
   - {is: Service monitoring/metrics, spec: {selector: {app: metrics}}}

@@ -1,4 +1,3 @@
-fault: the wait is missed, and a word in the log line is taken for an object
 objects:
   - {is: Node worker}
   - {is: StatefulSet argocd/argocd-application-controller, spec: {replicas: 1, selector: {matchLabels: {app: argocd}}}, status: {readyReplicas: 1}}

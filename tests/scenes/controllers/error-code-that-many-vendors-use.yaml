@@ -1,4 +1,3 @@
-fault: a vendor is named without evidence
 objects:
   - {is: Node worker}
   - {is: Deployment acme/bucket-operator}

@@ -1,4 +1,3 @@
-fault: an old error is blamed, although the controller has not acted since
 objects:
   - {is: Node worker}
   - {is: Deployment acme/database-operator}
@@ -13,6 +12,8 @@ objects:
     writes: [{by: database-operator, at: 160m ago, status: [conditions]}]
     status: {conditions: [{type: Ready, status: "False", reason: ReconcileError, message: "failed to resize: quota exceeded", lastTransitionTime: 160m ago}]}
 expect:
+  database orders --repair: stuck; restart-controller database-operator [cluster-wide]
   database orders: stuck; remove-finalizer orders [leak]
-says: [restart]
+headline: [shows no sign of having acted]
+says: [rollout restart]
 never: [fails to clean up]

@@ -1,5 +1,4 @@
 # Every operator that is built with kopf has this finalizer. Its rights tell which one this is.
-fault: a catalogued finalizer's controller is not looked for by its rights
 objects:
   - {is: Node worker}
   - {is: Deployment vault/librarian, spec: {template: {spec: {serviceAccountName: librarian}}}}

@@ -1,4 +1,3 @@
-fault: whoever added a finalizer is taken to be who removes it
 objects:
   - {is: Node worker}
   - {is: Deployment kube-system/snapshot-controller}

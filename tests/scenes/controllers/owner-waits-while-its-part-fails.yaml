@@ -1,5 +1,4 @@
 # Both controllers write as `manager`.
-fault: the owner's wait hides the error below it
 objects:
   - {is: Node worker}
   - {is: Deployment capi-system/capi-controller-manager}

@@ -1,4 +1,3 @@
-fault: a driver's workload is not found by the driver's name in its arguments
 objects:
   - is: Deployment storage/tank
     replicas: 0

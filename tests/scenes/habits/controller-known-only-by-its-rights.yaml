@@ -15,5 +15,5 @@ objects:
     subjects: [{kind: ServiceAccount, namespace: platform, name: portal}]
 expect:
   widget blue: stuck; remove-finalizer blue [leak]
-says: [(atlas) is scaled to zero, from its service account's rights]
+says: [(atlas) is scaled to zero, by its service account's rights]
 never: [portal]

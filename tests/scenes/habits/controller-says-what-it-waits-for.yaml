@@ -7,6 +7,7 @@ objects:
         - {type: DrainingSucceeded, status: "True", lastTransitionTime: 170m ago}
         - {type: VolumeDetachSucceeded, status: "False", message: Waiting for node volumes to be detached, lastTransitionTime: 170m ago}
   - {is: VSphereMachine.infrastructure.cluster.x-k8s.io worker-1, finalizers: [vspheremachine.infrastructure.cluster.x-k8s.io], owners: [Machine.cluster.x-k8s.io worker-1]}
+  - {is: Deployment capi-system/capi-controller-manager}
   - {is: Deployment acme/pool-operator}
   - {is: Node worker}
   - is: Pod acme/pool-operator-1
@@ -24,7 +25,7 @@ expect:
   machine worker-1: protected; remove-finalizer worker-1 [leak,interrupt,data-loss]
   pool by-log: protected; remove-finalizer by-log [leak,interrupt]
   pool by-event: protected; remove-finalizer by-event [leak,interrupt]
-  pool by-field: stuck; remove-finalizer by-field [leak]
+  pool by-field: protected; remove-finalizer by-field [leak,interrupt]
   pool from-before: stuck; remove-finalizer from-before [leak]
-says: [Waiting for node volumes, 2 leases are still active, "pod/client-7: is named there", three addresses have not come back]
+says: [Waiting for node volumes, 2 leases are still active, waiting for pod/client-7 to end, three addresses have not come back]
 never: [exclude-node-draining]

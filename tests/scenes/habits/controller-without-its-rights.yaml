@@ -5,7 +5,7 @@ objects:
 denied:
   - {user: "system:serviceaccount:acme:bucket-operator", verbs: [list, watch, update, patch], resources: [buckets.acme.test]}
 expect:
-  bucket logs: stuck; remove-finalizer logs [leak]
+  bucket logs: stuck; remove-finalizer logs [leak,interrupt]
   bucket young: progressing; remove-finalizer young [leak,interrupt]
 says: ["may not list, watch, update or patch buckets.acme.test"]
 never: [Waiting is the best fix, nothing looks wrong, restart]

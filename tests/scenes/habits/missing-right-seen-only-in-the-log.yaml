@@ -9,5 +9,5 @@ objects:
 failures:
   - {resources: [subjectaccessreviews.authorization.k8s.io], code: 403, message: forbidden}
 expect:
-  bucket logs: stuck; remove-finalizer logs [leak]
+  bucket logs: stuck; remove-finalizer logs [leak,interrupt]
 says: [may not list buckets.acme.test]

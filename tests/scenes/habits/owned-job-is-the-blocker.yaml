@@ -16,4 +16,4 @@ expect:
   database suspended: protected; remove-finalizer suspended [leak,interrupt]
   database busy: progressing; remove-finalizer busy [leak,interrupt]
   database done: stuck; remove-finalizer done [leak]
-says: [ImagePullBackOff, "job/final-2, which is suspended", the cause is unknown]
+says: [ImagePullBackOff, "job/final-2, which is suspended", shows no sign of having acted]

@@ -11,7 +11,7 @@ objects:
   - {is: Deployment acme/bucket-operator}
   - {is: Bucket.acme.test logs, deleted: 1h, finalizers: [acme.test/empty-bucket, audit.uninstalled.example/record]}
 expect:
-  terraform network: stuck; remove-finalizer network [leak]
+  terraform network: stuck; remove-finalizer network [leak,interrupt]
   terraform needed: protected; remove-finalizer needed [leak,interrupt]
   bucket logs: stuck; remove-finalizer logs [leak]
 says: [DeletionBlockedByDependants, "1. Remove finalizer tf.dependency.of.orders-db  [", "1. Remove finalizer audit.uninstalled.example/record  [", billing-db]

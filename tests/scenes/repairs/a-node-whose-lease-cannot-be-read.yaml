@@ -1,4 +1,3 @@
-fault: a node is fenced although its kubelet may be alive
 objects:
   - {is: Node flaky, ready: false}
   - {is: Lease kube-node-lease/flaky, spec: {renewTime: 5s ago}}

@@ -39,5 +39,5 @@ objects:
     log: |
       2026-01-01T02:05:06Z level=info msg="S3 Delete artifact: key: report-pcz89/out.tgz"
 expect:
-  workflow report-pcz89: stuck; remove-finalizer report-pcz89 [leak]
+  workflow report-pcz89: stuck; remove-finalizer report-pcz89 [leak,interrupt]
 says: [report-pcz89-artgc-wfdel-1494256823]

@@ -2,7 +2,6 @@
 # Cause: The CNI's ServiceAccount was deleted while Calico stayed installed, and the operator only drops its finalizer during an uninstall.
 # Fix: Remove the finalizer from the ServiceAccount so that the operator creates a fresh one, and keep Calico installed.
 # Verdict: stuck
-fault: the live installation that keeps the finalizer is not given as the cause
 objects:
   - {is: Node worker}
   - {is: Deployment tigera-operator/tigera-operator}

@@ -29,5 +29,5 @@ objects:
       - {type: Normal, reason: Logging, from: kopf, at: 1m ago, message: "Deletion is processed: 1 succeeded; 0 failed."}
   - {is: Reservation.scheduling.acme.test lab-green, finalizers: [kopf.zalando.org/KopfFinalizerMarker], status: {phase: Active}}
 expect:
-  reservation lab-blue: stuck; remove-finalizer lab-blue [leak]
+  reservation lab-blue: stuck; remove-finalizer lab-blue [leak,interrupt]
 says: [schedule-operator, Deletion is processed]

@@ -41,4 +41,4 @@ objects:
   - {is: App.kappctrl.k14s.io mailer, finalizers: [finalizers.kapp-ctrl.k14s.io/delete], status: {friendlyDescription: Reconcile succeeded}}
 expect:
   app storefront: progressing; remove-finalizer storefront [leak,interrupt]
-says: [kapp-controller, Reconciling]
+says: [kapp-controller, Waiting for 1 unavailable replicas]

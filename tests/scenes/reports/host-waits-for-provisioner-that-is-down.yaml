@@ -2,7 +2,6 @@
 # Cause: The operator is healthy but must deprovision the host through Ironic, which does not answer, so it requeues with an info line (the maintainer's diagnosis; how Ironic is down is made up).
 # Fix: Bring Ironic back so that deprovisioning ends, or else set the baremetalhost.metal3.io/detached annotation; do not just strip the finalizer.
 # Verdict: stuck
-fault: a wait for something that is down is called protection
 objects:
   - {is: Node worker}
   - {is: Deployment baremetal-operator-system/baremetal-operator-controller-manager}

@@ -36,5 +36,5 @@ objects:
       - {type: Normal, reason: Deleted, message: Experiment has been deleted, at: 40m ago, from: desiredphase}
       - {type: Warning, reason: Failed, message: "Failed to apply chaos: cannot find daemonIP on node worker-b", at: 4m ago, count: 31, from: records}
 expect:
-  httpchaos slow-checkout: stuck; remove-finalizer slow-checkout [leak]
+  httpchaos slow-checkout: stuck; remove-finalizer slow-checkout [leak,interrupt]
 says: [cannot find daemonIP on node worker-b]

@@ -2,7 +2,6 @@
 # Cause: The healthy operator acts on an update only if the spec or annotations changed, so it drops the update that set deletionTimestamp.
 # Fix: Make the operator look again by restarting it (or changing an annotation), so that it cleans up and removes its own finalizer.
 # Verdict: stuck
-fault: it does not say that the controller has not acted since the deletion
 objects:
   - {is: Node worker}
   - {is: Deployment postgres-operator/postgres-operator}

@@ -34,5 +34,5 @@ objects:
     status: {phase: Available}
   - {is: Cluster.apps.kubeblocks.io sessions, finalizers: [cluster.kubeblocks.io/finalizer], spec: {terminationPolicy: DoNotTerminate}, status: {phase: Running}}
 expect:
-  cluster.apps.kubeblocks.io orders: stuck; remove-finalizer orders-mysql [leak]
+  cluster.apps.kubeblocks.io orders: stuck; remove-finalizer orders-mysql [leak,interrupt]
 says: [orders-mysql, has no pods to running the pre-terminate action]

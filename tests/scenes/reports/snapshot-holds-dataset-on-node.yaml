@@ -40,5 +40,5 @@ objects:
   - {is: VolumeSnapshot.snapshot.storage.k8s.io before-upgrade, spec: {source: {persistentVolumeClaimName: orders-data}}, status: {readyToUse: true, boundVolumeSnapshotContentName: snapcontent-7c05e9b1}}
   - {is: ZFSVolume.zfs.openebs.io openebs/pvc-90be13f5, finalizers: [zfs.openebs.io/finalizer], spec: {ownerNodeID: worker-a, poolName: zfspv-pool}, status: {state: Ready}}
 expect:
-  zfsvolume pvc-41d7c2aa -n openebs: stuck; remove-finalizer pvc-41d7c2aa [leak]
+  zfsvolume pvc-41d7c2aa -n openebs: stuck; remove-finalizer pvc-41d7c2aa [leak,interrupt]
 says: [filesystem has children, snapshot-7c05e9b1]

@@ -2,7 +2,6 @@
 # Cause: The node was tainted before its satellite was deleted; the satellite's pod went away and cannot come back under that taint, so the volumes cannot be evacuated.
 # Fix: Tolerate or lift the piraeus.io/remove-satellite taint on store-3 until the satellite pod runs and evacuation ends; keep the finalizer, as replicas are still on that node.
 # Verdict: stuck
-fault: a wait for a pod that cannot be scheduled is called protection
 objects:
   - {is: Node store-1}
   - {is: Node store-3, spec: {taints: [{key: piraeus.io/remove-satellite, effect: NoSchedule}]}}

@@ -1,4 +1,3 @@
-fault: anyone who may create an event can dictate a printed command
 objects:
   - is: Service web
     deleted: 20m

@@ -1,4 +1,3 @@
-fault: one error, which is being retried, takes away the price of interrupting
 objects:
   - {is: Node worker}
   - {is: Deployment acme/archive-operator}

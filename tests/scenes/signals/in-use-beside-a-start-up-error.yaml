@@ -1,4 +1,3 @@
-fault: a line from the controller's start outweighs a live user
 objects:
   - {is: Node worker}
   - {is: Deployment acme/pool-operator}

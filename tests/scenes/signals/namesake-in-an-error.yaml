@@ -1,5 +1,4 @@
 # The log speaks of a database inside the server, which an object happens to be named after.
-fault: a name in a message leads to a write
 objects:
   - {is: Node worker}
   - {is: Deployment acme/database-operator}

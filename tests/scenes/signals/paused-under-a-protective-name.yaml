@@ -1,4 +1,3 @@
-fault: a protective name is read as an object that has gone, and the pause is missed
 objects:
   - {is: Node worker}
   - {is: Deployment acme/database-operator}

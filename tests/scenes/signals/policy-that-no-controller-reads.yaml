@@ -1,4 +1,3 @@
-fault: an annotation hides what the content's own policy destroys
 objects:
   - is: VolumeSnapshotContent.snapshot.storage.k8s.io /plain
     finalizers: [snapshot.storage.kubernetes.io/volumesnapshotcontent-bound-protection]

@@ -1,4 +1,3 @@
-fault: progress counts only in a known form
 objects:
   - {is: Node worker}
   - {is: Deployment acme/archive-operator}

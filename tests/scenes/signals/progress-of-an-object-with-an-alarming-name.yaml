@@ -1,4 +1,3 @@
-fault: the object's own name is read as an error
 objects:
   - {is: Deployment acme/archive-operator}
   - is: Archive.acme.test orders

@@ -1,5 +1,4 @@
 # A running controller says why it holds each of them.
-fault: a statement counts only if it has a known word
 objects:
   - {is: Node worker}
   - {is: Deployment acme/database-operator}

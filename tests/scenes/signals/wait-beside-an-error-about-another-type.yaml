@@ -1,4 +1,3 @@
-fault: an error about another type outweighs the controller's statement about this object
 objects:
   - {is: Node worker}
   - {is: Deployment acme/database-operator}

@@ -1,5 +1,4 @@
 # The controller waits for each. A note and a stranger's warning change nothing about that.
-fault: any error outweighs the controller's own statement
 objects:
   - {is: Node worker}
   - {is: Deployment acme/database-operator}

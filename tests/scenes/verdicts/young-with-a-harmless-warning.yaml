@@ -21,4 +21,4 @@ expect:
   svc by-endpoints: progressing; remove-finalizer by-endpoints [leak,interrupt]
   svc no-errors: progressing; remove-finalizer no-errors [leak,interrupt]
   bucket logs: progressing; remove-finalizer logs [leak,interrupt]
-  svc failing: stuck; remove-finalizer failing [leak]
+  svc failing: stuck; remove-finalizer failing [leak,interrupt]

@@ -2,18 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::finding::Finding;
+use super::finding::Facts;
 use crate::catalog::Entry;
 use crate::diagnose::rule::RuleContext;
 use crate::inspect::cleanup::Cleanup;
-use crate::inspect::holds::Deliberate;
-use crate::inspect::related::descendants::Progress;
-use crate::inspect::signals::{Activity, Fault};
-use crate::model::{Blocker, Cause, Evidence, Hold, Lock, Object, Source, group_by};
+use crate::inspect::related::cleanup_job::Progress;
+use crate::inspect::related::{Edge, State, Via};
+use crate::inspect::signals::Signal;
+use crate::model::{Blocker, Cause, Evidence, Hold, Lock, Source, group_by};
 use crate::text::words::list;
 
-const FAULTS_SHOWN: usize = 3;
-const REMARKS_SHOWN: usize = 3;
+const SIGNALS_SHOWN: usize = 3;
 
 pub fn purpose(entry: Option<&Entry>) -> String {
     match entry {
@@ -24,127 +23,100 @@ pub fn purpose(entry: Option<&Entry>) -> String {
 
 /// Something is shown that would give the lie to "nothing looks wrong".
 pub fn is_troubled(facts: &Cleanup) -> bool {
-    let is_errand_stuck = facts.parts.jobs.iter().any(|it| it.is_cleanup && it.state != Progress::Running);
-    facts.faults.iter().any(|it| !(it.is_doubtful && it.is_general))
+    let is_bad = |edge: &Edge| match edge.state {
+        State::Job { progress, is_cleanup } => is_cleanup && progress != Progress::Running,
+        state => [State::Missing, State::Broken].contains(&state),
+    };
+    facts.signals.error().is_some()
         || facts.missing_access.is_some()
         || facts.controller.outage().is_some()
-        || is_errand_stuck
+        || facts.stale_for.is_some()
+        || facts.edges.iter().any(is_bad)
 }
 
 pub fn evidence(facts: &Cleanup, context: &RuleContext<'_>) -> Vec<Evidence> {
-    if let Some(other) = &facts.stale_for {
-        let places = facts
-            .group_objects
-            .as_ref()
-            .map(|group_objects| list(&group_objects.groups))
-            .filter(|groups| !groups.is_empty());
-        let message =
-            format!("No object called {other} was found in {}.", places.as_deref().unwrap_or("its namespace"));
-        return vec![Evidence::new(Source::Related, message)];
-    }
     let mut all = vec![Evidence::primer(Source::Catalog, purpose(context.entry.as_deref()))];
-    all.extend_from_slice(&facts.controller.evidence);
-    all.extend(facts.missing_access.iter().map(|fault| fault.evidence.clone()));
-    if let Some(Deliberate::Blocked(sign) | Deliberate::InUse(Some(sign))) = &facts.deliberate {
-        all.push(sign.clone());
+    if let Some(other) = &facts.stale_for {
+        let places = if facts.group.groups.is_empty() { "its namespace".into() } else { list(&facts.group.groups) };
+        all = vec![Evidence::new(Source::Related, format!("No object called {other} was found in {places}."))];
     }
+    all.extend_from_slice(&facts.controller.evidence);
+    all.extend(facts.missing_access.iter().map(|it| it.evidence.clone()));
+    let explained = facts.explained.iter().map(|(signal, it)| {
+        let brief = it.brief.clone().or(signal.evidence.brief.clone());
+        Signal { evidence: Evidence { brief, ..signal.evidence.clone() }, ..signal.clone() }
+    });
+    let leading = facts.signals.error().into_iter().chain(facts.signals.progress.iter().map(|(it, _)| it));
+    let signals = Vec::from_iter(explained.chain(leading.chain(&facts.signals.counted).cloned()));
     // The best from each source first, so that repeats of one error do not crowd out its reason.
-    let is_relevant = |fault: &&Fault| {
-        !(fault.is_doubtful && fault.is_general) || (facts.activity.is_none() && facts.remarks.is_empty())
-    };
-    let by_source = group_by(facts.faults.iter().filter(is_relevant), |fault| fault.evidence.source as u8);
-    let repeats = by_source.iter().flat_map(|same| &same[1..]);
-    let shown = by_source.iter().map(|same| &same[0]).chain(repeats).take(FAULTS_SHOWN.max(by_source.len()));
-    all.extend(shown.map(|fault| {
-        let explained = facts.explanation.as_ref().filter(|it| it.message == fault.evidence.message);
-        Evidence { brief: explained.and_then(|it| it.brief.clone()), ..fault.evidence.clone() }
+    let by_source = group_by(&signals, |it| it.evidence.source as u8);
+    let mut shown: Vec<&Signal> = Vec::new();
+    for signal in by_source.iter().map(|same| same[0]).chain(&signals) {
+        let is_said = shown.iter().any(|it| it.words().contains(signal.words()) || signal.is_echo_of(it));
+        let is_bare = signal.evidence.heading.is_none() && !shown.is_empty();
+        shown.extend((!is_said && !is_bare && shown.len() < SIGNALS_SHOWN.max(by_source.len())).then_some(signal));
+    }
+    all.extend(shown.into_iter().map(|it| it.evidence.clone()).chain(facts.origin.clone()));
+    all.extend(facts.edges.iter().filter_map(|edge| {
+        let (Via::References(path), State::Missing) = (&edge.via, edge.state) else { return None };
+        let other = edge.other.id().seen_from(context.object.namespace());
+        Some(Evidence::new(Source::Related, format!("Its {path} names {other}, which does not exist.")))
     }));
-    all.extend(facts.origin.clone());
-    // That the status was written to is worth a line only where it is the news.
-    let is_bare =
-        |it: &Activity| it.evidence.heading.is_none() && facts.fresh_for.is_none() && !facts.remarks.is_empty();
-    all.extend(
-        facts.activity.as_ref().filter(|it| facts.fault().is_none() && !is_bare(it)).map(|it| it.evidence.clone()),
-    );
-    // Beside an error that speaks for itself, only what is still open adds anything.
-    let is_explained = facts.fault().is_some_and(|fault| fault.is_recent) || facts.explanation.is_some();
-    let remarks = facts.remarks.iter().filter(|it| !is_explained || it.is_waiting);
-    let is_new = |words: &&Evidence| all.iter().all(|said| !overlaps(&said.message, &words.message));
-    let remarks: Vec<Evidence> = remarks.map(|it| &it.evidence).filter(is_new).take(REMARKS_SHOWN).cloned().collect();
-    all.extend(remarks);
-    let mut seen = HashSet::new();
-    all.retain(|evidence| seen.insert(evidence.message.clone()));
     all
 }
 
-fn overlaps(one: &str, other: &str) -> bool {
-    one.contains(other) || (one.len() > 20 && other.contains(one))
-}
-
-/// Where it looked in vain.
-pub fn searched(facts: &Cleanup) -> Vec<Evidence> {
-    let said = || facts.remarks.iter().map(|it| &it.evidence);
-    let is_log_silent = facts.was_log_read && said().chain(&facts.last_words).all(|it| it.source != Source::Log);
-    let group_objects = facts.group_objects.as_ref().filter(|group_objects| {
-        group_objects.is_complete && !group_objects.groups.is_empty() && facts.referrers.is_empty()
-    });
+/// For when nothing explains it: what was said before or by others, and where it looked in vain.
+pub fn background(facts: &Facts<'_>) -> Vec<Evidence> {
+    let signals = &facts.signals;
+    let latest = signals.latest.iter().filter(|_| signals.counted.is_empty());
+    let old = Vec::from_iter(latest.chain(&signals.background).take(SIGNALS_SHOWN).map(|it| match it.is_current {
+        true => it.evidence.clone(),
+        false => Evidence {
+            heading: it.evidence.heading.as_ref().map(|it| format!("From before the deletion. {it}")),
+            ..it.evidence.clone()
+        },
+    }));
+    let is_log_silent =
+        old.iter().chain(signals.counted.iter().map(|it| &it.evidence)).all(|it| it.source != Source::Log);
+    let is_unnamed =
+        facts.group.is_complete && !facts.group.groups.is_empty() && !facts.edges.iter().any(Edge::is_referrer);
     let notes = [
-        is_log_silent.then(|| "The end of its controller's log does not mention it.".to_owned()),
-        group_objects.map(|group_objects| format!("No object in {} names it.", list(&group_objects.groups))),
+        (facts.was_log_read && is_log_silent)
+            .then(|| "The end of its controller's log does not mention it.".to_owned()),
+        (facts.is_alive && is_unnamed).then(|| format!("No object in {} names it.", list(&facts.group.groups))),
     ];
-    let notes = notes.into_iter().flatten().map(|note| Evidence::new(Source::Related, note));
-    last_words(facts).chain([&facts.changes]).cloned().chain(notes).collect()
+    old.into_iter().chain(notes.into_iter().flatten().map(|note| Evidence::new(Source::Related, note))).collect()
 }
 
-/// What was said before the deletion, and has not been shown as a remark.
-pub fn last_words(facts: &Cleanup) -> impl Iterator<Item = &Evidence> {
-    facts.last_words.iter().filter(|old| facts.remarks.iter().all(|new| new.evidence.message != old.message))
-}
-
-/// The objects that bear on it and are not being deleted, each once.
-pub fn standing(facts: &Cleanup, finding: Finding, context: &RuleContext<'_>) -> Vec<Blocker> {
-    if matches!(finding, Finding::Stale | Finding::InUse(_) | Finding::AfterTheStaleOne) {
-        return Vec::new();
-    }
-    let shown = |object: &Object, label: &str| {
-        Lock::new(object.id(), Cause::InUse, finding, label).culprit(label).stands(Hold::Blameless)
+/// The objects that bear on it, but for those that are shown with blockers of their own.
+pub fn edges(facts: &Facts<'_>, own: &Blocker) -> Vec<Blocker> {
+    let below = facts.context.below.iter().chain(&own.below);
+    let mut seen: HashSet<&str> = below.map(|it| it.object.uid.as_str()).collect();
+    let is_open = facts.is_alive && facts.explained.is_none() && matches!(own.hold, Hold::Stuck | Hold::Protected);
+    let show = |edge: &Edge| {
+        let label = match (&edge.via, edge.state) {
+            (_, State::Job { progress, .. }) => progress.words().into(),
+            (Via::ReferencedBy(path), State::Live) => format!("names it in {path}"),
+            (Via::References(path), State::Broken) => format!("is named in its {path}"),
+            (Via::SharesWith, _) => "is in the same group".into(),
+            _ if !is_open => return None,
+            (Via::References(path), State::Deleting) => format!("is named in its {path}, and is being deleted"),
+            (Via::Owns, State::Broken) => "belongs to it, and cannot run".into(),
+            (Via::Owns, State::Live) if facts.signals.error().is_none() => {
+                "belongs to it, and is not being deleted".into()
+            }
+            (Via::BesideController, _) => "is beside its controller, and cannot run".into(),
+            (Via::Namesake, _) => "has its name, and is being deleted too".into(),
+            _ => return None,
+        };
+        let cause = if matches!(edge.state, State::Job { .. }) { Cause::Dependents } else { Cause::InUse };
+        let lock = Lock::new(edge.other.id(), cause, "Related", &label).culprit(&label);
+        Some(lock.stands(Hold::Blameless).evidence(edge.evidence.clone()))
     };
-    let jobs = facts.parts.jobs.iter().map(|job| {
-        let label = match job.state {
-            Progress::Failed => "has failed",
-            Progress::CannotStart => "cannot run",
-            Progress::Suspended => "is suspended",
-            Progress::Running => "has not finished",
-        };
-        let lock = Lock::new(job.object.id(), Cause::Dependents, job.state, label);
-        lock.stands(Hold::Blameless).evidence(job.evidence.clone())
-    });
-    let referrers = facts.referrers.iter().filter(|it| !it.object.is_deleting());
-    let referrers = referrers.map(|it| shown(&it.object, &format!("names it in {}", it.path)));
-    let mentioned = facts.mentioned.iter().map(|it| {
-        let state = if it.has_finished { "has finished" } else { "is not being deleted" };
-        shown(&it.object, &format!("is named there, and {state}")).evidence(it.trouble.clone())
-    });
-    let is_open = matches!(finding, Finding::SaysItWaits | Finding::Ignored | Finding::Failing)
-        || (matches!(finding, Finding::Deliberate) && facts.gives_a_reason());
-    let ailing = facts.ailing.iter().filter(|_| is_open).map(|it| {
-        let relation = if facts.parts.pods.contains(it.object.uid())
-            || facts.parts.workloads.iter().any(|own| own.uid() == it.object.uid())
-        {
-            "belongs to it"
-        } else {
-            "is beside its controller"
-        };
-        shown(&it.object, &format!("{relation}, and cannot run")).evidence(it.trouble.clone())
-    });
-    let is_waiting = matches!(finding, Finding::SaysItWaits | Finding::Stalled | Finding::Ignored);
-    let owned = facts.parts.standing.iter().filter(|_| is_waiting);
-    let owned = owned.map(|object| shown(object, "belongs to it, and is not being deleted"));
-    let mut seen: HashSet<String> = context.below.iter().map(|below| below.object.uid.clone()).collect();
-    jobs.chain(referrers)
-        .chain(mentioned)
-        .chain(ailing)
-        .chain(owned)
-        .filter(|it| seen.insert(it.object.uid.clone()))
+    facts
+        .edges
+        .iter()
+        .filter(|it| !facts.context.comes_from(&it.other) && seen.insert(it.other.uid()))
+        .filter_map(show)
         .collect()
 }

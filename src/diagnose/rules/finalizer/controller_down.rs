@@ -1,0 +1,28 @@
+//! The controller is there, and cannot act.
+
+use super::finding::{Facts, Finding, Support, quoting};
+use crate::catalog::Situation;
+use crate::model::{Hold, Source};
+
+pub fn outage(facts: &Facts<'_>) -> Option<Finding> {
+    let (controller, outage) = (&facts.controller, facts.controller.outage().filter(|_| facts.is_down())?);
+    // The last words of one that crashes are why it is down.
+    let is_last_word = |source: Source| controller.is_crash_looping() && source == Source::Log;
+    let last_words = facts.signals.counted.iter().find(|it| it.may_be_an_error() && is_last_word(it.evidence.source));
+    let general = format!("{} {outage}, so nothing removes its finalizer", facts.who());
+    let summary = last_words.map_or(general.clone(), |it| quoting(&format!("{} {outage}", facts.who()), it.words()));
+    let explained = facts.explained.as_ref().filter(|(signal, _)| is_last_word(signal.evidence.source));
+    let reason = explained.map(|(_, it)| &it.advice).or(facts.missing_access.as_ref().map(|it| &it.advice));
+    let lock = facts.lock("ControllerDown").controller(&controller.identity()).in_general(&general);
+    let advice = reason.into_iter().chain(&controller.repair).cloned().chain(facts.catalog_advice(Situation::Down));
+    Support::Fact.of(lock.is(Hold::Stuck, summary).advice(advice))
+}
+
+pub fn missing_access(facts: &Facts<'_>) -> Option<Finding> {
+    let (who, lack) = (facts.who(), facts.missing_access.as_ref().filter(|_| facts.young().is_none())?);
+    let lock = facts.lock("CannotAct").controller(&facts.controller.identity());
+    let lock = lock.in_general(&format!("{who} cannot act on it"));
+    let blocker = lock.is(Hold::Stuck, lack.summary.replacen("its controller", who, 1)).advice([lack.advice.clone()]);
+    // What it has said since the deletion shows that it could act then.
+    Support::Inference.when(facts.wait().is_none()).of(blocker.advice(facts.catalog_advice(Situation::Down)))
+}
