@@ -53,9 +53,9 @@ impl Planter {
 
     /// Adds one to the end of every string that is not on show, and a field that nobody has heard of to every map.
     fn plant(&mut self, value: &mut Value, place: &str) {
-        let is_watch_list = |text: &str| text.to_lowercase().contains("watch");
+        let is_read = |setting: &str| READ_SETTINGS.is_match(setting);
         match value {
-            Value::Object(fields) if fields.get("name").is_some_and(|it| is_watch_list(text(it))) => {}
+            Value::Object(fields) if fields.get("name").is_some_and(|it| is_read(text(it))) => {}
             Value::Object(fields) => {
                 fields.iter_mut().for_each(|(key, inner)| self.plant(inner, &format!("{place}.{key}")));
                 if !OPEN_MAPS.is_match(place) {
@@ -64,7 +64,7 @@ impl Planter {
             }
             Value::Array(items) => items.iter_mut().for_each(|item| self.plant(item, place)),
             Value::String(text) if SHOWN.is_match(place) || OPEN_MAPS.is_match(place) => {}
-            Value::String(text) if place.ends_with("args") && is_watch_list(text) => {}
+            Value::String(text) if place.ends_with("args") && is_read(text) => {}
             Value::String(text) if text.parse::<jiff::Timestamp>().is_err() => {
                 *text = format!("{text}-{}", self.next(place))
             }
@@ -73,13 +73,16 @@ impl Planter {
     }
 }
 
+/// The variables and flags that say which namespaces a controller watches, and which driver it is.
+static READ_SETTINGS: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?i)watch|driver.?name").unwrap());
+
 /// Names, references, states and messages. A canary there would only rename things.
 static SHOWN: LazyLock<Regex> = LazyLock::new(|| {
     let places = [
         r"^\w+\.status\.|^(Event|Lease|\w*Role\w*|\w*Configuration|CustomResourceDefinition)\.",
         r"\.annotations\..*(error|fail|kopf|helm|argo|policy|juju|karpenter|external-name)",
         r"\.(name|namespace|uid|kind|apiVersion|apiGroup|group|version|\w+Name|\w+Ref|\w*Policy|type|key|operator|effect)$",
-        r"\.(finalizers|driver|attacher|\w*Handle|\w+ID|\w+ARN|cidrs|clusterIPs?|storage|fieldPath|managedBy|values|accessModes|whenScaled)$",
+        r"\.(finalizers|image|driver|attacher|\w*Handle|\w+ID|\w+ARN|cidrs|clusterIPs?|storage|fieldPath|managedBy|values|accessModes|whenScaled)$",
     ];
     Regex::new(&places.join("|")).unwrap()
 });

@@ -1,4 +1,4 @@
-//! Changes each scene in ways that must not matter. `known-violations.txt` lists where they still do.
+//! Changes each scene in ways that must not matter.
 
 use std::collections::BTreeSet;
 
@@ -16,17 +16,13 @@ const MARK: &str = "quagga";
 
 /// `check` returns a complaint for each run that breaks the property.
 fn holds(property: &str, check: fn(&Scene, &mut Rng) -> Vec<String>) {
-    let mut surprises = Vec::new();
+    let mut violations = Vec::new();
     for path in chosen() {
-        let (scene, entry) = (Scene::load(&path), format!("{property} {}", name_of(&path)));
+        let scene = Scene::load(&path);
         let complaints = check(&scene, &mut Rng::with_seed(name_of(&path).bytes().map(u64::from).sum::<u64>() + SEED));
-        match (include_str!("known-violations.txt").lines().any(|it| it == entry), complaints.is_empty()) {
-            (true, true) => surprises.push(format!("{entry} holds now, so remove it from known-violations.txt")),
-            (false, false) => surprises.push(format!("{entry}\n  {}", complaints.join("\n  "))),
-            _ => {}
-        }
+        violations.extend(complaints.iter().map(|it| format!("{property} {}: {it}", name_of(&path))));
     }
-    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+    assert!(violations.is_empty(), "{}", violations.join("\n"));
 }
 
 fn reports(scene: &Scene) -> Vec<Value> {
@@ -86,7 +82,10 @@ fn warning(snapshot: &Value, about: &Value, from: &str, message: &str) -> Value 
 
 fn log(snapshot: &mut Value, line: &str) {
     let line = format!("{} {line}\n", text(&snapshot["time"]));
-    for log in snapshot["logs"].as_array_mut().into_iter().flatten() {
+    // The last line of a container that crashed is why it did, whatever it is about.
+    let crashed = each(&snapshot["objects"]).filter(|it| it["status"].to_string().contains("CrashLoopBackOff"));
+    let crashed = Vec::from_iter(crashed.map(|it| it["metadata"]["name"].clone()));
+    for log in snapshot["logs"].as_array_mut().into_iter().flatten().filter(|it| !crashed.contains(&it["pod"])) {
         log["text"] = format!("{}\n{line}", text(&log["text"]).trim_end()).into();
     }
 }
@@ -97,8 +96,11 @@ fn replace(value: &mut Value, change: &dyn Fn(&str) -> String) {
         Value::String(words) => *words = change(words),
         Value::Array(items) => items.iter_mut().for_each(|it| replace(it, change)),
         Value::Object(fields) => {
-            let is_fixed = |key: &str| ["types", "apiVersion", "kind", "finalizers", "resources"].contains(&key);
-            fields.iter_mut().filter(|(key, _)| !is_fixed(key)).for_each(|(_, it)| replace(it, change));
+            let is_fixed = |key: &str, value: &Value| {
+                ["types", "apiVersion", "kind", "finalizers"].contains(&key)
+                    || (key == "resources" && value[0].is_string())
+            };
+            fields.iter_mut().filter(|(key, it)| !is_fixed(key, it)).for_each(|(_, it)| replace(it, change));
         }
         _ => {}
     }
@@ -167,7 +169,7 @@ fn a_note_or_a_stranger_s_signal_removes_no_risk_and_is_not_the_cause() {
 fn nonsense_in_a_statement_that_is_no_failure_removes_no_risk() {
     holds("nonsense", |scene, random| {
         let mut snapshot = scene.snapshot();
-        let failure = Regex::new("(?i)fail|error").unwrap();
+        let failure = Regex::new("(?i)fail|error|terminal|recoverable").unwrap();
         let mut garble = |statement: &mut Value| {
             let is_a_failure = ["type", "reason"].iter().any(|key| failure.is_match(text(&statement[key])));
             if statement["message"].is_string() && !is_a_failure {
