@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::operator::{Framework, HOME, Operator, binding, deployment};
+use crate::buckets::{HOME, Operator};
 use crate::support::{Invocation, Lab, assets, eventually_some};
 
 fn shell(lab: &Lab, line: &str) -> Invocation {
@@ -18,13 +18,22 @@ fn install(lab: &Lab, objects: &[Value]) {
         .assert_code(0);
 }
 
+fn binding() -> Value {
+    let documents: Vec<Value> = serde_saphyr::from_multiple(include_str!("buckets.yaml")).unwrap();
+    documents.into_iter().find(|it| it["kind"] == "ClusterRoleBinding").unwrap()
+}
+
+fn assert_uninstalled(operator: &Operator) {
+    assert!(!operator.rig.lab.exists(&operator.deployment) && !operator.rig.lab.exists(binding()));
+}
+
 fn released() -> (Operator, Value, Value) {
-    let operator = Operator::install(Framework::Kube);
-    let bucket = operator.bucket("quick");
+    let operator = Operator::on_kube();
+    let bucket = operator.bucket("photos", "quick");
     let plain = json!({"apiVersion": bucket["apiVersion"], "kind": "Bucket", "metadata": {"name": "photos", "namespace": "shop"}});
-    install(&operator.lab, &[binding(), deployment(), plain]);
+    install(&operator.rig.lab, &[binding(), operator.deployment.clone(), plain]);
     let line = format!("helm get manifest app -n {HOME} | kubectl unstick -f - --forecast --exit-code -o json");
-    let run = shell(&operator.lab, &line).run();
+    let run = shell(&operator.rig.lab, &line).run();
     run.assert_code(3).assert_no_writes().assert_json("/forecast/hangs/0/object/name", "photos");
     (operator, bucket, run.json()["forecast"].take())
 }
@@ -32,11 +41,11 @@ fn released() -> (Operator, Value, Value) {
 #[test]
 fn an_uninstall_hangs_as_forecast() {
     let (operator, bucket, forecast) = released();
-    let run = shell(&operator.lab, &format!("helm uninstall app -n {HOME} --wait --timeout 10s")).run();
+    let run = shell(&operator.rig.lab, &format!("helm uninstall app -n {HOME} --wait --timeout 10s")).run();
     run.assert_code(1).assert_stderr("photos");
-    operator.wait_for_log("cannot patch resource");
-    assert!(operator.lab.exists(&bucket) && !operator.lab.exists(deployment()) && !operator.lab.exists(binding()));
-    assert_eq!((forecast["hangs"].as_array().unwrap().len(), forecast["deletes"].as_array().unwrap().len()), (1, 3));
+    assert!(operator.rig.lab.exists(&bucket));
+    assert_uninstalled(&operator);
+    assert_eq!((forecast["hangs"].as_array().unwrap().len(), forecast["deletes"].as_array().unwrap().len()), (1, 5));
 }
 
 #[test]
@@ -44,9 +53,9 @@ fn the_printed_order_gets_through() {
     let (operator, bucket, forecast) = released();
     let waves = forecast["order"].as_array().unwrap().iter();
     let commands = waves.flat_map(|wave| wave["commands"].as_array().unwrap()).map(|it| it.as_str().unwrap());
-    operator.lab.bash(&commands.collect::<Vec<_>>().join("\n")).run().assert_code(0);
-    operator.wait_for_log("3 of 100000");
-    assert!(!operator.lab.exists(&bucket) && !operator.lab.exists(deployment()) && !operator.lab.exists(binding()));
+    operator.rig.lab.bash(&commands.collect::<Vec<_>>().join("\n")).run().assert_code(0);
+    assert!(!operator.rig.lab.exists(&bucket));
+    assert_uninstalled(&operator);
 }
 
 #[test]

@@ -1,81 +1,25 @@
-//! The plugin against real operator processes: healthy, slow, failing, stopped, and without their rights.
+//! The plugin against real controllers, with faults injected.
 
+mod argocd;
+mod buckets;
+mod dask;
 mod helm;
-mod operator;
 mod prometheus;
+mod rig;
 #[path = "../support/mod.rs"]
 mod support;
 
-use operator::{Operator, binding};
-use serde_json::json;
+use support::Outcome;
 
-fn healthy(operator: Operator) {
-    let bucket = operator.bucket("quick");
-    operator.lab.delete(&bucket);
-    operator.unstick("--yes --timeout 11m", 0).run().assert_code(0).assert_never_says("is stuck").assert_no_writes();
-    assert!(!operator.lab.exists(&bucket));
-    operator.wait_for_log("3 of 100000");
+/// A folder of programs that `tests/operators/run` has installed.
+fn installed(variable: &str) -> String {
+    std::env::var(variable).expect("run tests/operators/run")
 }
 
-fn slow(operator: Operator) {
-    operator.lab.delete(operator.bucket("slow"));
-    operator.wait_for_log("2 of 100000");
-    for minutes in [1, 90] {
-        let run = operator.unstick("--yes --timeout 2s", minutes).run();
-        run.assert_code(3).assert_stdout("is progressing").assert_stdout("of 100000 objects").assert_no_writes();
-    }
+/// Of a run with `-o json`: the verdict, words that the headline has, and the price of the first step.
+#[track_caller]
+fn assert_headline(run: &Outcome, verdict: &str, words: &[&str], risks: &[&str]) {
+    run.assert_json("/items/0/verdict", verdict).assert_json("/items/0/steps/0/risks", risks);
+    let summary = run.json()["items"][0]["summary"].to_string();
+    assert!(words.iter().all(|it| summary.contains(it)), "expected {words:?} in {summary}\n{run}");
 }
-
-fn failing(operator: Operator) {
-    let bucket = operator.bucket("fails");
-    operator.lab.delete(&bucket);
-    operator.wait_for_log("maintenance window");
-    let run = operator.unstick("--yes", 20).run();
-    run.assert_code(0).assert_stdout("is stuck").assert_stdout("fails to clean up").assert_stdout("[leak]");
-    run.assert_stdout("503: maintenance window").assert_stdout("deployment/bucket-operator");
-    assert!(!operator.lab.exists(&bucket));
-}
-
-fn stopped(mut operator: Operator) {
-    let bucket = operator.bucket("quick");
-    operator.stop();
-    operator.lab.delete(&bucket);
-    let run = operator.unstick("--dry-run", 1).run();
-    run.assert_stdout("is stuck").assert_stdout("is scaled to zero").assert_stdout("--replicas=1");
-    let repair = operator.unstick("--repair --yes --allow cluster-wide", 1).spawn();
-    support::eventually("it is scaled up", || operator.lab.get(operator::deployment())["spec"]["replicas"] == 1);
-    operator.start();
-    let run = repair.wait();
-    assert!(run.assert_code(0).writes().iter().all(|write| write.resource == "deployments"));
-    assert!(!operator.lab.exists(&bucket));
-    operator.wait_for_log("3 of 100000");
-}
-
-fn without_its_rights(operator: Operator) {
-    let bucket = operator.bucket("quick");
-    operator.lab.delete(binding());
-    operator.lab.delete(&bucket);
-    operator.wait_for_log("cannot patch resource");
-    let run = operator.unstick("--dry-run", 20).run();
-    run.assert_stdout("is stuck")
-        .assert_stdout("By a SubjectAccessReview")
-        .assert_stdout("update or patch buckets.storage.acme.test");
-
-    let may_only_read = json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]);
-    let run = operator.unstick("--dry-run=client", 20).with_rights(may_only_read).run();
-    run.assert_stdout("its controller may not patch buckets.storage.acme.test")
-        .assert_never_says("By a SubjectAccessReview");
-}
-
-macro_rules! on_both {
-    ($($state:ident),*) => {
-        mod kopf {
-            $(#[test] fn $state() { super::$state(super::Operator::install(super::operator::Framework::Kopf)) })*
-        }
-        mod kube {
-            $(#[test] fn $state() { super::$state(super::Operator::install(super::operator::Framework::Kube)) })*
-        }
-    };
-}
-
-on_both!(healthy, slow, failing, stopped, without_its_rights);

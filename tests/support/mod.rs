@@ -33,5 +33,5 @@ pub use net::{Endpoint, FileServer, acceptor, crypto};
 pub use outcome::{Outcome, files_under};
 pub use terminal::Terminal;
 pub use users::User;
-pub use wait::{eventually, eventually_some};
+pub use wait::{eventually, eventually_some, poll};
 pub use webhook::Webhook;

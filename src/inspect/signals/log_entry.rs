@@ -87,6 +87,8 @@ fn header(line: &str) -> (Option<bool>, &str) {
 /// The prose, and the fields after it.
 fn split(text: &str) -> (String, Fields) {
     static PAIR: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:^|\s)"?([\w.-]+)"?=("(?:[^"\\]|\\.)*"|\S*)"#));
+    // Rust's tracing puts the spans, with their fields, and the module before the message.
+    static SPANS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[\w ]+\{[\w.]+=[^{}]*\}:)+ (?:[\w:]+: )?"));
     let unquoted = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| text.trim_matches('"').to_owned());
     if let Some((start, fields)) = text.find("{\"").and_then(|at| Some((at, serde_json::from_str(&text[at..]).ok()?))) {
         // zap's console format has the logger and the caller before the message.
@@ -95,7 +97,7 @@ fn split(text: &str) -> (String, Fields) {
     let mut strings = serde_json::Deserializer::from_str(text).into_iter::<String>();
     let quoted = text.starts_with('"').then(|| strings.next()?.ok()).flatten();
     if quoted.is_none() && !text.contains("msg=") && !text.contains("msg\"=") {
-        return (text.trim().rsplit('\t').next().unwrap_or_default().into(), Fields::new());
+        return (SPANS.replace(text.trim().rsplit('\t').next().unwrap_or_default(), "").into(), Fields::new());
     }
     let pairs = PAIR.captures_iter(text).map(|pair| (pair[1].to_owned(), unquoted(&pair[2]).into()));
     (quoted.unwrap_or_default(), pairs.collect())
@@ -155,6 +157,7 @@ mod tests {
                 Some(true),
                 "[shop/db] No drive",
             ),
+            (" INFO reconcile{ref=db reason=error retry}:drop{n=1}: app::db: 3 of 9", Some(false), "3 of 9"),
             ("an error of db, in a plain sentence", None, "an error of db, in a plain sentence"),
         ] {
             let entry = Entry::parse(line);

@@ -79,10 +79,11 @@ pub fn unattended(facts: &Facts<'_>) -> Option<Finding> {
     let maker = Some(family(domain_of(name)))
         .filter(|it| !context.object.ty.is_built_in() && *it == family(&context.object.ty.group));
     let lock = facts.lock("Abandoned").controller(maker.unwrap_or_default());
+    let unseen = if controller.is_unreadable() { "could not be looked for" } else { "is not visible" };
     let blocker = lock
         .in_general("nothing shows that its finalizer will be removed")
         .vague()
-        .is(Hold::Stuck, format!("nothing shows that its finalizer {name} will be removed"))
+        .is(Hold::Stuck, format!("{who} {unseen}, and nothing shows that its finalizer {name} will be removed"))
         .advice([controller.repair.clone().unwrap_or_else(|| Advice::new(stock, []))]);
     Support::Fallback.of(blocker.advice(facts.catalog_advice(Situation::Down)))
 }
