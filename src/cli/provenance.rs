@@ -1,16 +1,16 @@
 //! Who ran what, for the receipt.
 
-use serde_json::{Value, json};
+use crate::history::Provenance;
 
 use crate::mask::{HIDDEN, mask};
 
 const CREDENTIAL_FLAGS: [&str; 2] = ["--token", "--password"];
 
 /// `user` is the kubeconfig's, and `flags` lead kubectl to the same cluster.
-pub fn provenance(user: &str, flags: &[String]) -> Value {
+pub fn provenance(user: &str, flags: &[String]) -> Provenance {
     let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let login = ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok());
-    json!({"user": user, "login": login, "command": without_credentials(arguments), "connection": flags})
+    Provenance { user: user.into(), login, command: without_credentials(arguments), connection: flags.into() }
 }
 
 fn without_credentials(arguments: impl Iterator<Item = String>) -> Vec<String> {

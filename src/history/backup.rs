@@ -5,11 +5,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};
 
-use super::past_run::RECEIPT;
+use super::receipt::{RECEIPT, Receipt};
 use crate::error::{Error, Result};
 use crate::mask::blank_secret;
 use crate::model::{Json, Object, ObjectRef, short_hash};
@@ -27,38 +26,20 @@ struct Copy {
 
 pub struct Backup {
     root: Option<PathBuf>,
-    context: String,
-    server: String,
-    started: Timestamp,
     folder: Option<PathBuf>,
     copies: HashMap<String, Copy>,
-    /// As in the latest receipt.
-    steps: Option<Vec<Value>>,
-    /// Further fields of the receipt.
-    facts: serde_json::Map<String, Value>,
+    /// A change to it is stored at its next writing.
+    pub receipt: Receipt,
+    has_written: bool,
 }
 
 impl Backup {
-    pub fn new(root: Option<PathBuf>, context: &str, server: &str) -> Self {
-        Self {
-            root,
-            context: context.into(),
-            server: server.into(),
-            started: Timestamp::now(),
-            folder: None,
-            copies: HashMap::new(),
-            facts: serde_json::Map::new(),
-            steps: None,
-        }
+    pub fn new(root: Option<PathBuf>, receipt: Receipt) -> Self {
+        Self { root, folder: None, copies: HashMap::new(), receipt, has_written: false }
     }
 
     pub fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
-    }
-
-    /// Sets a field of the receipt, from its next writing on.
-    pub fn describe(&mut self, field: &str, value: Value) {
-        self.facts.insert(field.into(), value);
     }
 
     pub fn save<'a>(&mut self, objects: impl IntoIterator<Item = &'a Object>) -> Result<()> {
@@ -117,7 +98,7 @@ impl Backup {
 
     /// Writes the receipt again with the fields that have been set since, if there is one.
     pub fn conclude(&mut self) -> Result<()> {
-        self.steps.take().map_or(Ok(()), |steps| self.write_receipt(steps))
+        if self.has_written { self.write_receipt(self.receipt.steps.clone()) } else { Ok(()) }
     }
 
     /// Replaces the receipt. A step that is still `planned` in it may or may not have been carried out.
@@ -126,18 +107,8 @@ impl Backup {
         for step in &mut steps {
             step["copy"] = self.copies.get(step.text("object.uid")).map(|copy| copy.file.as_str()).into();
         }
-        let mut receipt = json!({
-            "apiVersion": "unstick/v1",
-            "kind": "Receipt",
-            "toolVersion": env!("CARGO_PKG_VERSION"),
-            "started": self.started,
-            "context": self.context,
-            "server": self.server,
-        });
-        self.facts.iter().for_each(|(field, value)| receipt[field] = value.clone());
-        receipt["steps"] = steps.as_slice().into();
-        self.steps = Some(steps);
-        write_private(&folder.join(RECEIPT), &pretty(&receipt))
+        (self.receipt.steps, self.has_written) = (steps, true);
+        write_private(&folder.join(RECEIPT), &pretty(&json!(self.receipt)))
             .and_then(|()| sync_folder(&folder))
             .map_err(|error| cannot_write(&folder, &error))
     }
@@ -149,8 +120,8 @@ impl Backup {
         let root = self.root.as_ref().ok_or_else(|| {
             Error::new("there is no home folder to keep backups in").hint("Name a folder with --backup-dir.")
         })?;
-        let name =
-            format!("{}-{}-{}", self.started.strftime("%Y%m%dT%H%M%S%.3fZ"), plain(&self.context), std::process::id());
+        let started = self.receipt.started.unwrap_or_default().strftime("%Y%m%dT%H%M%S%.3fZ");
+        let name = format!("{started}-{}-{}", plain(&self.receipt.context), std::process::id());
         let folder = root.join(name);
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::receipt::{FORMAT, RECEIPT, Receipt};
 use crate::model::Json;
 
-pub const RECEIPT: &str = "receipt.json";
 const MAX_MEBIBYTES: u64 = 256;
 
 pub struct PastRun {
     pub folder: PathBuf,
     /// Or why it cannot be read.
-    pub receipt: Result<Value, String>,
+    pub receipt: Result<Receipt, String>,
 }
 
 impl PastRun {
@@ -25,10 +25,10 @@ impl PastRun {
             let text = crate::text::decode::decode(&std::fs::read(file).map_err(|error| error.to_string())?)?;
             let receipt: Value = serde_json::from_str(&text).map_err(|error| error.to_string())?;
             match (receipt.text("apiVersion"), receipt.text("kind")) {
-                ("unstick/v1", "Receipt") if receipt["steps"].is_array() => Ok(receipt),
-                (other, "Receipt") if other != "unstick/v1" => {
-                    Err(format!("its format, {other}, is from a later release"))
+                (FORMAT, "Receipt") => {
+                    serde_json::from_value(receipt).map_err(|error| format!("it is not a receipt: {error}"))
                 }
+                (other, "Receipt") => Err(format!("its format, {other}, is from a later release")),
                 _ => Err("it is not a receipt".into()),
             }
         };

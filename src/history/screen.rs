@@ -96,7 +96,7 @@ impl<'a> History<'a> {
     /// `for_rescues` takes out of a receipt what must not be shown, and says what its rescues have left to do.
     pub fn of(style: &'a Style, runs: &[PastRun], for_rescues: fn(&mut Value) -> Vec<Advice>) -> Self {
         let entry = |PastRun { folder, receipt }: &PastRun| {
-            let mut entry = receipt.clone().unwrap_or_else(|why| json!({"error": why}));
+            let mut entry = receipt.as_ref().map_or_else(|why| json!({"error": why}), |it| json!(it));
             let advice = for_rescues(&mut entry);
             entry["undo"] = undo(style, &entry, folder, &advice).into();
             entry["run"] = folder.file_name().unwrap_or_default().to_string_lossy().into();

@@ -22,7 +22,7 @@ use crate::inspect::{Case, ClusterContext, View};
 use crate::model::{Affected, Harm, HarmKind, Harms, Intent, Object, Stake};
 use cascade::Cascade;
 pub use deletion_impact::{DeletionImpact, Destroyed, Walk};
-pub use risk::risk;
+pub use risk::{overruling, risk};
 pub use scope::Scope;
 
 /// The writes are considered together, since two of them can bring about what neither does alone.

@@ -1,6 +1,6 @@
 //! The risk policy: the only place where a harm becomes a risk.
 
-use crate::model::{Harm, HarmKind, Risk, Stake};
+use crate::model::{Action, Harm, HarmKind, Hold, Risk, Stake};
 
 pub fn risk(harm: &Harm) -> Option<Risk> {
     use HarmKind::*;
@@ -22,4 +22,21 @@ pub fn risk(harm: &Harm) -> Option<Risk> {
         SkipsCleanup | LeavesProcesses | LeavesDependents => Some(Risk::Leak),
         SkipsFormality | DropsLog | OmitsSecretValues | Finishes | MayBeUndone => None,
     }
+}
+
+/// What it costs to act against a hold.
+pub fn overruling(hold: Hold, action: &Action) -> Option<Harm> {
+    let (kind, sentence) = match hold {
+        Hold::Progressing { .. } if *action == Action::ForceDelete => {
+            (HarmKind::InterruptsWork, "Its orderly shutdown is cut short.")
+        }
+        Hold::Progressing { .. } => (HarmKind::InterruptsWork, "This cuts short work that may still finish by itself."),
+        Hold::Protected => (HarmKind::OverridesHold, "This overrules a hold that is there on purpose."),
+        Hold::Undecided if *action == Action::ForceDelete => {
+            (HarmKind::InterruptsWork, "It may be shutting down in good order.")
+        }
+        Hold::Undecided => (HarmKind::OverridesHold, "This may overrule a hold that is there on purpose."),
+        Hold::Stuck | Hold::Unknown | Hold::Chain | Hold::Blameless => return None,
+    };
+    Some(Harm::new(kind, sentence))
 }

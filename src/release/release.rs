@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::item::Item;
 use super::options::DryRun;
@@ -29,12 +29,10 @@ pub struct Conclusion {
 impl Session<'_> {
     pub async fn release(&self, ids: &[ObjectRef], absence: Absence) -> Result<Conclusion> {
         let mut run = Run::new(self.backup());
-        let mut first: Vec<Value> = Vec::new();
         if let Some(looked) = self.interrupt.unless_raised(self.first_look(&mut run, ids, absence)).await {
             looked?;
             if self.options.dry_run == DryRun::None {
-                first = run.targets.iter().map(|target| receipt_target(&target.diagnosis)).collect();
-                run.backup.describe("targets", first.as_slice().into());
+                run.backup.receipt.targets = Some(run.targets.iter().map(|it| receipt_target(&it.diagnosis)).collect());
             }
             self.carry_on(&mut run).await;
         }
@@ -43,8 +41,8 @@ impl Session<'_> {
         {
             item.outcome = Outcome::TimedOut;
         }
-        first.iter_mut().zip(&items).for_each(|(target, item)| target["outcome"] = json!(item.outcome));
-        run.backup.describe("targets", first.into());
+        let targets = run.backup.receipt.targets.iter_mut().flatten();
+        targets.zip(&items).for_each(|(target, item)| target["outcome"] = json!(item.outcome));
         run.backup.conclude().unwrap_or_else(|error| self.ui.warn(&error.message));
         let backup = run.backup.folder().filter(|_| !run.history.is_empty()).map(Into::into);
         Ok(Conclusion { items, errors: run.errors, backup })

@@ -1,13 +1,11 @@
 //! All that stays the same throughout a run.
 
-use serde_json::Value;
-
 use super::options::{DryRun, Options};
 use super::repairs::RepairMode;
 use super::ui::Ui;
 use crate::catalog::Catalog;
 use crate::client::{Reader, Writer};
-use crate::history::Backup;
+use crate::history::{Backup, Provenance, Receipt};
 use crate::inspect::{ClusterContext, Purpose};
 use crate::interrupt::Interrupt;
 
@@ -23,8 +21,7 @@ pub struct Session<'a> {
     pub server: &'a str,
     /// The namespace that the command line implies.
     pub namespace: &'a str,
-    /// The fields of a receipt that say who ran what.
-    pub provenance: &'a Value,
+    pub provenance: &'a Provenance,
 }
 
 impl Session<'_> {
@@ -34,13 +31,7 @@ impl Session<'_> {
     }
 
     pub fn backup(&self) -> Backup {
-        let mut backup = Backup::new(self.options.backup_dir.clone(), self.context, self.server);
-        self.provenance
-            .as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(field, value)| backup.describe(field, value.clone()));
-        backup
+        Backup::new(self.options.backup_dir.clone(), Receipt::new(self.context, self.server, self.provenance))
     }
 
     pub(super) fn purpose(&self) -> Purpose {

@@ -26,8 +26,7 @@ pub fn write(backup: &mut Backup, rescues: &[Rescue], endings: &[Ending]) -> Res
         entries.push(entry);
         targets.push(json!({"object": rescue.target, "reason": "it was deleted by mistake", "outcome": ending.map(Ending::outcome)}));
     }
-    backup.describe("targets", targets.into());
-    backup.describe("rescues", entries.into());
+    (backup.receipt.targets, backup.receipt.rescues) = (Some(targets), entries);
     backup.write_receipt(rescues.iter().flat_map(|it| &it.steps).map(step_json).collect())
 }
 

@@ -4,12 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use futures::future::try_join_all;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim};
-use serde_json::Value;
 
 use super::plan::{Act, Rescue, Store};
 use super::{checkpoint, namespace, receipt};
 use crate::client::{Read, Reader};
-use crate::history::PastRun;
+use crate::history::{PastRun, Receipt};
 use crate::inspect::storage::stores::{self, RETAIN};
 use crate::model::{Advice, Json, Object, ObjectRef, ResourceType, Status};
 use crate::release::Session;
@@ -28,8 +27,8 @@ impl Earlier {
         let system = ObjectRef::new(&ResourceType::of::<Namespace>(), "", checkpoint::NAMESPACE);
         let (system, checkpoints) = tokio::join!(session.reader.get_metadata(&system), checkpoint::all(session.reader));
         let cluster = system.ok().flatten().map(|it| it.uid().to_owned()).unwrap_or_default();
-        let is_here = |receipt: &Value| match [receipt.text("cluster"), &cluster] {
-            ["", _] | [_, ""] => receipt.text("server") == session.server,
+        let is_here = |receipt: &Receipt| match [receipt.cluster.as_str(), &cluster] {
+            ["", _] | [_, ""] => receipt.server == session.server,
             [theirs, ours] => theirs == ours,
         };
         // While the object is away, only a run that makes it again removes its checkpoint.
@@ -41,7 +40,7 @@ impl Earlier {
         for folder in session.options.backup_dir.iter().flat_map(|root| PastRun::folders(root).unwrap_or_default()) {
             let Some(receipt) = PastRun::read(&folder).receipt.ok().filter(is_here) else { continue };
             let bodies = receipt::bodies_in(&folder);
-            for entry in receipt.items("rescues") {
+            for entry in &receipt.rescues {
                 let Some(rescue) = receipt::load(entry, &bodies) else { continue };
                 all.extend(rescue.stores.clone());
                 let is_open =

@@ -170,7 +170,7 @@ impl Rescuer<'_> {
             .map(|((it, siblings), view)| Box::pin(RescueInventory::of(view, it, siblings, selection.is_none())));
         let (inventories, earlier) = tokio::join!(join_all(inventories), Earlier::read(session));
         drop(busy);
-        backup.describe("cluster", earlier.cluster.as_str().into());
+        backup.receipt.cluster.clone_from(&earlier.cluster);
         done.rescues.iter_mut().zip(&inventories).for_each(|(rescue, it)| rescue.cover(&it.stores));
         let mut seen = HashSet::new();
         let wider =

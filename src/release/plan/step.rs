@@ -6,10 +6,8 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::moves::Move;
-use crate::impact::risk;
-use crate::model::{
-    Action, Harm, HarmKind, Harms, Hold, Intent, Leftover, Object, Risk, Risks, Status, TemporaryChange,
-};
+use crate::impact::{overruling, risk};
+use crate::model::{Action, Harm, HarmKind, Harms, Intent, Leftover, Object, Risk, Risks, Status, TemporaryChange};
 
 #[derive(Debug, Clone)]
 pub struct Step {
@@ -121,20 +119,4 @@ impl Step {
 pub(super) fn exempting() -> Harm {
     let sentence = "For a moment, the webhook does not see what is being released. It sees everything else as before.";
     Harm::new(HarmKind::SkipsAdmission, sentence)
-}
-
-fn overruling(hold: Hold, action: &Action) -> Option<Harm> {
-    let (kind, sentence) = match hold {
-        Hold::Progressing { .. } if *action == Action::ForceDelete => {
-            (HarmKind::InterruptsWork, "Its orderly shutdown is cut short.")
-        }
-        Hold::Progressing { .. } => (HarmKind::InterruptsWork, "This cuts short work that may still finish by itself."),
-        Hold::Protected => (HarmKind::OverridesHold, "This overrules a hold that is there on purpose."),
-        Hold::Undecided if *action == Action::ForceDelete => {
-            (HarmKind::InterruptsWork, "It may be shutting down in good order.")
-        }
-        Hold::Undecided => (HarmKind::OverridesHold, "This may overrule a hold that is there on purpose."),
-        Hold::Stuck | Hold::Unknown | Hold::Chain | Hold::Blameless => return None,
-    };
-    Some(Harm::new(kind, sentence))
 }
