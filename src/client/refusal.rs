@@ -60,8 +60,8 @@ impl Refusal {
             return None;
         }
         let fields = ["spec", "data", "metadata.labels", "metadata.annotations", "metadata.ownerReferences"];
-        let changed: Vec<String> =
-            fields.into_iter().filter(|path| reply.at(path) != object.at(path)).map(str::to_owned).collect();
+        let known = fields.into_iter().filter(|path| object.is_whole() || path.starts_with("metadata."));
+        let changed: Vec<String> = known.filter(|path| reply.at(path) != object.at(path)).map(str::to_owned).collect();
         (!changed.is_empty()).then_some(Self::Mangled(changed))
     }
 

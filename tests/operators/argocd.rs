@@ -26,7 +26,8 @@ fn project(name: &str) -> Value {
 }
 
 fn settings(name: &str) -> Value {
-    json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": format!("{name}-settings"), "namespace": "default"}})
+    let metadata = json!({"name": format!("{name}-settings"), "namespace": "default"});
+    json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"theme": "dark"}})
 }
 
 impl Argo {
