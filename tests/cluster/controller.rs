@@ -98,7 +98,7 @@ fn it_tells_a_controllers_states_apart_and_admits_a_guess() {
 
     let operator = deployment(&lab, &namespace, "sprocket-operator");
     explain(&lab, &object, "1m").assert_stdout("is progressing").assert_stdout("only a guess");
-    explain(&lab, &object, OLD).assert_stdout("is running, but has not removed its finalizer");
+    explain(&lab, &object, OLD).assert_stdout("is running, but shows no sign of having acted");
 
     let crashing = lab.create(with(
         pod(&namespace, "sprocket-operator-1", ""),

@@ -72,7 +72,7 @@ fn the_stale_finalizer_goes_and_the_live_controller_does_its_own_cleanup() {
     let object = crd.object(json!({"name": "network", "namespace": namespace, "finalizers": finalizers}));
     let object = lab.stuck(with(object, json!({"status": {"conditions": [blocked]}})));
 
-    let running = lab.unstick(&format!("blueprint network -n {namespace} --yes")).later(OLD).spawn();
+    let running = lab.unstick(&format!("blueprint network -n {namespace} --yes --allow interrupt")).later(OLD).spawn();
     running.expect("Done: Remove finalizer tf.dependency.of.orders-db");
     assert_eq!(lab.finalizers(&object), ["plans.test/destroy"]);
     lab.merge_patch(&object, json!({"metadata": {"finalizers": null}}));

@@ -35,6 +35,8 @@ fn it_groups_by_cause_over_every_type_and_each_groups_command_takes_just_that_gr
     let mut uris: Vec<String> =
         all.requests().into_iter().inspect(|request| assert!(request.is_read())).map(|request| request.uri).collect();
     uris.sort();
+    // The scan reads only their metadata, and the search for what names the widget reads them whole.
+    uris.remove(uris.iter().position(|uri| uri.contains("/v1/widgets?")).unwrap());
     assert!(uris.windows(2).all(|pair| pair[0] != pair[1]), "a request was made twice: {uris:#?}");
 
     let count = |arguments: &str| {

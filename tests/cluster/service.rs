@@ -33,7 +33,7 @@ fn refused_by_azure(lab: &Lab, namespace: &str) -> Value {
         &service,
         "SyncLoadBalancerFailed",
         &message,
-        json!({"count": 212, "lastTimestamp": time_in(OLD_SECONDS - 150)}),
+        json!({"source": {"component": "service-controller"}, "count": 212, "lastTimestamp": time_in(OLD_SECONDS - 150)}),
     );
     service
 }
@@ -60,7 +60,7 @@ fn the_report_has_the_contracted_fields() {
     let lab = Lab::shared();
     let namespace = lab.namespace("shop");
     let service = refused_by_azure(&lab, &namespace);
-    let run = lab.unstick(&format!("svc web -n {namespace} --dry-run -o json")).run();
+    let run = lab.unstick(&format!("svc web -n {namespace} --dry-run -o json")).later(OLD).run();
     run.assert_code(0).assert_no_writes();
     run.assert_json("/apiVersion", "unstick/v1").assert_json("/kind", "Report").assert_json("/context", "lab");
     let object = json!({"apiVersion": "v1", "kind": "Service", "namespace": namespace, "name": "web", "uid": service["metadata"]["uid"]});
@@ -75,7 +75,7 @@ fn the_report_has_the_contracted_fields() {
     assert_eq!(run.stderr, "");
     crate::support::schema::assert_valid(&run.json());
 
-    let yaml = lab.unstick(&format!("svc web -n {namespace} --dry-run -o yaml")).run();
+    let yaml = lab.unstick(&format!("svc web -n {namespace} --dry-run -o yaml")).later(OLD).run();
     let parsed: Value = serde_saphyr::from_str(&yaml.stdout).unwrap();
     assert_eq!(parsed["items"][0]["steps"], run.json()["items"][0]["steps"]);
 

@@ -146,7 +146,10 @@ impl BrokenWebhooks {
                 "Correct what the server's answer names, or loosen the rule that it breaks.",
                 Some(Command::kubectl("edit", &self.remedy.object.id())),
             ),
-            Finding::Unseen => ("Ask an admin which webhook or policy acts on it. Those that the server loads from files are in no list.", None),
+            Finding::Unseen => (
+                "Ask an admin which webhook or policy acts on it. Those that the server loads from files are in no list.",
+                None,
+            ),
         };
         let removal = |configuration: &Object| {
             let summary = format!("Finish uninstalling its product: {configuration} has no Service or workload left.");

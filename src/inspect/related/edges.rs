@@ -10,9 +10,9 @@ use super::edge::{Edge, State, Via};
 use super::group_objects::GroupObjects;
 use super::references::{self, Reference};
 use crate::client::Query;
-use crate::inspect::Case;
 use crate::inspect::names::{carries_name, domain_of, family};
 use crate::inspect::signals::{events, mentions, quote, status};
+use crate::inspect::{Case, Purpose};
 use crate::model::{Meta, Object, ObjectRef, ResourceType, Source};
 
 const MAX_READS: usize = 8;
@@ -120,7 +120,7 @@ async fn siblings(case: Case<'_>, finalizer: &str) -> Vec<Edge> {
 /// Only an operator's object brings a namespace of its own.
 async fn namesake_namespaces(case: Case<'_>) -> Vec<Edge> {
     let object = case.object;
-    if object.ty.is_built_in() {
+    if object.ty.is_built_in() || case.purpose == Purpose::Listing {
         return Vec::new();
     }
     let dying = case.reader.list(&ResourceType::of::<Namespace>(), &Query::default().metadata().deleting()).await;

@@ -52,7 +52,11 @@ pub fn evidence(facts: &Cleanup, context: &RuleContext<'_>) -> Vec<Evidence> {
     let by_source = group_by(&signals, |it| it.evidence.source as u8);
     let mut shown: Vec<&Signal> = Vec::new();
     for signal in by_source.iter().map(|same| same[0]).chain(&signals) {
-        let is_said = shown.iter().any(|it| it.words().contains(signal.words()) || signal.is_echo_of(it));
+        let is_said = shown.iter().any(|it| {
+            it.evidence.message == signal.evidence.message
+                || it.words().contains(signal.words())
+                || signal.is_echo_of(it)
+        });
         let is_bare = signal.evidence.heading.is_none() && !shown.is_empty();
         shown.extend((!is_said && !is_bare && shown.len() < SIGNALS_SHOWN.max(by_source.len())).then_some(signal));
     }
