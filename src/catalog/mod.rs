@@ -115,6 +115,14 @@ pub enum Situation {
     Waiting,
     Silent,
     Down,
+    /// Any but `Down`.
+    Running,
+}
+
+impl Situation {
+    pub fn includes(self, seen: Self) -> bool {
+        self == seen || (self == Self::Running && seen != Self::Down)
+    }
 }
 
 /// An error that clouds commonly give. `data/errors.yaml` describes each field.

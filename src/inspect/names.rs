@@ -45,7 +45,9 @@ pub fn family(domain: &str) -> &str {
     const SHARED: [&str; 8] =
         ["k8s.io", "x-k8s.io", "kubernetes.io", "github.com", "github.io", "google.com", "openshift.io", "coreos.com"];
     let last = |labels: usize| domain.rmatch_indices('.').nth(labels - 1).map_or(domain, |(dot, _)| &domain[dot + 1..]);
-    if SHARED.contains(&last(2)) { last(3) } else { last(2) }
+    let own = if SHARED.contains(&last(2)) { last(3) } else { last(2) };
+    // Kubernetes' own projects use its two domains side by side.
+    own.strip_suffix(".k8s.io").or(own.strip_suffix(".kubernetes.io")).unwrap_or(own)
 }
 
 /// What a key says it names: `secret` for `secretRefs`, `secretName` and `secret-name`.
@@ -70,6 +72,7 @@ mod tests {
     fn a_family_is_what_one_maker_owns() {
         let families = ["gateway.konghq.com", "fleet.addons.cluster.x-k8s.io", "acme.io", "plain"].map(family);
         assert_eq!(families, ["konghq.com", "cluster.x-k8s.io", "acme.io", "plain"]);
+        assert_eq!(family("snapshot.storage.k8s.io"), family("snapshot.storage.kubernetes.io"));
     }
 
     #[test]

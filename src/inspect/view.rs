@@ -18,7 +18,10 @@ use crate::text::words::list;
 /// What a look is for, which decides how far it goes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
+    /// No search of every type.
     Listing,
+    /// A diagnosis that leads to no price.
+    Recheck,
     DryRun,
     Release,
 }

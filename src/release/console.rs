@@ -1,13 +1,14 @@
 //! The user's terminal, as a run sees it.
 
 use super::plan::Step;
-use super::screen::{Explanation, explanation, progress, prompt, saved};
+use super::screen::{Explanation, explanation, progress, prompt, saved, summary};
 use super::topic::Topic;
 use super::ui::{Busy, Question, Task, Ui};
 use crate::output::Style;
 use crate::output::terminal::{self, Terminal};
 use std::cell::RefCell;
 use std::collections::HashSet;
+use std::io::IsTerminal;
 use std::path::Path;
 
 use futures::FutureExt;
@@ -40,6 +41,10 @@ impl Ui for Console<'_> {
         self.terminal.can_ask()
     }
 
+    fn is_watched(&self) -> bool {
+        std::io::stderr().is_terminal()
+    }
+
     fn ask<'a>(&'a self, question: &'a Question<'a>) -> LocalBoxFuture<'a, Option<String>> {
         let prompt = prompt(question);
         if let Some(window) = self.terminal.window() {
@@ -69,6 +74,7 @@ impl Ui for Console<'_> {
     fn busy(&self, task: Task<'_>) -> Box<dyn Busy> {
         Box::new(match task {
             Task::Looking => self.terminal.spinner("Looking at the cluster"),
+            Task::Pricing(diagnosis) => self.terminal.spinner_at_once(&summary(diagnosis)),
             Task::Waiting(message) => self.terminal.waiting(message),
             Task::Releasing(steps) => self.terminal.progress("Releasing", steps),
         })

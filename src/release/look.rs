@@ -5,6 +5,8 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
+use k8s_openapi::api::core::v1::Namespace;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 use super::plan::{Move, Step, StepKey, intents, moves, repairs};
 use super::pricing::add_sequels;
@@ -24,7 +26,11 @@ use crate::text::words::{count, list};
 
 impl Session<'_> {
     pub(super) async fn first_look(&self, run: &mut Run, ids: &[ObjectRef], absence: Absence) -> Result<()> {
-        let _busy = self.ui.busy(Task::Looking);
+        let busy = self.ui.busy(Task::Looking);
+        let _busy = match self.early_verdict(ids).await {
+            Some(diagnosis) => self.ui.busy(Task::Pricing(&diagnosis)),
+            None => busy,
+        };
         let (cluster, untried) = (self.cluster(self.reader, self.purpose()), DryRunResults::default());
         let (diagnoses, left) =
             tokio::join!(examine_all(&cluster, ids, absence, &untried), self.leftovers(&cluster, ids));
@@ -52,6 +58,17 @@ impl Session<'_> {
         Ok(())
     }
 
+    /// A price needs a search of every type, and whoever watches should not wait for that to learn the verdict.
+    /// The full diagnosis reuses these reads, and takes its place. A namespace or a CRD has no verdict without a search.
+    async fn early_verdict(&self, ids: &[ObjectRef]) -> Option<Diagnosis> {
+        let [only] = ids else { return None };
+        if !self.ui.is_watched() || only.ty.is::<Namespace>() || only.ty.is::<CustomResourceDefinition>() {
+            return None;
+        }
+        let (cluster, untried) = (self.cluster(self.reader, Purpose::Listing), DryRunResults::default());
+        examine_all(&cluster, ids, Absence::Expected, &untried).await.pop()?.ok().filter(Diagnosis::is_deleting)
+    }
+
     /// Returns the steps to offer for each target, or nothing once the run is over.
     pub(super) async fn wait_and_look(&self, run: &mut Run, pause: Duration) -> Option<Vec<Vec<Step>>> {
         self.verify_closed(run).await;
@@ -63,7 +80,7 @@ impl Session<'_> {
         let is_over = run.is_over();
         let reader = self.reader.renewed().await;
         // The wider search that a write needs is made only once one is due.
-        let glance = self.cluster(&reader, Purpose::DryRun);
+        let glance = self.cluster(&reader, Purpose::Recheck);
         let diagnoses = examine_all(&glance, &ids, Absence::Expected, &DryRunResults::default()).await;
         let (now, time_left) = (Instant::now(), run.time_left());
         let mut failures: Vec<(ObjectRef, Failure)> = Vec::new();

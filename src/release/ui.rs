@@ -6,9 +6,12 @@ use futures::future::LocalBoxFuture;
 
 use super::plan::Step;
 use super::topic::Topic;
+use crate::model::Diagnosis;
 
 pub enum Task<'a> {
     Looking,
+    /// With the verdict so far.
+    Pricing(&'a Diagnosis),
     /// With the sentence that says what for.
     Waiting(&'a str),
     /// With the number of steps.
@@ -31,6 +34,9 @@ pub trait Busy {
 
 pub trait Ui {
     fn can_ask(&self) -> bool;
+
+    /// Whether a task is seen while it runs.
+    fn is_watched(&self) -> bool;
 
     /// The trimmed answer, or none on Ctrl-C.
     fn ask<'a>(&'a self, question: &'a Question<'a>) -> LocalBoxFuture<'a, Option<String>>;

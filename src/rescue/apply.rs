@@ -88,7 +88,7 @@ impl Rescuer<'_> {
         }
         backup.save_with_secrets(saving.iter().flat_map(|it| &it.objects).filter(|it| it.is_whole()))?;
         // What could not be detached after all is known only now.
-        let cluster = self.session.cluster(self.session.reader, Purpose::DryRun);
+        let cluster = self.session.cluster(self.session.reader, Purpose::Recheck);
         let items = saving.iter_mut().flat_map(|it| rebuild::prepare(&View::new(&cluster), it).0);
         let folder =
             backup.save_list(REBUILD_FILE, indexmap::IndexSet::<Value>::from_iter(items).into_iter().collect())?;
@@ -245,7 +245,7 @@ impl Rescuer<'_> {
     /// An owner can have been deleted since the plan was made.
     async fn without_going_owners(&self, reader: &Reader, id: &ObjectRef, body: &Value) -> Value {
         let Ok(object) = Object::parse(&id.ty, body.clone()) else { return body.clone() };
-        let cluster = self.session.cluster(reader, Purpose::DryRun);
+        let cluster = self.session.cluster(reader, Purpose::Recheck);
         let (going, mut body) = (going_owners(&View::new(&cluster), &object).await, body.clone());
         if let Some(owners) = body.pointer_mut("/metadata/ownerReferences").and_then(Value::as_array_mut) {
             owners.retain(|owner| !going.iter().any(|uid| uid == owner.text("uid")));

@@ -98,7 +98,7 @@ impl Rescuer<'_> {
             session.interrupt.unless_raised(tokio::time::sleep(SETTLING.saturating_sub(planned_at.elapsed()))).await;
         }
         let reader = session.reader.afresh();
-        let cluster = session.cluster(&reader, Purpose::DryRun);
+        let cluster = session.cluster(&reader, Purpose::Recheck);
         let reads = join_all(done.rescues.iter_mut().map(|it| Box::pin(Ending::read(&cluster, it))));
         done.endings = session.interrupt.with_grace(reads).await.unwrap_or_default();
         // A resumed rescue with nothing left to write still has to be closed.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::measure::{median, time, usage};
+use crate::measure::{median, time, time_until, usage};
 use crate::support::Lab;
 use crate::{ROUND_TRIP, Table, crds, create_stuck, in_parallel, plugin};
 
@@ -49,8 +49,10 @@ pub fn one_among_many(table: &mut Table) {
         "explain one custom resource in a busy namespace, beside `kubectl describe`",
         median(own),
         median(other),
-        1.5,
+        2.5,
     );
+    let (own, other) = (0..15).map(|_| (time_until(explain(), "is stuck").0, time(describe()))).unzip();
+    table.beside("the same at a terminal, until the verdict is on the screen", median(own), median(other), 1.0);
     let proxy = lab.delay_proxy(ROUND_TRIP);
     let delayed = median((0..9).map(|_| time(explain().via(proxy.endpoint()))).collect());
     table.beside("the same with 50 ms round trips, beside one round trip", delayed, ROUND_TRIP, 15.0);

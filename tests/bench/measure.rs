@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 
-use crate::support::{Invocation, Lab, PLUGIN};
+use crate::support::{Invocation, Lab, PLUGIN, Terminal};
 
 /// Makes this program run a command and print its peak memory and processor time, which only a process with no other child can read.
 pub const FLAG: &str = "--usage-of";
@@ -28,6 +28,18 @@ fn run(invocation: Invocation) -> (Duration, String) {
 
 pub fn time(invocation: Invocation) -> Duration {
     run(invocation).0
+}
+
+/// At a terminal, from the start of the process until these words are on the screen.
+pub fn time_until(invocation: Invocation, words: &str) -> (Duration, Terminal) {
+    let mut terminal = invocation.pty();
+    // `expect` looks too seldom for a measurement.
+    while !terminal.text().contains(words) && terminal.started.elapsed() < Duration::from_secs(10) {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let time = terminal.started.elapsed();
+    terminal.expect(words);
+    (time, terminal)
 }
 
 pub fn median(mut times: Vec<Duration>) -> Duration {

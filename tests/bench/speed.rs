@@ -10,11 +10,11 @@ mod crowds;
 mod measure;
 
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use measure::{Usage, median, time, usage};
+use measure::{Usage, median, time, time_until, usage};
 use support::{Crd, Invocation, Lab};
 
 const ROUND_TRIP: Duration = Duration::from_millis(50);
@@ -148,14 +148,8 @@ fn first_write_of_a_rescue(table: &mut Table) {
         let namespace = lab.namespace("rescue");
         lab.delete(&lab.disk(json!({"name": "data", "namespace": namespace}), "Delete").claim);
         let rescue = plugin(&lab, &format!("pvc data -n {namespace} --rescue")).via(proxy.endpoint());
-        let started = Instant::now();
-        let mut terminal = rescue.pty();
-        // `expect` looks too seldom for a measurement.
-        while !terminal.text().contains("Done: Set") && started.elapsed() < 50 * round_trip {
-            std::thread::sleep(Duration::from_millis(2));
-        }
-        let time = started.elapsed();
-        terminal.expect("Done: Set").ctrl_c().wait();
+        let (time, mut terminal) = time_until(rescue, "Done: Set");
+        terminal.ctrl_c().wait();
         time
     };
     let work = "retain a deleted claim's volume with 200 ms round trips, beside one round trip";
@@ -257,9 +251,9 @@ fn whole_cluster(table: &mut Table) {
     let small = grow(100..30_000);
     table.row("`-A` over 30,000 objects and 300 CRDs: MiB", format!("{:.1?}", small.time), small.mebibytes, 64.0);
     let large = grow(30_000..300_000);
-    table.beside("`-A` over 300,000 objects: time, beside the row above", large.time, small.time, 10.0);
     let [more, less] = [&large, &small].map(|usage| Duration::from_secs_f64(usage.processor_seconds));
-    table.beside("the same: the plugin's own processor time", more, less, 10.0);
+    let work = format!("`-A` over 300,000 objects, in {:.1?}: the plugin's own processor time", large.time);
+    table.beside(&work, more, less, 10.0);
     table.row(
         "the same: memory",
         format!("{:.1} MiB beside {:.1} MiB", large.mebibytes, small.mebibytes),

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Write;
 use std::process::Command;
+use std::time::Instant;
 
 use rexpect::process::{PtyProcess, WaitStatus};
 use rustix::termios::{LocalModes, Winsize, tcgetattr, tcgetwinsize, tcsetwinsize};
@@ -12,6 +13,7 @@ use super::outcome::Outcome;
 use super::wait::poll;
 
 pub struct Terminal {
+    pub started: Instant,
     process: PtyProcess,
     keyboard: File,
     // rexpect's own reader takes each byte for a character, which garbles UTF-8.
@@ -22,12 +24,13 @@ pub struct Terminal {
 
 impl Terminal {
     pub(super) fn start(command: Command, outcome: Outcome, (rows, columns): (u16, u16)) -> Terminal {
+        let started = Instant::now();
         let mut process = PtyProcess::new(command).unwrap();
         process.set_kill_timeout(Some(2000));
         let keyboard = process.get_file_handle().unwrap();
         tcsetwinsize(&keyboard, Winsize { ws_row: rows, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
         let screen = Capture::start(keyboard.try_clone().unwrap());
-        Terminal { process, keyboard, screen, matched_up_to: 0, outcome }
+        Terminal { started, process, keyboard, screen, matched_up_to: 0, outcome }
     }
 
     /// Everything printed so far, escape sequences included.

@@ -61,7 +61,9 @@ finalizers:
     purpose: deletes the Gateway's application load balancer
     loss: The load balancer stays in AWS and keeps billing.
     risk: leak
-    fix: Move or delete the routes that are still attached to the Gateway, and check that its GatewayClass still exists.
+    advice:
+      - when: running
+        fix: Move or delete the routes that are still attached to the Gateway, and check that its GatewayClass still exists.
     leaks: load balancer
     events: [FailedDeleteRoutesAttached, FailedDeployModel, FailedBuildModel, FailedRemoveFinalizer]
     source: kubernetes-sigs/aws-load-balancer-controller pkg/shared_constants/finalizers.go
@@ -72,7 +74,9 @@ finalizers:
     purpose: deletes the Gateway's network load balancer
     loss: The load balancer stays in AWS and keeps billing.
     risk: leak
-    fix: Move or delete the routes that are still attached to the Gateway, and check that its GatewayClass still exists.
+    advice:
+      - when: running
+        fix: Move or delete the routes that are still attached to the Gateway, and check that its GatewayClass still exists.
     leaks: load balancer
     events: [FailedDeleteRoutesAttached, FailedDeployModel, FailedBuildModel, FailedRemoveFinalizer]
     source: kubernetes-sigs/aws-load-balancer-controller pkg/shared_constants/finalizers.go
@@ -123,10 +127,11 @@ finalizers:
     purpose: deletes the network endpoint groups in Google Cloud
     loss: The endpoint groups stay in Google Cloud, where they block the deletion of the network.
     risk: leak
-    fix: Even a healthy cleanup can take over 10 minutes.
     advice:
       - when: failing
         fix: Take the endpoint groups out of any backend service that still uses them.
+      - when: running
+        fix: Even a healthy cleanup can take over 10 minutes.
     leaks: network endpoint group
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
 
@@ -264,7 +269,9 @@ finalizers:
     purpose: keeps the ProviderConfig while managed resources use it
     loss: Resources that still use it can no longer be updated or deleted.
     risk: leak
-    fix: Finish deleting the managed resources that use it. Its ProviderConfigUsages name them.
+    advice:
+      - when: running
+        fix: Finish deleting the managed resources that use it. Its ProviderConfigUsages name them.
     source: crossplane/crossplane-runtime pkg/reconciler/providerconfig/reconciler.go
 
   - name: finalizer.apiextensions.crossplane.io
@@ -275,7 +282,9 @@ finalizers:
     purpose: deletes the composite resource behind this claim
     loss: The composite resource and its external resources may stay and keep billing.
     risk: leak
-    fix: Look at the composite resource named in spec.resourceRef.
+    advice:
+      - when: running
+        fix: Look at the composite resource named in spec.resourceRef.
     heldBy: *crossplane-paused
     source: crossplane/crossplane internal/controller/apiextensions/claim/reconciler.go
 
@@ -294,7 +303,9 @@ finalizers:
     purpose: deletes every composite resource of this type, then the type itself
     loss: The type is deleted next with all its composite resources, which may hang or take their external resources and data with them.
     risk: data-loss
-    fix: Free the remaining composite resources of this type.
+    advice:
+      - when: running
+        fix: Free the remaining composite resources of this type.
     source: crossplane/crossplane internal/controller/apiextensions/definition/reconciler.go
 
   - name: offered.apiextensions.crossplane.io
@@ -303,7 +314,9 @@ finalizers:
     purpose: deletes every claim of this type, then the claim type itself
     loss: The claim type is deleted next with all its claims, which may hang or take their external resources and data with them.
     risk: data-loss
-    fix: Free the remaining claims of this type, in every namespace.
+    advice:
+      - when: running
+        fix: Free the remaining claims of this type, in every namespace.
     source: crossplane/crossplane internal/controller/apiextensions/offered/reconciler.go
 
   - name: revision.pkg.crossplane.io
@@ -320,7 +333,9 @@ finalizers:
     purpose: keeps one resource from being deleted until the resource that uses it is gone
     loss: The protected resource can then be deleted while it is still in use.
     risk: leak
-    fix: If spec.by names a resource that still exists, finish deleting that first.
+    advice:
+      - when: running
+        fix: If spec.by names a resource that still exists, finish deleting that first.
     source: crossplane/crossplane internal/controller/protection/usage/reconciler.go
 
   # AWS Controllers for Kubernetes (ACK)
@@ -419,7 +434,9 @@ finalizers:
     purpose: deletes its MachineSets and waits until they are gone
     loss: It goes before its machines do, so one that hangs is easily missed.
     risk: leak
-    fix: Free its remaining Machines.
+    advice:
+      - when: running
+        fix: Free its remaining Machines.
     heldBy: *cluster-api-paused
     source: kubernetes-sigs/cluster-api api/core/v1beta2/machinedeployment_types.go
 
@@ -429,7 +446,9 @@ finalizers:
     purpose: deletes its Machines and waits until they are gone
     loss: It goes before its machines do, so one that hangs is easily missed.
     risk: leak
-    fix: Free its remaining Machines.
+    advice:
+      - when: running
+        fix: Free its remaining Machines.
     heldBy: *cluster-api-paused
     source: kubernetes-sigs/cluster-api api/core/v1beta2/machineset_types.go
 
@@ -454,7 +473,9 @@ finalizers:
     purpose: deletes the control plane's Machines once the workers are gone
     loss: The control plane may go before the workers, and its Machines may hang.
     risk: leak
-    fix: Free the cluster's remaining Machines, workers first.
+    advice:
+      - when: running
+        fix: Free the cluster's remaining Machines, workers first.
     heldBy: *cluster-api-paused
     source: kubernetes-sigs/cluster-api api/controlplane/kubeadm/v1beta2/kubeadm_control_plane_types.go
 

@@ -74,7 +74,9 @@ finalizers:
     purpose: keeps a sync hook until Argo CD has read its result
     loss: A sync that is still running may miss the hook's result.
     risk: leak
-    fix: Let the sync finish. If it has, look for a mutating policy that breaks updates to this object.
+    advice:
+      - when: running
+        fix: Let the sync finish. If it has, look for a mutating policy that breaks updates to this object.
     source: argoproj/argo-cd gitops-engine/pkg/sync/hook/hook.go
 
   # Flux
@@ -222,7 +224,9 @@ finalizers:
     purpose: keeps the store while PushSecrets need it to delete what they pushed
     loss: Those PushSecrets can no longer delete their secrets at the provider.
     risk: leak
-    fix: Finish deleting the PushSecrets that use this store, or set their spec.deletionPolicy to None to keep what they pushed.
+    advice:
+      - when: running
+        fix: Finish deleting the PushSecrets that use this store, or set their spec.deletionPolicy to None to keep what they pushed.
     source: external-secrets/external-secrets pkg/controllers/secretstore/common.go
 
   # KEDA
@@ -286,7 +290,9 @@ finalizers:
     purpose: takes Calico down in a safe order
     loss: Pod networking may be removed while pods still need it.
     risk: data-loss
-    fix: Let the Installation's operator.tigera.io finalizers clear first. They wait for Calico's own pods to stop.
+    advice:
+      - when: running
+        fix: Let the Installation's operator.tigera.io finalizers clear first. They wait for Calico's own pods to stop.
     source: tigera/operator pkg/render/finalizers.go
 
   - name: operator.tigera.io/*-controller
@@ -295,7 +301,9 @@ finalizers:
     purpose: keeps pod networking in place until one of Calico's own components has stopped
     loss: Pod networking may be removed while pods still need it.
     risk: data-loss
-    fix: Look for Calico pods that do not stop.
+    advice:
+      - when: running
+        fix: Look for Calico pods that do not stop.
     source: tigera/operator pkg/render/finalizers.go
 
   - name: tigera.io/cni-protector
@@ -356,7 +364,9 @@ finalizers:
     purpose: keeps the object while Kueue's queues or jobs still use it
     loss: Whatever still uses it is left pointing at nothing.
     risk: leak
-    fix: Let the jobs that use it finish, and take it out of any ClusterQueue that names it.
+    advice:
+      - when: running
+        fix: Let the jobs that use it finish, and take it out of any ClusterQueue that names it.
     source: kubernetes-sigs/kueue apis/kueue/v1beta2/constants.go
 
   # KubeRay
@@ -369,7 +379,9 @@ finalizers:
     purpose: runs a Job that deletes the Ray cluster's data from Redis
     loss: The cluster's data stays in Redis.
     risk: leak
-    fix: Look at the Redis cleanup Job. It cannot be created in a namespace that is being deleted, so there the cleanup never finishes.
+    advice:
+      - when: running
+        fix: Look at the Redis cleanup Job. It cannot be created in a namespace that is being deleted, so there the cleanup never finishes.
     leaks: Redis data
     source: ray-project/kuberay ray-operator/controllers/ray/utils/constant.go
 
@@ -391,7 +403,9 @@ finalizers:
     purpose: keeps the credentials and permissions that a runner scale set needs for its own cleanup
     loss: A scale set that still needs them may be unable to remove its runners from GitHub.
     risk: leak
-    fix: Finish deleting the AutoscalingRunnerSet first.
+    advice:
+      - when: running
+        fix: Finish deleting the AutoscalingRunnerSet first.
     source: actions/actions-runner-controller controllers/actions.github.com/constants.go
 
   - name: autoscalingrunnerset.actions.github.com/finalizer
@@ -400,7 +414,9 @@ finalizers:
     purpose: removes the runners and deletes their scale set on GitHub
     loss: The scale set stays on GitHub, and its Secret and roles may hang when they are deleted.
     risk: leak
-    fix: Let running jobs finish, and check that the Secret in spec.githubConfigSecret still exists and works.
+    advice:
+      - when: running
+        fix: Let running jobs finish, and check that the Secret in spec.githubConfigSecret still exists and works.
     leaks: runner scale set
     source: actions/actions-runner-controller controllers/actions.github.com/autoscalingrunnerset_controller.go
 

@@ -109,7 +109,9 @@ finalizers:
     purpose: deletes the snapshot's VolumeSnapshotContent, if its policy is Delete, and waits until it is gone
     loss: The VolumeSnapshotContent and the snapshot in the storage system may stay behind.
     risk: leak
-    fix: Find out what holds the VolumeSnapshotContent named in status.boundVolumeSnapshotContentName.
+    advice:
+      - when: running
+        fix: Find out what holds the VolumeSnapshotContent named in status.boundVolumeSnapshotContentName.
     leaks: snapshot
     source: kubernetes-csi/external-snapshotter pkg/utils/util.go
 

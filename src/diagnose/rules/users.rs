@@ -2,6 +2,7 @@
 
 use super::finalizer::purpose;
 use super::in_use::Use;
+use crate::catalog::Whereabouts;
 use crate::client::Query;
 use crate::diagnose::rule::{Rule, RuleContext};
 use crate::inspect::Case;
@@ -46,7 +47,10 @@ impl Rule for Users {
         if !self.failing.is_empty() && self.all.as_ref().is_some_and(|all| all.len() == self.failing.len()) {
             return Some(Finding::SnapshotsFail);
         }
-        Some(Use::judge(self.all.as_deref(), context).map_or(Finding::Unused, Finding::InUse))
+        // Why a controller that can be looked for has not let go is the same question as for any finalizer.
+        let is_unseen = |it: &Whereabouts| it.workloads.is_empty() && it.sidecar.is_empty();
+        let is_kubernetes = context.entry.as_ref().is_some_and(|it| it.controller.as_ref().is_none_or(is_unseen));
+        Use::judge(self.all.as_deref(), context).map(Finding::InUse).or(is_kubernetes.then_some(Finding::Unused))
     }
 
     fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {

@@ -101,7 +101,7 @@ impl Search<'_> {
 
     async fn controller(&self, health: Option<Health>) -> Controller {
         let (Self { view, clues, found, .. }, state) = (self, self.state(health.as_ref()));
-        let is_found = health.is_some() || found.lease.is_some();
+        let is_found = health.is_some() || (found.lease.is_some() && state == State::Running);
         let is_guess = is_found && self.is_guess;
         let workload = health.as_ref().map(|health| health.workload.clone());
         let likely = if is_guess { "its likely controller" } else { "its controller" };

@@ -29,8 +29,12 @@ pub async fn find(case: Case<'_>, finalizer: &str) -> Rc<Controller> {
     let clues = Clues::gather(case.object, finalizer, case.entry(finalizer).as_deref());
     case.once(&format!("{}|{clues:?}", ty.path(home)), async |view| {
         let runs = if clues.allows_a_guess() { types_that_it_runs(view, &clues, ty) } else { Vec::new() };
-        let (mut pool, holders) =
+        // Many may change a built-in type, so its rights count only beside the program that added the finalizer.
+        let program = clues.manager.as_ref().filter(|_| runs.is_empty() && clues.allows_a_guess());
+        let runs = if program.is_some() { vec![ty.clone()] } else { runs };
+        let (mut pool, mut holders) =
             tokio::join!(candidates(view, &clues.known, home, false), rights::holders(view, &runs, ty, home));
+        holders.retain(|(_, workload)| program.is_none_or(|it| search::runs(workload, it)));
         let mut found = search::best(&clues, &pool, &holders);
         if found.workloads.is_empty() && !clues.known.sidecar.is_empty() && !clues.driver.is_empty() {
             pool = candidates(view, &clues.known, home, true).await;

@@ -93,6 +93,7 @@ fn match_workload(clues: &Clues, workload: &Object) -> Vec<Sign> {
                 .strip_prefix(name.as_str())
                 .is_some_and(|rest| ["-manager", "-controller", "-controller-manager"].contains(&rest))
             || NAME_LABELS.iter().any(|key| workload.label(key) == Some(name))
+            || runs(workload, name)
             // "controller-manager" says nothing, so its namespace speaks for it.
             || (words_of(own).is_empty() && looks_like_a_controller(workload) && workload.namespace().trim_end_matches("-system") == name)
     };
@@ -103,6 +104,14 @@ fn match_workload(clues: &Clues, workload: &Object) -> Vec<Sign> {
         (Sign::WritesStatus, !clues.is_catalogued() && clues.status_writers.iter().any(is_called)),
     ];
     signs.into_iter().filter(|(_, applies)| *applies).map(|(sign, _)| sign).collect()
+}
+
+/// A field manager is named after its program, and so is a container or its image.
+pub fn runs(workload: &Object, program: &str) -> bool {
+    let is_its_image =
+        |image: &str| image.rsplit('/').next().unwrap_or(image).split([':', '@']).next() == Some(program);
+    let mut containers = workload.items("spec.template.spec.containers").iter();
+    containers.any(|it| it.text("name") == program || is_its_image(it.text("image")))
 }
 
 /// Every CSI driver runs the same sidecars, so the driver's own name has to be there too.

@@ -53,7 +53,7 @@ impl Dependents {
     }
 
     /// Those that a price has to reckon with. Where nothing will be written, a type that seldom owns anything is
-    /// searched only for cluster-scoped objects, claims, and what lies between it and a claim.
+    /// searched only for what can carry a risk, and what lies between it and that.
     pub async fn to_price(view: &View<'_>, owner: &Object) -> Self {
         let is_known_to_own = [FOREGROUND, ORPHAN].iter().any(|name| owner.has_finalizer(name));
         if !seldom_owns(&owner.ty) || is_known_to_own {
@@ -137,11 +137,15 @@ async fn scans(view: &View<'_>, owner: &Object) -> Vec<Rc<Scan>> {
 
 struct Lineage(Rc<Scan>);
 
-/// The claims, and every object of a type that they descend from.
+/// The objects whose deletion can carry a risk, and every object of a type that they descend from.
+/// Without a price to give, only claims matter.
 async fn lineage(view: &View<'_>, namespace: &str) -> Rc<Scan> {
     let found = view.once(namespace, async |view| {
         let (mut objects, mut failures, mut listed) = (Vec::new(), Vec::new(), HashSet::new());
-        let mut types = vec![ResourceType::of::<PersistentVolumeClaim>()];
+        let may_carry_a_risk = |ty: &&Rc<ResourceType>| ty.is::<Pod>() || (ty.namespaced && !ty.is_built_in());
+        let priced =
+            view.reader.discovery.stored().filter(may_carry_a_risk).filter(|_| view.purpose == Purpose::DryRun);
+        let mut types = Vec::from_iter(priced.cloned().chain([ResourceType::of::<PersistentVolumeClaim>()]));
         while !types.is_empty() {
             listed.extend(types.iter().map(|ty| ty.qualified()));
             let scan = view

@@ -132,6 +132,11 @@ pub fn prerequisites(case: Case<'_>) -> Vec<(Reference, ObjectRef)> {
     resolved(case, "spec", Reference::is_prerequisite)
 }
 
+/// Whether its status gives this name alone in a field, as it does for what it is bound to.
+pub fn is_bound_to(object: &Object, other: &Object) -> bool {
+    scan(object, "status").iter().any(|it| !it.is_in_a_list && it.name == other.name() && it.means(other, object))
+}
+
 /// What its status lists by kind and name.
 pub fn inventory(case: Case<'_>) -> Vec<(Reference, ObjectRef)> {
     resolved(case, "status", |it| it.is_in_a_list && !it.kind.is_empty())

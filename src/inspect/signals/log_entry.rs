@@ -32,8 +32,9 @@ impl Entry {
         let error = error.unwrap_or_default();
         let level = level.or_else(|| is_grave(&first(&["level", "severity", "lvl", "levelname"])));
         let message = Some(first(&["msg", "message", "fields"])).filter(|it| !it.is_empty()).unwrap_or(prose);
-        // controller-runtime puts these words before every error.
-        let message = if message.ends_with("Reconciler error") && !error.is_empty() { "" } else { &message };
+        // Frameworks put the same few words before every error, such as "Reconciler error".
+        let is_a_label = message.to_lowercase().ends_with("error") && message.matches(' ').count() < 3;
+        let message = if is_a_label && !error.is_empty() { "" } else { &message };
         let words = Some(with_reason(message, &error)).filter(|it| !it.is_empty()).unwrap_or_else(|| rest.to_owned());
         let kind = first(&["controllerKind", "reconciler kind"]);
         let size = fields.len();

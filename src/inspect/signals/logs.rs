@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use futures::future::join_all;
 use indexmap::IndexMap;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::denial;
 use super::log_entry::{Entry, is_about};
@@ -19,6 +19,7 @@ const MAX_CONTAINERS: usize = 6;
 /// How far back the lines about an object are taken for its present state.
 const MAX_LINES: usize = 60;
 const MAX_SIGNALS: usize = 12;
+const BURST: SignedDuration = SignedDuration::from_millis(500);
 const SIDECARS: [&str; 4] = ["kube-rbac-proxy", "istio-proxy", "linkerd-proxy", "liveness-probe"];
 
 pub struct Line {
@@ -32,7 +33,7 @@ impl Line {
     pub fn of(line: &str) -> Self {
         let stamped = line.split_once(' ').and_then(|(time, text)| Some((time.parse().ok()?, text)));
         let (time, text) = stamped.map_or((None, line), |(time, text)| (Some(time), text));
-        Self { time, text: text.into(), entry: OnceCell::new() }
+        Self { time, text: console::strip_ansi_codes(text).into(), entry: OnceCell::new() }
     }
 
     fn entry(&self) -> &Entry {
@@ -116,8 +117,20 @@ impl Log<'_> {
             denial::find(&line.text).is_some_and(|it| it.qualified() == ty && ["list", "watch"].contains(&&*it.verb))
         };
         let last = |is_it: &dyn Fn(&Line) -> bool| self.lines.iter().rposition(is_it);
-        let crash = || last(&|it| it.entry().is_failure == Some(true)).or(last(&|it| it.entry().is_failure.is_none()));
+        let crash = || last(&|it| it.entry().is_failure == Some(true)).or_else(|| self.last_words());
         General(last(&is_denied).or_else(|| has_crashed.then(crash).flatten()))
+    }
+
+    /// Where no line has a level. A stack or a list of flags is indented, and comes in one burst after the reason.
+    fn last_words(&self) -> Option<usize> {
+        let is_plain = |it: &Line| it.entry().is_failure.is_none();
+        let end = self.lines.iter().rposition(|it| is_plain(it) && !it.text.trim().is_empty())?;
+        if !self.lines[end].text.starts_with(char::is_whitespace) {
+            return Some(end);
+        }
+        let is_earlier =
+            |it: &Line| it.time.zip(self.lines[end].time).is_some_and(|(a, b)| b.duration_since(a) > BURST);
+        Some(self.lines[..end].iter().rposition(|it| !is_plain(it) || is_earlier(it)).map_or(0, |at| at + 1))
     }
 
     fn signal(&self, at: usize, repeats: u32) -> Signal {

@@ -122,6 +122,13 @@ impl Terminal {
         self.show(None, "{spinner} {wide_msg}", message)
     }
 
+    pub fn spinner_at_once(&self, message: &str) -> ProgressBar {
+        let spinner = self.spinner(message);
+        spinner.set_draw_target(ProgressDrawTarget::stderr());
+        spinner.tick();
+        spinner
+    }
+
     /// A spinner or, in a log, one line for each thing waited for.
     pub fn waiting(&self, message: &str) -> ProgressBar {
         let spinner = self.spinner(message);
@@ -150,7 +157,9 @@ impl Terminal {
         self.bar.replace(Some(weak.clone()));
         tokio::spawn(async move {
             tokio::time::sleep(SPINNER_DELAY).await;
-            weak.upgrade().inspect(|bar| bar.set_draw_target(ProgressDrawTarget::stderr()));
+            weak.upgrade()
+                .filter(ProgressBar::is_hidden)
+                .inspect(|bar| bar.set_draw_target(ProgressDrawTarget::stderr()));
             while weak.upgrade().inspect(ProgressBar::tick).is_some() {
                 tokio::time::sleep(TICK).await;
             }

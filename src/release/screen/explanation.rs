@@ -32,7 +32,7 @@ pub(super) fn verdict_words(verdict: Verdict, is_plural: bool) -> &'static str {
 }
 
 /// The verdict in one sentence.
-pub(super) fn summary(diagnosis: &Diagnosis) -> String {
+pub fn summary(diagnosis: &Diagnosis) -> String {
     let Diagnosis { object, reason, .. } = diagnosis;
     let verdict = verdict_words(diagnosis.verdict, false);
     let place = if object.namespace.is_empty() { String::new() } else { format!(" in namespace {}", object.namespace) };

@@ -14,7 +14,7 @@ mod steps;
 mod tree;
 
 pub use closing::closing_screen;
-pub use explanation::explanation;
+pub use explanation::{explanation, summary};
 pub use gauges::gauges;
 pub use listing::listing_screen;
 pub use progress::{progress, saved};

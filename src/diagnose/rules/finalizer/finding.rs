@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use crate::catalog::{Hint, Situation};
+use crate::catalog::{Entry, Hint, Situation};
 use crate::diagnose::rule::{RuleContext, YOUNG};
 use crate::inspect::cleanup::Cleanup;
 use crate::inspect::related::Edge;
+use crate::inspect::related::users::Guard;
 use crate::inspect::signals::{Signal, Tone, mentions};
 use crate::model::{Advice, Blocker, Cause, Lock};
 
@@ -106,9 +107,13 @@ impl Facts<'_> {
 
     /// The catalogue's advice whose condition holds, and then its general one.
     pub fn catalog_advice(&self, situation: Situation) -> Vec<Advice> {
-        let hints =
-            self.hints().filter(|(hint, _)| hint.when.is_none_or(|it| it == situation)).map(|(hint, _)| &hint.fix);
-        let general = self.context.entry.iter().filter_map(|entry| entry.fix.as_ref());
+        let hints = self
+            .hints()
+            .filter(|(hint, _)| hint.when.is_none_or(|it| it.includes(situation)))
+            .map(|(hint, _)| &hint.fix);
+        // The fix for a finalizer that waits for users is about those, and is given with them.
+        let is_for_users = |entry: &Entry| !entry.used_by.is_empty() || Guard::named(self.context.name).is_some();
+        let general = self.context.entry.iter().filter(|it| !is_for_users(it)).filter_map(|it| it.fix.as_ref());
         hints.chain(general).map(|fix| Advice::new(fix, [])).collect()
     }
 
@@ -128,14 +133,16 @@ impl Facts<'_> {
 
 /// A summary that ends in the controller's own words.
 pub fn quoting(summary: &str, words: &str) -> String {
-    let count = words.chars().count();
-    // A wrapped error has what was tried at its start, and the reason at its end.
-    let (start, end) =
-        (words.chars().take(QUOTED_CHARS / 3), words.chars().skip(count.saturating_sub(QUOTED_CHARS * 2 / 3)));
-    match count {
+    match words.chars().count() {
         0 => summary.into(),
         1..=QUOTED_CHARS => format!("{summary}: \"{words}\""),
-        _ => format!("{summary}: \"{} ... {}\"", String::from_iter(start), String::from_iter(end)),
+        // A wrapped error has what was tried at its start, and the reason at its end.
+        count => {
+            let start = String::from_iter(words.chars().take(QUOTED_CHARS / 3));
+            let end = String::from_iter(words.chars().skip(count - QUOTED_CHARS * 2 / 3));
+            let start = start.rsplit_once(' ').map_or(&*start, |(whole_words, _)| whole_words);
+            format!("{summary}: \"{start} ... {}\"", end.split_once(' ').map_or(&*end, |(_, whole_words)| whole_words))
+        }
     }
 }
 

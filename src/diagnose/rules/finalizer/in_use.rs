@@ -4,6 +4,7 @@ use super::finding::{Facts, Finding, Support, quoting, say};
 use super::held::has_protective_name;
 use crate::diagnose::rules::in_use::Use;
 use crate::inspect::related::State;
+use crate::inspect::related::references::is_bound_to;
 use crate::model::{Cause, Hold};
 use crate::text::words::list;
 
@@ -43,5 +44,7 @@ pub fn by_referrers(facts: &Facts<'_>) -> Option<Finding> {
         .advice(say("If it should go, delete what names it, or point that elsewhere. Its controller can then let go."))
         .advice(facts.controller.repair.clone());
     let is_sure = is_a_guard(facts) && facts.signals.error().is_none();
-    (if is_sure { Support::Fact } else { Support::Edge.when(heeds_referrers(facts)) }).of(blocker)
+    // The two ends of a binding always name each other, so that explains nothing.
+    let explains = !live.iter().all(|it| is_bound_to(facts.context.object, &it.other)) || facts.wait().is_some();
+    (if is_sure { Support::Fact } else { Support::Edge.when(heeds_referrers(facts)) }).when(explains).of(blocker)
 }
