@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use indexmap::IndexSet;
+use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Pod;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::Selector;
@@ -156,9 +157,11 @@ impl Search<'_> {
         let is_rolled = !workload.is_true("spec.paused") && workload.text("spec.updateStrategy.type") != "OnDelete";
         // Of several that fit, a person has to choose.
         controller.can_restart = self.is_only_one && is_rolled && !is_closed;
-        controller.repair = repair(state, &workload, &pods, is_closed);
+        controller.pods = pods;
+        let renewed = found.lease.as_ref().and_then(|lease| lease.time("spec.renewTime"));
+        controller.repair = repair(&controller, &workload, renewed, is_closed);
         controller.repair.iter_mut().filter(|_| !self.is_only_one).for_each(|advice| advice.repair = None);
-        Controller { pods, ..controller }
+        controller
     }
 }
 
@@ -235,9 +238,10 @@ async fn check(view: &View<'_>, candidate: &Object) -> Option<Health> {
     Some(Health { workload, pods, state, detail })
 }
 
-fn repair(state: State, workload: &Object, pods: &[Object], is_closed: bool) -> Option<Advice> {
+/// `renewed` is when its Lease last was.
+fn repair(controller: &Controller, workload: &Object, renewed: Option<Timestamp>, is_closed: bool) -> Option<Advice> {
     const THEN: &str = "It then cleans up and lets go by itself.";
-    if matches!(state, State::Running | State::Unreadable | State::NotVisible) {
+    if matches!(controller.state, State::Running | State::Unreadable | State::NotVisible) {
         return None;
     }
     if is_closed {
@@ -247,21 +251,20 @@ fn repair(state: State, workload: &Object, pods: &[Object], is_closed: bool) -> 
         );
         return Some(Advice::new(summary, []));
     }
-    Some(match state {
+    Some(match controller.state {
         State::ScaledToZero => Advice::new(
             format!("Start the controller again. {THEN}"),
             [Command::kubectl("scale", &workload.id()).args(["--replicas=1"])],
         )
         .done_by(Action::Start, workload),
-        State::NotLeading => Advice::new(
-            format!("Restart the controller, so that it takes its Lease again. {THEN}"),
-            [Command::kubectl("rollout restart", &workload.id())],
-        ),
+        State::NotLeading => {
+            controller.restart(&format!("Restart the controller, so that it takes its Lease again. {THEN}"), renewed)
+        }
         State::BeingDeleted => {
             Advice::new(format!("Reinstall the controller, and remove it only after this object has gone. {THEN}"), [])
         }
         _ => {
-            let subject = pods.first().unwrap_or(workload);
+            let subject = controller.pods.first().unwrap_or(workload);
             Advice::new(
                 format!("Get the controller running again. {THEN}"),
                 [Command::kubectl("describe", &subject.id())],

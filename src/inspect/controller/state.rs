@@ -137,12 +137,12 @@ impl Controller {
         Some(command.args((self.is_crash_looping() && agent.is_none()).then_some("--previous")))
     }
 
-    /// `since` is when the deletion began.
+    /// `since` is when it should have acted.
     pub fn restart(&self, summary: &str, since: Option<Timestamp>) -> Advice {
         let Some(workload) = &self.workload else { return Advice::new(summary, []) };
         let advice = Advice::new(summary, [Command::kubectl("rollout restart", &workload.id())]);
         let was = restarted_at(&workload.body);
-        // A start since the deletion has made it look at every object already.
+        // A start since then has made it look at every object already.
         let is_tried = was.parse().ok() >= since || self.pods.iter().all(|pod| pod.meta.creation_timestamp >= since);
         if self.can_restart && !is_tried {
             advice.done_by(Action::Restart { was: was.into() }, workload)

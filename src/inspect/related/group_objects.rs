@@ -66,7 +66,7 @@ impl GroupObjects {
         let objects: Vec<Object> = lists.iter().flat_map(|(objects, _)| objects.iter().cloned()).collect();
         let mut references: HashMap<String, Vec<(usize, Reference)>> = HashMap::new();
         for (at, object) in objects.iter().enumerate() {
-            for reference in references::scan(object, "spec").into_iter().chain(references::in_labels(object)) {
+            for reference in references::of_use(object) {
                 references.entry(reference.name.clone()).or_default().push((at, reference));
             }
         }

@@ -33,7 +33,13 @@ pub fn scan(object: &Object, part: &str) -> Vec<Reference> {
     found
 }
 
-pub fn in_labels(object: &Object) -> impl Iterator<Item = Reference> {
+/// Those by which it may use another object. A list in a status is of what it has made or seen.
+pub fn of_use(object: &Object) -> impl Iterator<Item = Reference> {
+    let in_status = scan(object, "status").into_iter().filter(|it| !it.is_in_a_list);
+    scan(object, "spec").into_iter().chain(in_status).chain(in_labels(object))
+}
+
+fn in_labels(object: &Object) -> impl Iterator<Item = Reference> {
     let reference = |(label, value): (&String, &String)| {
         let key = label.rsplit('/').next().unwrap_or(label).into();
         Reference { path: format!("the label {label}"), name: value.clone(), key, ..Reference::default() }

@@ -23,6 +23,10 @@ pub fn find(text: &str) -> Option<Access> {
     Some(Access { user, verb, group, resource, namespace })
 }
 
+pub fn is_of_a_lease(access: &Access) -> bool {
+    access.qualified() == "leases.coordination.k8s.io"
+}
+
 pub fn who(access: &Access) -> String {
     access
         .account()

@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::denial;
 use super::log_entry::{Entry, is_about};
 use super::signal::{Severity, Signal, is_since_deletion};
-use crate::client::Read;
+use crate::client::{Access, Read};
 use crate::inspect::{Case, View, why};
 use crate::model::{Json, Object, Source};
 
@@ -110,11 +110,12 @@ impl Log<'_> {
         kept.map(|(at, repeats)| self.signal(at, repeats)).collect()
     }
 
-    /// The last words of a container that crashed, or a refusal to let it list or watch the object's type.
+    /// The last words of a container that crashed, or a refusal to let it lead, or list or watch the object's type.
     fn general(&self, has_crashed: bool) -> General {
         let ty = self.case.object.ty.qualified();
         let is_denied = |line: &Line| {
-            denial::find(&line.text).is_some_and(|it| it.qualified() == ty && ["list", "watch"].contains(&&*it.verb))
+            let is_blinding = |it: &Access| it.qualified() == ty && ["list", "watch"].contains(&&*it.verb);
+            denial::find(&line.text).is_some_and(|it| is_blinding(&it) || denial::is_of_a_lease(&it))
         };
         let last = |is_it: &dyn Fn(&Line) -> bool| self.lines.iter().rposition(is_it);
         let crash = || last(&|it| it.entry().is_failure == Some(true)).or_else(|| self.last_words());

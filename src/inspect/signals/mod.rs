@@ -12,6 +12,6 @@ mod weigh;
 mod wording;
 
 pub use explain::{Explanation, recreate};
-pub use signal::{FRESH, Signal};
+pub use signal::{FRESH, Severity, Signal};
 pub use weigh::Signals;
 pub use wording::{Tone, mentions, quote, with_reason};

@@ -162,9 +162,11 @@ impl Container {
         let expand = |word: &str| {
             environment.iter().fold(word.to_owned(), |word, (name, value)| word.replace(&format!("$({name})"), value))
         };
-        let mut words = entrypoint.iter().map(String::as_str).chain(each(&spec["args"]).map(text)).map(expand);
+        let words = entrypoint.iter().map(String::as_str).chain(each(&spec["args"]).map(text)).map(expand);
         let (output, writer) = std::io::pipe().unwrap();
-        let mut command = Command::new(words.next().unwrap());
+        // A leader puts its host's name in its Lease.
+        let mut command = Command::new("unshare");
+        command.args(["--uts", "sh", "-ec", r#"hostname "$HOSTNAME"; exec "$@""#, "sh"]);
         command.args(words).env_clear().envs(&environment).current_dir(&environment["TMPDIR"]);
         let process = command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
         let log = Arc::<Mutex<Log>>::default();

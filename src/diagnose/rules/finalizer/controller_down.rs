@@ -2,16 +2,20 @@
 
 use super::finding::{Facts, Finding, Support, quoting};
 use crate::catalog::Situation;
+use crate::inspect::signals::{Signal, denial};
 use crate::model::{Hold, Source};
 
 pub fn outage(facts: &Facts<'_>) -> Option<Finding> {
     let (controller, outage) = (&facts.controller, facts.controller.outage().filter(|_| facts.is_down())?);
-    // The last words of one that crashes are why it is down.
-    let is_last_word = |source: Source| controller.is_crash_looping() && source == Source::Log;
-    let last_words = facts.signals.counted.iter().find(|it| it.may_be_an_error() && is_last_word(it.evidence.source));
+    // The last words of one that crashes are why it is down, and so is a refusal to let it lead.
+    let is_last_word = |it: &Signal| {
+        let may_not_lead = denial::find(&it.evidence.message).is_some_and(|it| denial::is_of_a_lease(&it));
+        it.evidence.source == Source::Log && (controller.is_crash_looping() || may_not_lead)
+    };
+    let last_words = facts.signals.counted.iter().find(|it| it.may_be_an_error() && is_last_word(it));
     let general = format!("{} {outage}, so nothing removes its finalizer", facts.who());
     let summary = last_words.map_or(general.clone(), |it| quoting(&format!("{} {outage}", facts.who()), it.words()));
-    let explained = facts.explained.as_ref().filter(|(signal, _)| is_last_word(signal.evidence.source));
+    let explained = facts.explained.as_ref().filter(|(signal, _)| is_last_word(signal));
     let reason = explained.map(|(_, it)| &it.advice).or(facts.missing_access.as_ref().map(|it| &it.advice));
     let lock = facts.lock("ControllerDown").controller(&controller.identity()).in_general(&general);
     let advice = reason.into_iter().chain(&controller.repair).cloned().chain(facts.catalog_advice(Situation::Down));

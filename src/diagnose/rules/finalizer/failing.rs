@@ -3,7 +3,7 @@
 use super::finding::{Facts, Finding, Support, quoting, say};
 use crate::catalog::Situation;
 use crate::inspect::related::{Edge, State, Via};
-use crate::inspect::signals::recreate;
+use crate::inspect::signals::{Severity, recreate};
 use crate::model::{Advice, Hold};
 
 pub fn error(facts: &Facts<'_>) -> Option<Finding> {
@@ -44,7 +44,10 @@ pub fn error(facts: &Facts<'_>) -> Option<Finding> {
     let is_below =
         |edge: &Edge| facts.context.below.iter().any(|it| it.object.uid == edge.other.uid() && it.is_at_fault());
     let is_about_a_part = explanation.is_none() && facts.edges.iter().filter(is_named).any(is_below);
-    (if is_about_a_part { Support::Inference } else { Support::Failure }).of(blocker)
+    // Only its words make a statement an error, and they yield to what the edges show.
+    let is_by_words = explanation.is_none() && lacked.is_none() && signal.severity != Severity::Failure;
+    let support = if is_by_words { Support::Wording } else { Support::Failure };
+    (if is_about_a_part { Support::Inference } else { support }).of(blocker)
 }
 
 fn bring_back(facts: &Facts<'_>, edge: &Edge) -> Advice {

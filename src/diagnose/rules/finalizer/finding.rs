@@ -29,6 +29,8 @@ pub enum Support {
     Name,
     Inference,
     Progress,
+    /// A statement reads like an error.
+    Wording,
     /// Another object is still going, or still uses this one.
     Edge,
     /// Another of its locks comes first.

@@ -5,6 +5,7 @@ use super::held::has_protective_name;
 use crate::diagnose::rules::in_use::Use;
 use crate::inspect::related::State;
 use crate::inspect::related::references::is_bound_to;
+use crate::inspect::signals::Severity;
 use crate::model::{Cause, Hold};
 use crate::text::words::list;
 
@@ -22,8 +23,9 @@ fn is_a_guard(facts: &Facts<'_>) -> bool {
 
 /// Whether the objects that name it are taken to be why it stays.
 pub fn heeds_referrers(facts: &Facts<'_>) -> bool {
-    let is_silent =
-        facts.signals.error().is_none() && facts.signals.progress.is_none() && facts.missing_access.is_none();
+    let has_failed =
+        facts.explained.is_some() || facts.signals.error().is_some_and(|it| it.severity == Severity::Failure);
+    let is_silent = !has_failed && facts.signals.progress.is_none() && facts.missing_access.is_none();
     is_a_guard(facts)
         || (facts.is_alive && !facts.is_down() && (facts.wait().is_some() || (is_silent && facts.is_overdue())))
 }
