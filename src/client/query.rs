@@ -11,7 +11,7 @@ pub enum Detail {
     Glance,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Field {
     pub path: &'static str,
     pub is_equal: bool,
@@ -25,7 +25,7 @@ impl Field {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Query {
     /// Empty for all namespaces.
     pub namespace: String,
@@ -84,6 +84,10 @@ impl Query {
     #[must_use]
     pub fn at_most(self, count: usize) -> Self {
         Self { at_most: Some(count), ..self }
+    }
+
+    pub(super) fn has_selector(&self) -> bool {
+        !(self.labels.is_empty() && self.fields.is_empty() && self.field_selector.is_empty()) || self.deleting_only
     }
 
     pub(super) fn path(&self, ty: &ResourceType, more: &[(&str, &str)]) -> String {

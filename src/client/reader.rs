@@ -40,6 +40,8 @@ pub struct Reader {
     reviews: Memo<Read<bool>>,
     objects: Memo<Read<Option<Object>>>,
     lists: Memo<Read<Rc<[Object]>>>,
+    /// By type, a list of its metadata in every namespace that has been asked for.
+    outlines: RefCell<HashMap<String, Query>>,
     events: Memo<Read<Rc<EventsByUid>>>,
     pub(super) scans: Memo<Rc<Scan>>,
     crowds: Crowds,
@@ -59,6 +61,7 @@ impl Reader {
             reviews: Memo::default(),
             objects: Memo::default(),
             lists: Memo::default(),
+            outlines: RefCell::default(),
             events: Memo::default(),
             scans: Memo::default(),
             crowds: Crowds::default(),
@@ -200,6 +203,9 @@ impl Reader {
 
     pub async fn list(&self, ty: &Rc<ResourceType>, query: &Query) -> Read<Rc<[Object]>> {
         let key = format!("{}|{query:?}", ty.path(""));
+        if *query == (Query { at_most: query.at_most, ..Query::default().metadata() }) {
+            self.outlines.borrow_mut().insert(ty.path(""), query.clone());
+        }
         let read = || async {
             if let [Field { path, is_equal: true, value }] = &query.fields[..]
                 && !query.metadata_only
@@ -215,6 +221,12 @@ impl Reader {
             Ok(self.list_where(ty, query, &|_| true).await?.objects.into())
         };
         self.lists.get(key, read).await
+    }
+
+    /// The metadata of all objects of a type, if that is being read anyway. A recording needs each list for itself.
+    pub(super) async fn outline(&self, ty: &Rc<ResourceType>) -> Option<Rc<[Object]>> {
+        let query = self.outlines.borrow().get(&ty.path("")).cloned().filter(|_| self.source.recorder().is_none())?;
+        self.list(ty, &query).await.ok().filter(|all| query.at_most.is_none_or(|most| all.len() < most))
     }
 
     pub(super) async fn list_where(

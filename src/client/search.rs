@@ -8,14 +8,19 @@ use futures::future::join_all;
 use super::query::Query;
 use super::reader::Reader;
 use super::scan::Scan;
-use crate::model::{Meta, ResourceType};
+use crate::model::{Meta, Object, ResourceType};
 
 impl Reader {
     pub async fn scan(&self, types: &[Rc<ResourceType>], query: &Query, keep: &dyn Fn(&Meta) -> bool) -> Scan {
         let query = query.clone().metadata();
         let done = Cell::new(0);
         let lists = types.iter().map(|ty| async {
-            let listed = self.list_where(ty, &query, keep).await;
+            let is_wanted = |it: &&Object| ["", it.namespace()].contains(&&*query.namespace) && keep(&it.meta);
+            let outline = if query.has_selector() { None } else { self.outline(ty).await };
+            let listed = match outline {
+                Some(all) => Ok(all.iter().filter(is_wanted).cloned().collect()),
+                None => self.list_where(ty, &query, keep).await.map(|listed| listed.objects),
+            };
             done.set(done.get() + 1);
             self.source.report_scan(done.get(), types.len());
             listed
@@ -23,7 +28,7 @@ impl Reader {
         let (mut objects, mut failures) = (Vec::new(), Vec::new());
         for (ty, listed) in types.iter().zip(join_all(lists).await) {
             match listed {
-                Ok(listed) => objects.extend(listed.objects),
+                Ok(listed) => objects.extend(listed),
                 Err(failure) if self.is_type_gone(ty, &failure).await => {}
                 Err(failure) => failures.push((ty.clone(), failure)),
             }

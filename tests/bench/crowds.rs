@@ -51,7 +51,12 @@ pub fn one_among_many(table: &mut Table) {
         median(other),
         2.5,
     );
-    let (own, other) = (0..15).map(|_| (time_until(explain(), "is stuck").0, time(describe()))).unzip();
+    let until_the_verdict = || {
+        let (time, mut terminal) = time_until(explain(), "is stuck");
+        terminal.wait().assert_code(0);
+        time
+    };
+    let (own, other) = (0..15).map(|_| (until_the_verdict(), time(describe()))).unzip();
     table.beside("the same at a terminal, until the verdict is on the screen", median(own), median(other), 1.0);
     let proxy = lab.delay_proxy(ROUND_TRIP);
     let delayed = median((0..9).map(|_| time(explain().via(proxy.endpoint()))).collect());

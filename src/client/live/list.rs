@@ -89,7 +89,7 @@ pub async fn fetch(
             return Ok(Listed { objects, resource_version: cursor.resource_version });
         }
         if is_sample && objects.len() == SAMPLE_SIZE && objects.iter().all(Object::is_deleting) {
-            metadata_only = false;
+            (metadata_only, size) = (false, MAX_PAGE_SIZE / 2);
             objects.clear();
             continue;
         }

@@ -122,16 +122,22 @@ impl Log<'_> {
         General(last(&is_denied).or_else(|| has_crashed.then(crash).flatten()))
     }
 
-    /// Where no line has a level. A stack or a list of flags is indented, and comes in one burst after the reason.
+    /// Where no line has a level. A stack or a list of flags is indented, and the reason is its heading or comes before that.
     fn last_words(&self) -> Option<usize> {
-        let is_plain = |it: &Line| it.entry().is_failure.is_none();
-        let end = self.lines.iter().rposition(|it| is_plain(it) && !it.text.trim().is_empty())?;
-        if !self.lines[end].text.starts_with(char::is_whitespace) {
-            return Some(end);
+        let is_indented = |at: &usize| self.lines[*at].text.starts_with(char::is_whitespace);
+        let is_plain = |it: &Line| it.entry().is_failure.is_none() && !it.text.trim().is_empty();
+        let plain = Vec::from_iter((0..self.lines.len()).filter(|at| is_plain(&self.lines[*at])));
+        let end = plain.last()?;
+        if !is_indented(end) {
+            return Some(*end);
         }
-        let is_earlier =
-            |it: &Line| it.time.zip(self.lines[end].time).is_some_and(|(a, b)| b.duration_since(a) > BURST);
-        Some(self.lines[..end].iter().rposition(|it| !is_plain(it) || is_earlier(it)).map_or(0, |at| at + 1))
+        let times = |at: &usize| self.lines[*at].time.zip(self.lines[*end].time);
+        let burst = plain.iter().copied().filter(|at| times(at).is_none_or(|(it, end)| end.duration_since(it) < BURST));
+        match Vec::from_iter(burst.take_while(|at| !is_indented(at)))[..] {
+            [.., before, heading] if !self.signal(heading, 1).may_be_an_error() => Some(before),
+            [.., heading] => Some(heading),
+            [] => None,
+        }
     }
 
     fn signal(&self, at: usize, repeats: u32) -> Signal {

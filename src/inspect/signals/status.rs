@@ -138,9 +138,8 @@ impl Walk<'_> {
         let is_of_deletion = mentions(name, &OF_DELETION);
         let is_unmet = if is_negative { state != "false" } else { state != "true" || is_of_deletion };
         let has_flipped = is_since_deletion(self.case, changed(condition));
-        if (object.ty.is_built_in() && !is_of_deletion)
-            || !(is_unmet || (has_flipped && !is_negative && !message.is_empty()))
-        {
+        let is_news = has_flipped && !is_negative && !message.is_empty();
+        if (object.ty.is_built_in() && !is_of_deletion) || !(is_unmet || is_news) {
             return;
         }
         // A deletion counts as a new generation. A condition's time is that of its last flip, not of its message.

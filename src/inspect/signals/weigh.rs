@@ -31,9 +31,14 @@ impl Signals {
     pub async fn weigh(case: Case<'_>, mut all: Vec<Signal>) -> Self {
         // A condition keeps its old time while one error goes on, which the same words elsewhere then show.
         let now = Vec::from_iter(all.iter().filter(|it| it.is_current && it.author == Author::Controller).cloned());
-        all.iter_mut()
-            .filter(|it| it.stands)
-            .for_each(|it| it.is_current |= now.iter().any(|said| it.is_echo_of(said)));
+        for old in all.iter_mut().filter(|it| it.stands && !it.is_current) {
+            let Some(echo) = now.iter().filter(|said| old.is_echo_of(said)).max_by_key(|it| it.time) else { continue };
+            old.is_current = true;
+            // That error then lasts only as long as its echo does.
+            if old.severity == Severity::Failure {
+                (old.stands, old.time, old.repeats) = (echo.stands, echo.time, echo.repeats);
+            }
+        }
         // A collision of two writers is routine, unless it is the last that was ever heard.
         let last = now.iter().filter_map(|it| it.time).max().filter(|time| case.since(*time) > FRESH);
         for signal in all.iter_mut().filter(|it| it.severity == Severity::Routine && last.is_some() && it.time == last)

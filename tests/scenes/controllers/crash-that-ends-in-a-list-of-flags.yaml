@@ -5,7 +5,7 @@ objects:
     labels: {app: bucket-operator}
     status: {containerStatuses: [{name: app, restartCount: 9, state: {waiting: {reason: CrashLoopBackOff}}}]}
     log: |
-      2026-01-01T02:59:05Z bucket-operator 4.2 is starting
+      2026-01-01T02:59:10Z bucket-operator 4.2 is starting
       2026-01-01T02:59:10Z there is no option called -region any more
       2026-01-01T02:59:10Z Options of /operator
       2026-01-01T02:59:10Z   -workers int

@@ -27,6 +27,10 @@ pub fn missing_access(facts: &Facts<'_>) -> Option<Finding> {
     let lock = facts.lock("CannotAct").controller(&facts.controller.identity());
     let lock = lock.in_general(&format!("{who} cannot act on it"));
     let blocker = lock.is(Hold::Stuck, lack.summary.replacen("its controller", who, 1)).advice([lack.advice.clone()]);
+    // The server's word about a controller that is sure comes before an error that explains nothing.
+    let is_sure = !facts.controller.is_guess && facts.explained.is_none() && facts.signals.error().is_some();
     // What it has said since the deletion shows that it could act then.
-    Support::Inference.when(facts.wait().is_none()).of(blocker.advice(facts.catalog_advice(Situation::Down)))
+    (if is_sure { Support::Fact } else { Support::Inference })
+        .when(facts.wait().is_none())
+        .of(blocker.advice(facts.catalog_advice(Situation::Down)))
 }
