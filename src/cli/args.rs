@@ -86,7 +86,7 @@ pub struct Args {
     /// Do not ask; apply steps whose only risk, if any, is a leak
     #[arg(short = 'y', long)]
     pub yes: bool,
-    /// Apply the proper fix (start a controller, fence a node, remove a dead webhook), and never the bypass
+    /// Apply the proper fix (start or restart a controller, fence a node, remove a dead webhook), and never the bypass
     #[arg(long, conflicts_with = "finalizer")]
     pub repair: bool,
     /// What would hang or be destroyed if these objects were deleted, and the safe order; never writes

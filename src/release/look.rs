@@ -26,11 +26,8 @@ use crate::text::words::{count, list};
 
 impl Session<'_> {
     pub(super) async fn first_look(&self, run: &mut Run, ids: &[ObjectRef], absence: Absence) -> Result<()> {
-        let busy = self.ui.busy(Task::Looking);
-        let _busy = match self.early_verdict(ids).await {
-            Some(diagnosis) => self.ui.busy(Task::Pricing(&diagnosis)),
-            None => busy,
-        };
+        let early = self.early_verdict(ids).await;
+        let _busy = self.ui.busy(early.as_ref().map_or(Task::Looking, Task::Pricing));
         let (cluster, untried) = (self.cluster(self.reader, self.purpose()), DryRunResults::default());
         let (diagnoses, left) =
             tokio::join!(examine_all(&cluster, ids, absence, &untried), self.leftovers(&cluster, ids));
@@ -65,6 +62,7 @@ impl Session<'_> {
         if !self.ui.is_watched() || only.ty.is::<Namespace>() || only.ty.is::<CustomResourceDefinition>() {
             return None;
         }
+        let _busy = self.ui.busy(Task::Looking);
         let (cluster, untried) = (self.cluster(self.reader, Purpose::Listing), DryRunResults::default());
         examine_all(&cluster, ids, Absence::Expected, &untried).await.pop()?.ok().filter(Diagnosis::is_deleting)
     }

@@ -25,7 +25,9 @@ pub fn advice(page: &mut Page<'_>, topic: &Topic, home: &str) -> bool {
     let mut previous: Option<&Blocker> = None;
     for group in groups.iter().take(most) {
         let (blocker, advice) = group[0];
-        let is_fix = matches!(blocker.hold, Hold::Stuck | Hold::Protected);
+        // Where its first advice is shown as a repair, that is the best fix.
+        let is_fix =
+            matches!(blocker.hold, Hold::Stuck | Hold::Protected) && !blocker.advice.first().is_some_and(is_a_step);
         let (opening, tone) = match previous {
             None if is_fix => ("Best fix: ".to_owned(), Tone::Strong),
             Some(previous) if previous.object.uid != blocker.object.uid => {
