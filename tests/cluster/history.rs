@@ -70,9 +70,11 @@ fn the_first_release_s_receipt_opens_whole_beside_damaged_ones() {
     files_under(&fixtures)
         .iter()
         .for_each(|file| put(file.strip_prefix(&fixtures).unwrap(), &std::fs::read(file).unwrap()));
-    let odd = json!({"apiVersion": "unstick/v1", "kind": "Receipt", "started": 7, "steps": [null, {"copy": [], "object": "\u{1b}[2J"}]});
+    let odd =
+        json!({"apiVersion": "unstick/v1", "kind": "Receipt", "steps": [null, {"copy": [], "object": "\u{1b}[2J"}]});
     put(Path::new("2025-cut/receipt.json"), b"{\"apiVersion\": \"unst");
     put(Path::new("2025-later/receipt.json"), br#"{"apiVersion": "unstick/v9", "kind": "Receipt"}"#);
+    put(Path::new("2025-mistyped/receipt.json"), br#"{"apiVersion": "unstick/v1", "kind": "Receipt", "started": 7}"#);
     put(Path::new("2025-empty/copy.json"), b"{}");
     put(Path::new("2025-odd/receipt.json"), odd.to_string().as_bytes());
 
@@ -85,7 +87,9 @@ fn the_first_release_s_receipt_opens_whole_beside_damaged_ones() {
         .assert_stdout("2025-cut Its receipt is damaged")
         .assert_stdout("2025-empty Its")
         .assert_stdout("from a later release");
-    history(&lab, folder.path(), "2025-cut").assert_code(1).assert_stderr("cannot read the receipt");
+    for damaged in ["2025-cut", "2025-mistyped"] {
+        history(&lab, folder.path(), damaged).assert_code(1).assert_stderr("cannot read the receipt");
+    }
     history(&lab, folder.path(), "2025-odd").assert_code(0).assert_never_says("\u{1b}");
     history(&lab, folder.path(), "2026").assert_stdout("keeps billing").assert_stdout("kubectl create -f");
 

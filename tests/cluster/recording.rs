@@ -141,8 +141,10 @@ fn a_crowd_in_a_dying_namespace_is_listed_once_and_replays() {
     lab.delete(format!("/api/v1/namespaces/{namespace}"));
     let run = lab.unstick(&format!("ns {namespace} --dry-run --record case.json")).later(OLD).run();
     run.assert_code(0).assert_stdout("520 buckets").assert_stdout("access denied");
-    let reads: Vec<_> = run.requests().into_iter().filter(|it| it.resource == "buckets" && it.is_read()).collect();
-    assert_eq!(reads.len(), 3, "a sample and two pages");
+    let reads = run.requests().into_iter().filter(|it| it.resource == "buckets" && it.is_read());
+    let (inside, everywhere): (Vec<_>, Vec<_>) = reads.partition(|it| it.namespace == namespace);
+    assert_eq!(inside.len(), 2, "a sample and one page: {inside:#?}");
+    assert_eq!(everywhere.len(), 2, "two pages, for what the namespace owns: {everywhere:#?}");
     let replay = offline(&lab, &format!("--from {}", run.home.path().join("case.json").display())).run();
     assert_eq!(run.stdout.split("Or release").next(), replay.stdout.split("Or release").next());
 }
