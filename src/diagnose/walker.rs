@@ -47,7 +47,7 @@ fn rule_for<'a>(walker: &'a Walker<'a>, name: &'a str) -> Option<Judging<'a>> {
         _ if ty.is::<PersistentVolume>() => walker.first::<attachment::Attachments>(name),
         _ if ty.is::<VolumeAttachment>() => walker.first::<attachment::Detachment>(name),
         snapshot::BOUND_PROTECTION => walker.first::<snapshot::Content>(name),
-        _ if Guard::named(name).is_some() => walker.first::<users::Users>(name),
+        _ if Guard::named(name).is_some() => walker.guard(name),
         _ if machine::node_name(object).is_some() => walker.first::<node::Drain>(name),
         _ => return None,
     })
@@ -147,6 +147,17 @@ impl<'a> Walker<'a> {
         } else {
             None
         }
+    }
+
+    /// Cleanups wait for a guard, so it is judged before them even where only its controller can explain it.
+    fn guard(&'a self, name: &'a str) -> Judging<'a> {
+        async move {
+            match self.first::<users::Users>(name).await {
+                None => self.first::<Cleanup>(name).await,
+                judged => judged,
+            }
+        }
+        .boxed_local()
     }
 
     fn first<R: Rule>(&'a self, name: &'a str) -> Judging<'a> {

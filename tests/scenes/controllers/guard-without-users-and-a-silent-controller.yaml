@@ -11,6 +11,6 @@ objects:
     finalizers: [snapshot.storage.kubernetes.io/volumesnapshotcontent-bound-protection]
     spec: {driver: disk.test, deletionPolicy: Delete, volumeSnapshotRef: {kind: VolumeSnapshot, namespace: shop, name: nightly}}
 expect:
-  volumesnapshot nightly: stuck; remove-finalizer nightly [leak,interrupt]
+  volumesnapshot nightly: stuck; remove-finalizer nightly [interrupt]
 headline: [the snapshot controller is running]
 never: [Pending claims]
