@@ -55,13 +55,14 @@ impl Refusal {
     pub fn mangling(action: &Action, object: &Object, reply: &Value) -> Option<Self> {
         // Against a newer state, any difference may be someone else's write.
         if !matches!(action, Action::RemoveFinalizers(_))
+            || !object.is_whole()
             || reply.text("metadata.resourceVersion") != object.meta.resource_version
         {
             return None;
         }
         let fields = ["spec", "data", "metadata.labels", "metadata.annotations", "metadata.ownerReferences"];
-        let known = fields.into_iter().filter(|path| object.is_whole() || path.starts_with("metadata."));
-        let changed: Vec<String> = known.filter(|path| reply.at(path) != object.at(path)).map(str::to_owned).collect();
+        let changed: Vec<String> =
+            fields.into_iter().filter(|path| reply.at(path) != object.at(path)).map(str::to_owned).collect();
         (!changed.is_empty()).then_some(Self::Mangled(changed))
     }
 

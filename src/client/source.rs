@@ -102,6 +102,7 @@ impl Source {
             Origin::Live(transport) => request::get(transport, ty, id, detail).await,
             Origin::Snapshot(snapshot) => snapshot.get(ty, id, detail),
         };
+        let result = result.map(|it| if detail == Detail::Whole { it } else { it.only_metadata() });
         self.note(|| keys::get(ty, id), &result);
         self.recorder()
             .zip(result.as_ref().ok())

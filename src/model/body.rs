@@ -8,8 +8,10 @@ use serde_json::Value;
 
 #[derive(Debug)]
 pub enum Body {
-    /// Only the metadata was read.
+    /// Only what `Meta` has was kept.
     Unread,
+    /// Only the metadata was read, with its annotations and managedFields.
+    Metadata(Rc<Value>),
     Tree(Rc<Value>),
     /// Each clone parses it on first use, and frees that tree when it is dropped.
     Text(Rc<str>, OnceCell<Box<Value>>),
@@ -31,6 +33,7 @@ impl Clone for Body {
     fn clone(&self) -> Self {
         match self {
             Self::Unread => Self::Unread,
+            Self::Metadata(tree) => Self::Metadata(tree.clone()),
             Self::Tree(tree) => Self::Tree(tree.clone()),
             Self::Text(text, _) => Self::Text(text.clone(), OnceCell::new()),
         }
@@ -43,7 +46,7 @@ impl Deref for Body {
     fn deref(&self) -> &Value {
         match self {
             Self::Unread => &Value::Null,
-            Self::Tree(tree) => tree,
+            Self::Metadata(tree) | Self::Tree(tree) => tree,
             Self::Text(text, tree) => {
                 tree.get_or_init(|| serde_json::from_str(text).expect("it was written from a tree that was parsed"))
             }

@@ -107,8 +107,8 @@ impl Object {
 
     /// For one that was read for its metadata, so that it does not pass for whole.
     #[must_use]
-    pub fn without_body(self) -> Self {
-        Self { body: Body::Unread, ..self }
+    pub fn only_metadata(self) -> Self {
+        Self { body: Body::Metadata(Rc::new(serde_json::json!({"metadata": self.body["metadata"]}))), ..self }
     }
 
     pub fn id(&self) -> ObjectRef {
@@ -128,7 +128,7 @@ impl Object {
     }
 
     pub fn is_whole(&self) -> bool {
-        !matches!(self.body, Body::Unread)
+        matches!(self.body, Body::Tree(_) | Body::Text(..))
     }
 
     pub fn is_deleting(&self) -> bool {

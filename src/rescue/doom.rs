@@ -125,10 +125,8 @@ async fn by_containers(view: &View<'_>, object: &Object, path: &[&str]) -> Doom 
     let home = ObjectRef::new(&ResourceType::of::<Namespace>(), "", object.namespace());
     let name = if object.ty.is_built_in() { String::new() } else { object.ty.qualified() };
     let crd = ObjectRef::new(&ResourceType::of::<CustomResourceDefinition>(), "", &name);
-    let without_body = |read: Option<Object>| read.map(Object::without_body);
-    let definition = async {
-        view.reader.get_metadata(&crd).await.map(without_body).inspect_err(|why| view.failed("get", &crd.ty, "", why))
-    };
+    let definition =
+        async { view.reader.get_metadata(&crd).await.inspect_err(|why| view.failed("get", &crd.ty, "", why)) };
     let mut doom = Doom::default();
     for read in <[_; 2]>::from(tokio::join!(view.get(&home), definition)) {
         doom.join(match read {
@@ -183,7 +181,6 @@ async fn owner(view: &View<'_>, object: &Object, reference: &OwnerReference, pat
         }
         Ok(Some(owner)) if owner.is_deleting() && owner.has_finalizer(ORPHAN) => Owner::Orphans,
         Ok(Some(owner)) => {
-            let owner = owner.without_body();
             let doom = above(view, &owner, path).await;
             if doom.fate == Fate::Stays { Owner::Stays } else { Owner::Going(owner, doom) }
         }

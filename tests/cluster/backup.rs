@@ -4,8 +4,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::stage::{FINALIZER, OLD};
-use crate::support::Lab;
+use crate::stage::{FINALIZER, OLD, config_map, with};
+use crate::support::{Lab, unique};
 
 fn read(path: &std::path::Path) -> Value {
     serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
@@ -52,4 +52,21 @@ fn a_secrets_values_reach_neither_the_disk_nor_the_screen() {
     let everything = files.iter().map(|file| read(file).to_string()).collect::<String>() + &run.stdout + &run.stderr;
     assert!(!everything.contains("hunter2") && !everything.contains("aHVudGVyMg"), "{everything}");
     lab.command("kubectl").args(["create", "-f"]).arg(&files[1]).run().assert_code(0);
+}
+
+#[test]
+fn an_object_that_was_found_by_its_metadata_is_copied_whole() {
+    let lab = Lab::shared();
+    let (namespace, crd) = (lab.namespace("backup"), lab.crd(&format!("{}.test", unique("stacks")), "Stack"));
+    let finalizer = format!("{}/cleanup", crd.name);
+    let stack = crd.object(json!({"name": "shop", "namespace": namespace, "finalizers": [finalizer]}));
+    let inventory = json!([{"version": "v1", "kind": "ConfigMap", "namespace": namespace, "name": "settings"}]);
+    let stack = lab.stuck(with(stack, json!({"status": {"resources": inventory}})));
+    lab.event(&stack, "Deleting", "1 objects remaining for deletion", json!({"type": "Normal"}));
+    lab.stuck(with(config_map(&namespace, "settings", &[FINALIZER]), json!({"data": {"theme": "dark"}})));
+
+    let run = lab.unstick(&format!("{} shop -n {namespace} --yes --timeout 1s", crd.name)).later(OLD).run();
+    run.assert_never_says("admission");
+    let copy = run.backup_files().into_iter().find(|file| file.to_string_lossy().contains("settings"));
+    assert_eq!(read(&copy.unwrap_or_else(|| panic!("{run}")))["data"]["theme"], "dark");
 }

@@ -63,7 +63,7 @@ impl Recorder {
     pub fn object(&self, object: &Object, is_whole: bool) {
         let mut notes = self.0.borrow_mut();
         let key = (object.ty.qualified(), object.namespace().into(), object.name().into());
-        let fullness = |object: &Object, is_whole: bool| (is_whole, object.is_whole());
+        let fullness = |object: &Object, is_whole: bool| (is_whole, !object.body.is_null());
         let is_news = notes
             .objects
             .get(&key)
@@ -107,7 +107,8 @@ impl Recorder {
         let mut redactor =
             Redactor::new(read.chain(reads.keys().flat_map(|key| asked_for(key))).collect(), subject.marks);
         let mut redacted = |object: &Object| {
-            let mut body = if object.is_whole() { (*object.body).clone() } else { json!({"metadata": *object.meta}) };
+            let mut body =
+                if object.body.is_null() { json!({"metadata": *object.meta}) } else { (*object.body).clone() };
             (body["apiVersion"], body["kind"]) = (object.ty.api_version().into(), object.ty.kind.as_str().into());
             redactor.object(&object.ty, body)
         };
