@@ -40,7 +40,7 @@ pub struct Reader {
     reviews: Memo<Read<bool>>,
     objects: Memo<Read<Option<Object>>>,
     lists: Memo<Read<Rc<[Object]>>>,
-    /// By type, a list of its metadata in every namespace that has been asked for.
+    /// By type, a list of every namespace that has been asked for.
     outlines: RefCell<HashMap<String, Query>>,
     events: Memo<Read<Rc<EventsByUid>>>,
     pub(super) scans: Memo<Rc<Scan>>,
@@ -203,7 +203,7 @@ impl Reader {
 
     pub async fn list(&self, ty: &Rc<ResourceType>, query: &Query) -> Read<Rc<[Object]>> {
         let key = format!("{}|{query:?}", ty.path(""));
-        if *query == (Query { at_most: query.at_most, ..Query::default().metadata() }) {
+        if *query == (Query { at_most: query.at_most, metadata_only: query.metadata_only, ..Query::default() }) {
             self.outlines.borrow_mut().insert(ty.path(""), query.clone());
         }
         let read = || async {
@@ -223,7 +223,7 @@ impl Reader {
         self.lists.get(key, read).await
     }
 
-    /// The metadata of all objects of a type, if that is being read anyway. A recording needs each list for itself.
+    /// All objects of a type, if at least their metadata is being read anyway. A recording needs each list for itself.
     pub(super) async fn outline(&self, ty: &Rc<ResourceType>) -> Option<Rc<[Object]>> {
         let query = self.outlines.borrow().get(&ty.path("")).cloned().filter(|_| self.source.recorder().is_none())?;
         self.list(ty, &query).await.ok().filter(|all| query.at_most.is_none_or(|most| all.len() < most))

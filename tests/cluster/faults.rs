@@ -232,3 +232,26 @@ fn warnings_are_shown_once_and_requests_are_logged_without_credentials() {
     assert_eq!(run.stderr.matches("Warning: this cluster is moving").count(), 1, "{run}");
     assert!(run.requests().iter().all(|request| request.user_agent.starts_with("kubectl-unstick/")));
 }
+
+#[test]
+fn a_short_page_does_not_pass_for_the_whole_list() {
+    let lab = Lab::shared();
+    let (namespace, group) = (lab.namespace("pages"), format!("{}.test", crate::support::unique("pages")));
+    let [stacks, parts] = ["Stack", "Part"].map(|kind| lab.crd(&group, kind));
+    let stack = lab.stuck(stacks.object(json!({"name": "shop", "namespace": namespace, "finalizers": [FINALIZER]})));
+    let owner =
+        json!({"apiVersion": stack["apiVersion"], "kind": "Stack", "name": "shop", "uid": stack["metadata"]["uid"]});
+    lab.create(parts.object(json!({"name": "ledger", "namespace": namespace, "ownerReferences": [owner]})));
+    let mut is_first = true;
+    let proxy = lab.fault_proxy(move |request| {
+        if request.uri.contains("continue=") {
+            Fault::status(410, "Expired", "the continue parameter is too old")
+        } else if request.path().ends_with("/v1/parts") && std::mem::take(&mut is_first) {
+            Fault::rewrite(|list| (list["items"], list["metadata"]["continue"]) = (json!([]), "more".into()))
+        } else {
+            Fault::Pass
+        }
+    });
+    let run = lab.unstick(&format!("{} shop -n {namespace} --dry-run", stacks.name)).later(OLD).via(proxy.endpoint());
+    run.run().assert_code(0).assert_stdout("ledger");
+}

@@ -49,7 +49,7 @@ pub async fn fetch(
     let mut objects = Vec::new();
     let mut token = String::new();
     let mut size = query.at_most.unwrap_or(PAGE_SIZE);
-    let mut restarts = 0;
+    let (mut restarts, mut seen) = (0, 0);
     let mut metadata_only = query.metadata_only;
     for page in 0..MAX_PAGES {
         let is_sample = page == 0 && query.may_be_all_deleting;
@@ -61,7 +61,7 @@ pub async fn fetch(
         }
         let reply = match transport.send(&call).await {
             Err(failure) if failure.code() == Some(410) && restarts < MAX_RESTARTS => {
-                restarts += 1;
+                (restarts, seen) = (restarts + 1, 0);
                 objects.clear();
                 token.clear();
                 continue;
@@ -74,18 +74,21 @@ pub async fn fetch(
         };
         let cursor = if metadata_only {
             let (items, cursor) = parse::<Partial>(&reply)?;
+            seen += items.len();
             let wanted = items.into_iter().filter(|item| keep(&item.metadata));
             let wanted = wanted.inspect(|item| mask::learn_name(&item.metadata.name));
             objects.extend(wanted.map(|item| Object::from_meta(ty, item.metadata)));
             cursor
         } else {
             let (items, cursor) = parse::<&RawValue>(&reply)?;
+            seen += items.len();
             for item in items {
                 objects.extend(whole(ty, item, keep)?);
             }
             cursor
         };
-        if cursor.r#continue.is_empty() || query.at_most.is_some() {
+        // A short answer is taken for a complete one, so a short page must not end the list.
+        if cursor.r#continue.is_empty() || query.at_most.is_some_and(|most| seen >= most) {
             return Ok(Listed { objects, resource_version: cursor.resource_version });
         }
         if is_sample && objects.len() == SAMPLE_SIZE && objects.iter().all(Object::is_deleting) {

@@ -132,6 +132,9 @@ async fn scans(view: &View<'_>, owner: &Object) -> Vec<Rc<Scan>> {
             return vec![everywhere];
         }
     }
+    // After this read the walk lists its controller's types, so that the scan need not list those again.
+    view.is_terminating(owner.namespace()).await;
+    tokio::task::yield_now().await;
     vec![reader.contents(owner.namespace()).await]
 }
 
