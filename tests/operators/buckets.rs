@@ -140,8 +140,23 @@ fn slow(operator @ Operator { rig, .. }: &Operator) {
     }
 }
 
+fn without_its_account(operator @ Operator { rig, .. }: &Operator) {
+    let bucket = operator.bucket("maps", "quick");
+    rig.inject(&operator.deployment, Outage::Frozen);
+    rig.lab.delete(format!("/api/v1/namespaces/{HOME}/serviceaccounts/{NAME}"));
+    rig.delete(&bucket);
+    rig.pass(20);
+    let run = operator.unstick("maps", "--dry-run -o json").run();
+    crate::assert_headline(&run, "stuck", &["has lost its service account"], &["leak"]);
+    let create = format!("kubectl create serviceaccount {NAME} -n {HOME}");
+    run.assert_stdout(&create);
+    rig.lab.bash(&create).run().assert_code(0);
+    rig.restore(&operator.deployment);
+    rig.lab.wait_until_gone(&bucket);
+}
+
 fn goes_through_every_fault(operator: Operator) {
-    for fault in [healthy, failing, scaled_to_zero, frozen, without_a_right, slow] {
+    for fault in [healthy, failing, scaled_to_zero, frozen, without_a_right, without_its_account, slow] {
         fault(&operator);
     }
 }

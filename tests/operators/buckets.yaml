@@ -27,4 +27,6 @@ spec:
     metadata: {labels: {app: bucket-operator}}
     spec:
       serviceAccountName: bucket-operator
+      # The lab runs without the admission plugin that adds this.
+      volumes: [{name: kube-api-access, projected: {sources: [{serviceAccountToken: {path: token}}]}}]
       containers: [{name: app, image: bucket-operator}]

@@ -1,6 +1,7 @@
-//! Whether a controller that runs can act on an object: by its rights, and by what it watches.
+//! Whether a controller that runs can act on an object: by its account and its rights, and by what it watches.
 
 use futures::future::join_all;
+use k8s_openapi::api::core::v1::ServiceAccount;
 use serde_json::Value;
 
 use super::state::Controller;
@@ -8,7 +9,7 @@ use crate::client::Access;
 use crate::inspect::signals::denial;
 use crate::inspect::{Case, why};
 use crate::mask::is_watch_setting;
-use crate::model::{Advice, Command, Evidence, Json, Object, Source};
+use crate::model::{Advice, Command, Evidence, Json, Object, ObjectRef, ResourceType, Source};
 use crate::text::words::list;
 
 /// Either of the last two removes a finalizer.
@@ -24,7 +25,26 @@ pub struct MissingAccess {
 pub async fn missing_access(case: Case<'_>, controller: &Controller) -> Option<MissingAccess> {
     let workload = controller.workload.as_ref().filter(|_| controller.is_running() || controller.is_crash_looping())?;
     let spec = controller.pods.first().map_or(workload.at("spec.template.spec"), |pod| pod.at("spec"));
-    missing_rights(case, workload, spec).await.or_else(|| out_of_sight(case.object, workload))
+    let (account, rights) = tokio::join!(missing_account(case, workload, spec), missing_rights(case, workload, spec));
+    account.or(rights).or_else(|| out_of_sight(case.object, workload))
+}
+
+/// Bindings outlive their account, so a SubjectAccessReview does not show this.
+async fn missing_account(case: Case<'_>, workload: &Object, spec: &Value) -> Option<MissingAccess> {
+    let mut sources = spec.items("volumes").iter().flat_map(|volume| volume.items("projected.sources"));
+    sources.find(|source| source["serviceAccountToken"].is_object())?;
+    let name = spec["serviceAccountName"].as_str()?;
+    let id = ObjectRef::new(&ResourceType::of::<ServiceAccount>(), workload.namespace(), name);
+    let found = case.reader.get_metadata(&id).await;
+    let found = found.inspect_err(|failure| case.failed("get", &id.ty, &id.namespace, failure)).ok()?;
+    let account = id.seen_from("");
+    let message = format!("Its pod runs as {account}, which does not exist, so the server rejects its token.");
+    let fix = format!("Create {account} again. Then restart the controller, since the old token stays invalid.");
+    found.is_none().then(|| MissingAccess {
+        summary: format!("its controller has lost its service account {name}"),
+        evidence: Evidence::new(Source::Controller, message),
+        advice: Advice::new(fix, [Command::new(["kubectl", "create", "serviceaccount", name]).within(&id.namespace)]),
+    })
 }
 
 async fn missing_rights(case: Case<'_>, workload: &Object, spec: &Value) -> Option<MissingAccess> {
