@@ -55,7 +55,7 @@ fn rule_for<'a>(walker: &'a Walker<'a>, name: &'a str) -> Option<Judging<'a>> {
 
 /// Never empty, and always has a blocker that decides the verdict.
 pub async fn from(case: Case<'_>) -> Vec<Blocker> {
-    let mut blockers = Walker { case, waiting: &[], visits: &Visits::default() }.blockers().await;
+    let mut blockers = walk(case, async |walker| walker.blockers().await).await;
     // Reads are not one snapshot, so what a chain waits for can be gone by the time that it is followed.
     if lead(&blockers).is_none() {
         blockers.push(unexplained::moving(case.object));
@@ -68,11 +68,24 @@ pub async fn beside(view: &View<'_>, others: Vec<Object>) -> Vec<Blocker> {
     let Some(first) = others.first() else { return Vec::new() };
     // Nothing waits for them, so the walk starts from an object that none of them can lead back to.
     let case = Case { view, object: &Object::from_meta(&first.ty, Meta::default()) };
-    Walker { case, waiting: &[], visits: &Visits::default() }.follow(others).await
+    walk(case, async |walker| walker.follow(others.clone()).await).await
+}
+
+/// Among branches that run side by side, the order of the server's answers decides which one explains an object that
+/// they share. Such a walk is repeated branch by branch, on the reads that it has made.
+async fn walk(case: Case<'_>, start: impl AsyncFn(&Walker<'_>) -> Vec<Blocker>) -> Vec<Blocker> {
+    let visits = Visits { at_once: FAN_OUT, ..Visits::default() };
+    let blockers = start(&Walker { case, waiting: &[], visits: &visits }).await;
+    if !visits.has_repeats() {
+        return blockers;
+    }
+    drop(blockers);
+    start(&Walker { case, waiting: &[], visits: &Visits { at_once: 1, ..Visits::default() } }).await
 }
 
 #[derive(Default)]
 struct Visits {
+    at_once: usize,
     total: Cell<usize>,
     by_uid_and_depth: RefCell<HashMap<(String, usize), usize>>,
 }
@@ -84,6 +97,10 @@ impl Visits {
         let count = counts.entry((object.uid().to_owned(), depth)).or_default();
         *count += 1;
         *count > MAX_VISITS_AT_ONE_DEPTH
+    }
+
+    fn has_repeats(&self) -> bool {
+        self.by_uid_and_depth.borrow().values().any(|count| *count > MAX_VISITS_AT_ONE_DEPTH)
     }
 }
 
@@ -206,7 +223,7 @@ impl<'a> Walker<'a> {
             }
         });
         // The work on one branch takes far more room than its result.
-        let mut blockers: Vec<Blocker> = stream::iter(branches).buffered(FAN_OUT).concat().await;
+        let mut blockers: Vec<Blocker> = stream::iter(branches).buffered(visits.at_once).concat().await;
         blockers.extend(repeats.iter().map(unexplained::repeat));
         if let Some(first) = beyond.first() {
             let limit = format!("the search stops at {MAX_DEPTH} levels or {MAX_OBJECTS} objects");
