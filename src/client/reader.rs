@@ -223,9 +223,10 @@ impl Reader {
         self.lists.get(key, read).await
     }
 
-    /// All objects of a type, if at least their metadata is being read anyway. A recording needs each list for itself.
+    /// All objects of a type, if at least their metadata is being read anyway.
     pub(super) async fn outline(&self, ty: &Rc<ResourceType>) -> Option<Rc<[Object]>> {
-        let query = self.outlines.borrow().get(&ty.path("")).cloned().filter(|_| self.source.recorder().is_none())?;
+        let query =
+            self.outlines.borrow().get(&ty.path("")).cloned().filter(|_| !self.source.is_recording_or_replay())?;
         self.list(ty, &query).await.ok().filter(|all| query.at_most.is_none_or(|most| all.len() < most))
     }
 

@@ -42,6 +42,11 @@ impl Source {
         self.recorder.as_ref()
     }
 
+    /// A recording holds an answer for each question, so its making and its replay must ask the same ones.
+    pub(super) fn is_recording_or_replay(&self) -> bool {
+        self.recorder.is_some() || matches!(&self.origin, Origin::Snapshot(snapshot) if !snapshot.is_dump)
+    }
+
     /// Returns the recorder and the value, if the answer is one to record.
     fn note<'r, T>(&self, key: impl FnOnce() -> String, result: &'r Read<T>) -> Option<(&Recorder, &'r T)> {
         let recorder = self.recorder().filter(|it| it.answer(key(), self.now(), result, |_| Value::Null))?;
