@@ -28,8 +28,10 @@ fn cluster(rig: &Rig, name: &str) -> Value {
     let cluster = rig.lab.create(
         json!({"apiVersion": "kubernetes.dask.org/v1", "kind": "DaskCluster", "metadata": {"name": name}, "spec": spec}),
     );
+    // Two of its handlers set the phase, in either order.
     eventually("it is set up", || {
-        rig.lab.get(&cluster)["status"]["phase"] == "Pending" && !rig.lab.finalizers(&cluster).is_empty()
+        let phase = rig.lab.get(&cluster)["status"]["phase"].take();
+        (phase == "Pending" || phase == "Running") && !rig.lab.finalizers(&cluster).is_empty()
     });
     cluster
 }
