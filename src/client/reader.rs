@@ -40,6 +40,7 @@ pub struct Reader {
     reviews: Memo<Read<bool>>,
     objects: Memo<Read<Option<Object>>>,
     lists: Memo<Read<Rc<[Object]>>>,
+    short_lists: Memo<Option<Rc<[Object]>>>,
     /// By type, a list of every namespace that has been asked for.
     outlines: RefCell<HashMap<String, Query>>,
     events: Memo<Read<Rc<EventsByUid>>>,
@@ -61,6 +62,7 @@ impl Reader {
             reviews: Memo::default(),
             objects: Memo::default(),
             lists: Memo::default(),
+            short_lists: Memo::default(),
             outlines: RefCell::default(),
             events: Memo::default(),
             scans: Memo::default(),
@@ -201,11 +203,16 @@ impl Reader {
         found.into_iter().filter_map(Result::transpose).collect()
     }
 
-    pub async fn list(&self, ty: &Rc<ResourceType>, query: &Query) -> Read<Rc<[Object]>> {
-        let key = format!("{}|{query:?}", ty.path(""));
+    /// Notes a list that is wanted, and returns the key under which it is shared.
+    fn announce(&self, ty: &ResourceType, query: &Query) -> String {
         if *query == (Query { at_most: query.at_most, metadata_only: query.metadata_only, ..Query::default() }) {
             self.outlines.borrow_mut().insert(ty.path(""), query.clone());
         }
+        format!("{}|{query:?}", ty.path(""))
+    }
+
+    pub async fn list(&self, ty: &Rc<ResourceType>, query: &Query) -> Read<Rc<[Object]>> {
+        let key = self.announce(ty, query);
         let read = || async {
             if let [Field { path, is_equal: true, value }] = &query.fields[..]
                 && !query.metadata_only
@@ -223,11 +230,25 @@ impl Reader {
         self.lists.get(key, read).await
     }
 
+    /// None if the list fails or reaches its limit. Many types are searched this way, so little is kept of each.
+    pub async fn list_if_short(&self, ty: &Rc<ResourceType>, query: &Query) -> Option<Rc<[Object]>> {
+        let key = self.announce(ty, query);
+        let is_short = |all: &[Object]| query.at_most.is_none_or(|most| all.len() < most);
+        if self.lists.has(&key) {
+            return self.list(ty, query).await.ok().filter(|all| is_short(all));
+        }
+        let read = || async {
+            let all = self.list_where(ty, query, &|_| true).await.ok()?.objects;
+            is_short(&all).then(|| all.into_iter().map(Object::packed).collect())
+        };
+        self.short_lists.get(key, read).await
+    }
+
     /// All objects of a type, if at least their metadata is being read anyway.
     pub(super) async fn outline(&self, ty: &Rc<ResourceType>) -> Option<Rc<[Object]>> {
         let query =
             self.outlines.borrow().get(&ty.path("")).cloned().filter(|_| !self.source.is_recording_or_replay())?;
-        self.list(ty, &query).await.ok().filter(|all| query.at_most.is_none_or(|most| all.len() < most))
+        self.list_if_short(ty, &query).await
     }
 
     pub(super) async fn list_where(

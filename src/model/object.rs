@@ -111,6 +111,15 @@ impl Object {
         Self { body: Body::Metadata(Rc::new(serde_json::json!({"metadata": self.body["metadata"]}))), ..self }
     }
 
+    /// Keeps its body as text, where that frees the tree.
+    #[must_use]
+    pub fn packed(self) -> Self {
+        match &self.body {
+            Body::Tree(tree) if Rc::strong_count(tree) == 1 => Self { body: Body::packed(tree), ..self },
+            _ => self,
+        }
+    }
+
     pub fn id(&self) -> ObjectRef {
         ObjectRef { uid: self.meta.uid.clone(), ..ObjectRef::new(&self.ty, self.namespace(), self.name()) }
     }

@@ -30,15 +30,15 @@ impl GroupObjects {
         let (ty, home) = (&case.object.ty, case.object.namespace());
         let own_group = if ty.is_built_in() { "" } else { &ty.group };
         let domains = [domain_of(finalizer), own_group];
-        let read = async |view: &View<'_>, home: &str| {
-            view.once(&format!("{domains:?}|{home}"), async |view| Self::within(view, domains, home).await).await
+        let read = async |view: &View<'_>, home: Option<&str>| {
+            view.once(&format!("{domains:?}|{home:?}"), async |view| Self::within(view, domains, home).await).await
         };
         // A listing may have thousands of namespaces, and one answer mostly serves them all.
         let everywhere =
-            if case.purpose == Purpose::Listing { Some(read(&View::new(case.cluster), "").await) } else { None };
+            if case.purpose == Purpose::Listing { Some(read(&View::new(case.cluster), None).await) } else { None };
         match everywhere.filter(|it| it.is_complete) {
             Some(all) => all,
-            None => read(&case, home).await,
+            None => read(&case, Some(home)).await,
         }
     }
 
@@ -51,7 +51,7 @@ impl GroupObjects {
         others.flatten().map(|at| &self.found.objects[*at])
     }
 
-    async fn within(view: &View<'_>, domains: [&str; 2], home: &str) -> Self {
+    async fn within(view: &View<'_>, domains: [&str; 2], home: Option<&str>) -> Self {
         let families = domains.map(family);
         let is_in_group = |ty: &&Rc<ResourceType>| !ty.is_built_in() && families.contains(&family(&ty.group));
         let mut types: Vec<&Rc<ResourceType>> = view.reader.discovery.stored().filter(is_in_group).collect();
@@ -66,7 +66,8 @@ impl GroupObjects {
         let objects: Vec<Object> = lists.iter().flat_map(|(objects, _)| objects.iter().cloned()).collect();
         let mut references: HashMap<String, Vec<(usize, Reference)>> = HashMap::new();
         for (at, object) in objects.iter().enumerate() {
-            for reference in references::of_use(object) {
+            // The clone takes the parsed tree away with it.
+            for reference in references::of_use(&object.clone()) {
                 references.entry(reference.name.clone()).or_default().push((at, reference));
             }
         }
@@ -83,23 +84,28 @@ impl GroupObjects {
 }
 
 /// Objects name others across namespaces, but where all are too many or forbidden, those at home are what counts.
-async fn read(view: &View<'_>, ty: &Rc<ResourceType>, home: &str) -> (Rc<[Object]>, bool) {
-    let is_whole = |found: &Rc<[Object]>| found.len() < MAX_OBJECTS;
+async fn read(view: &View<'_>, ty: &Rc<ResourceType>, home: Option<&str>) -> (Rc<[Object]>, bool) {
+    let everywhere = Query::default().at_most(MAX_OBJECTS);
+    let all = async || view.reader.list_if_short(ty, &everywhere).await;
+    let Some(home) = home else { return all().await.map(|found| (found, true)).unwrap_or_default() };
     if let Some(found) = crowd_at_home(view, ty, home).await {
         stop_short(view, ty);
         return (found, false);
     }
-    let everywhere = Query::default().at_most(MAX_OBJECTS);
-    let found = match view.reader.list(ty, &everywhere).await {
-        Ok(found) if is_whole(&found) => Ok(found),
-        _ if ty.namespaced => view.list(ty, &Query::within(home).at_most(MAX_OBJECTS)).await,
-        _ => view.list(ty, &everywhere).await,
+    let home = if ty.namespaced { home } else { "" };
+    // Without a namespace to fall back on, a list that is too long is still of use.
+    let is_worth_trying = !home.is_empty() || view.purpose == Purpose::Listing;
+    if is_worth_trying && let Some(found) = all().await {
+        return (found, true);
+    }
+    let Ok(found) = view.list(ty, &Query::within(home).at_most(MAX_OBJECTS)).await else {
+        return (Rc::default(), false);
     };
-    let Ok(found) = found else { return (Rc::default(), false) };
-    if !is_whole(&found) {
+    let is_whole = found.len() < MAX_OBJECTS;
+    if !is_whole {
         stop_short(view, ty);
     }
-    (found.clone(), is_whole(&found))
+    (found, is_whole)
 }
 
 /// A namespace that is being deleted is read in full anyway, which shows a type that has too many objects to list again.
