@@ -74,16 +74,15 @@ pub async fn beside(view: &View<'_>, others: Vec<Object>) -> Vec<Blocker> {
 /// Among branches that run side by side, the order of the server's answers decides which one explains an object that
 /// they share. Such a walk is repeated branch by branch, on the reads that it has made.
 async fn walk(case: Case<'_>, start: impl AsyncFn(&Walker<'_>) -> Vec<Blocker>) -> Vec<Blocker> {
-    let visits = Visits { at_once: FAN_OUT, ..Visits::default() };
+    let visits = Visits::new(FAN_OUT);
     let blockers = start(&Walker { case, waiting: &[], visits: &visits }).await;
     if !visits.has_repeats() {
         return blockers;
     }
     drop(blockers);
-    start(&Walker { case, waiting: &[], visits: &Visits { at_once: 1, ..Visits::default() } }).await
+    start(&Walker { case, waiting: &[], visits: &Visits::new(1) }).await
 }
 
-#[derive(Default)]
 struct Visits {
     at_once: usize,
     total: Cell<usize>,
@@ -91,6 +90,10 @@ struct Visits {
 }
 
 impl Visits {
+    fn new(at_once: usize) -> Self {
+        Self { at_once, total: Cell::default(), by_uid_and_depth: RefCell::default() }
+    }
+
     /// Counts a visit, and returns whether it is one too many.
     fn is_repeat(&self, object: &Object, depth: usize) -> bool {
         let mut counts = self.by_uid_and_depth.borrow_mut();

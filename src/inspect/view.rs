@@ -114,6 +114,10 @@ impl<'a> View<'a> {
         self.reader.get(id).await.inspect_err(|failure| self.failed("get", &id.ty, &id.namespace, failure))
     }
 
+    pub async fn get_metadata(&self, id: &ObjectRef) -> Read<Option<Object>> {
+        self.reader.get_metadata(id).await.inspect_err(|failure| self.failed("get", &id.ty, &id.namespace, failure))
+    }
+
     pub async fn list(&self, ty: &Rc<ResourceType>, query: &Query) -> Read<Rc<[Object]>> {
         let listed = self.reader.list(ty, query).await;
         listed.inspect_err(|failure| self.failed("list", ty, &query.namespace, failure))

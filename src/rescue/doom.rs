@@ -125,8 +125,7 @@ async fn by_containers(view: &View<'_>, object: &Object, path: &[&str]) -> Doom 
     let home = ObjectRef::new(&ResourceType::of::<Namespace>(), "", object.namespace());
     let name = if object.ty.is_built_in() { String::new() } else { object.ty.qualified() };
     let crd = ObjectRef::new(&ResourceType::of::<CustomResourceDefinition>(), "", &name);
-    let definition =
-        async { view.reader.get_metadata(&crd).await.inspect_err(|why| view.failed("get", &crd.ty, "", why)) };
+    let definition = view.get_metadata(&crd);
     let mut doom = Doom::default();
     for read in <[_; 2]>::from(tokio::join!(view.get(&home), definition)) {
         doom.join(match read {

@@ -35,8 +35,7 @@ async fn missing_account(case: Case<'_>, workload: &Object, spec: &Value) -> Opt
     sources.find(|source| source["serviceAccountToken"].is_object())?;
     let name = spec["serviceAccountName"].as_str()?;
     let id = ObjectRef::new(&ResourceType::of::<ServiceAccount>(), workload.namespace(), name);
-    let found = case.reader.get_metadata(&id).await;
-    let found = found.inspect_err(|failure| case.failed("get", &id.ty, &id.namespace, failure)).ok()?;
+    let found = case.get_metadata(&id).await.ok()?;
     let account = id.seen_from("");
     let message = format!("Its pod runs as {account}, which does not exist, so the server rejects its token.");
     let fix = format!("Create {account} again. Then restart the controller, since the old token stays invalid.");

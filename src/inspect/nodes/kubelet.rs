@@ -55,8 +55,7 @@ pub async fn missing_mounts(case: Case<'_>) -> Vec<Evidence> {
         let name =
             mount["secretName"].as_str().or(mount["name"].as_str()).filter(|name| *name != "kube-root-ca.crt")?;
         let id = ObjectRef::new(&ty, case.object.namespace(), name);
-        let found = case.reader.get_metadata(&id).await;
-        let found = found.inspect_err(|failure| case.failed("get", &ty, &id.namespace, failure));
+        let found = case.get_metadata(&id).await;
         let message =
             format!("It mounts {} {name}, which does not exist. Some kubelets never finish with such a pod.", ty.kind);
         matches!(found, Ok(None)).then(|| Evidence::new(Source::Related, message))
