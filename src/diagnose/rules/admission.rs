@@ -7,7 +7,7 @@ use super::stranded::Stranded;
 use crate::client::{Failure, Refusal};
 use crate::diagnose::obstacle::Obstacle;
 use crate::inspect::View;
-use crate::inspect::signals::quote;
+use crate::inspect::signals::{quote, quoting};
 use crate::model::{Action, Advice, Blocker, Cause, Command, Hold, Lock, ObjectRef, Remedy, Source, TemporaryChange};
 
 pub struct Admission {
@@ -70,6 +70,7 @@ impl Admission {
     pub fn obstacle(&self, above: Hold) -> Obstacle {
         let blame = |hold: Hold| if above == Hold::Stuck { hold } else { Hold::Blameless };
         let lock = |cause: Cause, label: &str| Lock::new(self.remedy.object.id(), cause, &self.finding, label);
+        let answer = self.answer.as_ref().map(|answer| quote(Source::DryRun, "The server answers:", answer));
         let obstacle = match &self.finding {
             Finding::Admitted => {
                 let lock = lock(Cause::Forbidden, "its namespace has to be recreated, and deleted again");
@@ -79,9 +80,10 @@ impl Admission {
                 let fix = format!(
                     "Meet the condition that {denier} states, or ask its owner. A deliberate denial is never bypassed."
                 );
-                let lock =
-                    lock(Cause::AdmissionDenial, &format!("{denier} denies the change on purpose")).culprit(denier);
-                Obstacle::impassable(lock.stands(blame(Hold::Protected)).advise(fix, []))
+                let label = format!("{denier} denies the change on purpose");
+                let reason = answer.as_ref().and_then(|it| it.message.split_once(" request: ")).unwrap_or_default().1;
+                let lock = lock(Cause::AdmissionDenial, &label).culprit(denier).in_general(&label);
+                Obstacle::impassable(lock.is(blame(Hold::Protected), quoting(&label, reason)).advise(fix, []))
             }
             Finding::Forbidden => {
                 let lock = lock(Cause::Forbidden, &missing_right(&self.remedy));
@@ -96,7 +98,6 @@ impl Admission {
             Finding::Webhooks(webhooks) if self.is_harmless => Obstacle::passable(webhooks.in_passing(), Vec::new()),
             Finding::Webhooks(webhooks) => webhooks.obstacle(blame(Hold::Stuck)),
         };
-        let answer = self.answer.as_ref().map(|answer| quote(Source::DryRun, "The server answers:", answer));
         self.with_closure(Obstacle { blocker: obstacle.blocker.evidence(answer), ..obstacle })
     }
 

@@ -118,7 +118,10 @@ impl Log<'_> {
             denial::find(&line.text).is_some_and(|it| is_blinding(&it) || denial::is_of_a_lease(&it))
         };
         let last = |is_it: &dyn Fn(&Line) -> bool| self.lines.iter().rposition(is_it);
-        let crash = || last(&|it| it.entry().is_failure == Some(true)).or_else(|| self.last_words());
+        let crash = || {
+            let (graded, plain) = (last(&|it| it.entry().is_failure == Some(true)), self.last_words());
+            graded.max(plain.filter(|at| self.signal(*at, 1).may_be_an_error())).or(plain)
+        };
         General(last(&is_denied).or_else(|| has_crashed.then(crash).flatten()))
     }
 
@@ -133,11 +136,9 @@ impl Log<'_> {
         }
         let times = |at: &usize| self.lines[*at].time.zip(self.lines[*end].time);
         let burst = plain.iter().copied().filter(|at| times(at).is_none_or(|(it, end)| end.duration_since(it) < BURST));
-        match Vec::from_iter(burst.take_while(|at| !is_indented(at)))[..] {
-            [.., before, heading] if !self.signal(heading, 1).may_be_an_error() => Some(before),
-            [.., heading] => Some(heading),
-            [] => None,
-        }
+        let above = Vec::from_iter(burst.take_while(|at| !is_indented(at)));
+        let error = above.iter().rfind(|at| self.signal(**at, 1).may_be_an_error());
+        error.or(above.iter().nth_back(1)).or(above.last()).copied()
     }
 
     fn signal(&self, at: usize, repeats: u32) -> Signal {

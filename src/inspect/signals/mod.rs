@@ -14,4 +14,4 @@ mod wording;
 pub use explain::{Explanation, recreate};
 pub use signal::{FRESH, Severity, Signal};
 pub use weigh::Signals;
-pub use wording::{Tone, mentions, quote, with_reason};
+pub use wording::{Tone, mentions, quote, quoting, with_reason};

@@ -1,10 +1,10 @@
 //! The controller is alive, and may yet finish. Each of these makes a release cost `interrupt`.
 
 use super::evidence::is_troubled;
-use super::finding::{Facts, Finding, Support, WORKING, quoting, say};
+use super::finding::{Facts, Finding, Support, WORKING, say};
 use crate::catalog::Situation;
 use crate::diagnose::rule::JUST_BEGUN;
-use crate::inspect::signals::{FRESH, Tone};
+use crate::inspect::signals::{FRESH, Tone, quoting};
 use crate::model::{Cause, Hold, Lock};
 
 fn at_work(facts: &Facts<'_>) -> (Lock, String) {

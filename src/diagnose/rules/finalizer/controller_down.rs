@@ -1,8 +1,8 @@
 //! The controller is there, and cannot act.
 
-use super::finding::{Facts, Finding, Support, quoting};
+use super::finding::{Facts, Finding, Support};
 use crate::catalog::Situation;
-use crate::inspect::signals::{Signal, denial};
+use crate::inspect::signals::{Signal, denial, quoting};
 use crate::model::{Hold, Source};
 
 pub fn outage(facts: &Facts<'_>) -> Option<Finding> {

@@ -1,9 +1,9 @@
 //! The controller tries and fails, or lacks something that it needs.
 
-use super::finding::{Facts, Finding, Support, quoting, say};
+use super::finding::{Facts, Finding, Support, say};
 use crate::catalog::Situation;
 use crate::inspect::related::{Edge, State, Via};
-use crate::inspect::signals::{Severity, recreate};
+use crate::inspect::signals::{Severity, quoting, recreate};
 use crate::model::{Advice, Hold};
 
 pub fn error(facts: &Facts<'_>) -> Option<Finding> {

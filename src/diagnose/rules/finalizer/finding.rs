@@ -14,7 +14,6 @@ use crate::model::{Advice, Blocker, Cause, Lock};
 pub const WORKING: Duration = Duration::from_secs(600);
 /// Once something else is out of its way, a controller that runs gets this long for the work that it could not begin.
 const ITS_TURN: Duration = Duration::from_secs(300);
-const QUOTED_CHARS: usize = 240;
 
 /// How well a finding is borne out, weakest first. It chooses the headline, and has no bearing on the price.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -130,21 +129,6 @@ impl Facts<'_> {
     pub fn read_the_log(&self) -> Option<Advice> {
         let command = self.controller.logs_command(self.agent.as_ref())?;
         Some(Advice::new("Read the controller's log:", [command]))
-    }
-}
-
-/// A summary that ends in the controller's own words.
-pub fn quoting(summary: &str, words: &str) -> String {
-    match words.chars().count() {
-        0 => summary.into(),
-        1..=QUOTED_CHARS => format!("{summary}: \"{words}\""),
-        // A wrapped error has what was tried at its start, and the reason at its end.
-        count => {
-            let start = String::from_iter(words.chars().take(QUOTED_CHARS / 3));
-            let end = String::from_iter(words.chars().skip(count - QUOTED_CHARS * 2 / 3));
-            let start = start.rsplit_once(' ').map_or(&*start, |(whole_words, _)| whole_words);
-            format!("{summary}: \"{start} ... {}\"", end.split_once(' ').map_or(&*end, |(_, whole_words)| whole_words))
-        }
     }
 }
 

@@ -1,9 +1,10 @@
 //! The finalizer stays on purpose.
 
-use super::finding::{Facts, Finding, Support, quoting, say};
+use super::finding::{Facts, Finding, Support, say};
 use crate::catalog::Situation;
 use crate::inspect::cleanup::Cleanup;
 use crate::inspect::holds::{Deliberate, is_protective};
+use crate::inspect::signals::quoting;
 use crate::model::{Cause, Hold};
 
 /// Its controller does not even begin, so nothing that belongs to the object is in the way.

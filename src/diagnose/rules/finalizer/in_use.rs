@@ -1,11 +1,11 @@
 //! Something live uses the object.
 
-use super::finding::{Facts, Finding, Support, quoting, say};
+use super::finding::{Facts, Finding, Support, say};
 use super::held::has_protective_name;
 use crate::diagnose::rules::in_use::Use;
 use crate::inspect::related::State;
 use crate::inspect::related::references::is_bound_to;
-use crate::inspect::signals::Severity;
+use crate::inspect::signals::{Severity, quoting};
 use crate::model::{Cause, Hold};
 use crate::text::words::list;
 

@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
-use super::finding::{Facts, Finding, Support, quoting, say};
+use super::finding::{Facts, Finding, Support, say};
 use crate::catalog::Situation;
 use crate::inspect::names::{domain_of, family};
+use crate::inspect::signals::quoting;
 use crate::model::{Advice, Cause, Command, Hold, Object, Source};
 use crate::text::words::list;
 

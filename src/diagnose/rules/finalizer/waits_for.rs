@@ -1,9 +1,10 @@
 //! The controller waits for something that can be seen: another lock, a part, a Job, a pod or a node.
 
-use super::finding::{Facts, Finding, Support, WORKING, quoting, say};
+use super::finding::{Facts, Finding, Support, WORKING, say};
 use crate::inspect::cleanup::Beside;
 use crate::inspect::related::cleanup_job::Progress;
 use crate::inspect::related::{State, Via};
+use crate::inspect::signals::quoting;
 use crate::model::{Advice, Blocker, Command, Hold, Json, lead};
 
 fn its_turn(facts: &Facts<'_>, finding: &'static str, label: &str) -> Blocker {
