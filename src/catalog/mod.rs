@@ -1,5 +1,7 @@
 //! What is known about finalizers, as data: the built-in files, and the user's own.
 
+mod deletes;
+
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -9,15 +11,19 @@ use serde::Deserialize;
 use wildmatch::WildMatch;
 
 use crate::error::{Error, Result};
+use crate::mask::Wanted;
 use crate::model::ResourceType;
 use crate::text::yaml;
+pub use deletes::{Deletes, Selection, Template};
 
-const BUILT_IN: [&str; 4] = [
+const BUILT_IN: [&str; 5] = [
     include_str!("data/kubernetes.yaml"),
     include_str!("data/storage.yaml"),
     include_str!("data/cloud.yaml"),
     include_str!("data/operators.yaml"),
+    include_str!("data/inventories.yaml"),
 ];
+const INVENTORIES: usize = BUILT_IN.len() - 1;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -51,7 +57,12 @@ pub struct Entry {
     #[serde(default)]
     pub disowns: Vec<String>,
     #[serde(default)]
-    pub used_by: Vec<UsedBy>,
+    pub used_by: Vec<NamedIn>,
+    #[serde(default)]
+    pub needs: Vec<NamedIn>,
+    pub deletes: Option<Deletes>,
+    #[serde(default)]
+    pub spares_data: bool,
     #[serde(default)]
     pub held_by: Vec<HeldBy>,
     /// For whoever checks the entry. No report shows it.
@@ -81,7 +92,7 @@ pub enum Danger {
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct UsedBy {
+pub struct NamedIn {
     pub resource: String,
     pub field: String,
 }
@@ -150,6 +161,11 @@ pub fn fits(pattern: &str, text: &str) -> bool {
 }
 
 impl Entry {
+    /// Whether it says what the cleanup takes away. Otherwise that may be anything.
+    pub fn has_known_effect(&self) -> bool {
+        self.deletes.is_some() || self.spares_data || self.leaks.is_some()
+    }
+
     fn problem(&self) -> Option<String> {
         let required = [("name", &self.name), ("owner", &self.owner), ("purpose", &self.purpose), ("loss", &self.loss)];
         if let Some((field, _)) = required.iter().find(|(_, text)| text.trim().is_empty()) {
@@ -157,6 +173,9 @@ impl Entry {
         }
         if self.name.contains(char::is_whitespace) {
             return Some("`name` has white space in it".into());
+        }
+        if let Some(problem) = self.deletes.as_ref().and_then(Deletes::problem) {
+            return Some(problem.into());
         }
         (!self.name.contains(char::is_alphanumeric)).then(|| "`name` would match every finalizer".into())
     }
@@ -206,10 +225,25 @@ impl Catalog {
         self.own.iter().filter(move |entry| fits(&entry.name, finalizer))
     }
 
-    /// The texts that entries look for in the values of annotations.
-    pub fn marks(&self) -> Vec<String> {
-        let entries = (0..BUILT_IN.len()).flat_map(|position| self.file(position)).chain(&self.own);
-        entries.flat_map(|entry| &entry.held_by).map(|it| it.contains.clone()).filter(|it| !it.is_empty()).collect()
+    /// The entries that say what their finalizer deletes in the cluster.
+    pub fn with_inventories(&self) -> impl Iterator<Item = &Rc<Entry>> {
+        self.file(INVENTORIES).iter().chain(&self.own).filter(|entry| entry.deletes.is_some())
+    }
+
+    /// What the entries read in objects, and a recording therefore has to keep.
+    pub fn wanted(&self) -> Wanted {
+        let entries = || (0..BUILT_IN.len()).flat_map(|position| self.file(position)).chain(&self.own);
+        let marks = entries().flat_map(|entry| &entry.held_by).map(|it| it.contains.clone());
+        let fields = entries().flat_map(|entry| {
+            let all =
+                entry.deletes.iter().flat_map(Deletes::fields).chain(entry.needs.iter().map(|it| it.field.clone()));
+            all.map(|field| (field, entry.kinds.clone()))
+        });
+        Wanted {
+            marks: marks.filter(|it| !it.is_empty()).collect(),
+            annotations: entries().flat_map(|entry| &entry.deletes).flat_map(Deletes::annotations).cloned().collect(),
+            fields: fields.collect(),
+        }
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &KnownError> {

@@ -27,6 +27,7 @@ fn every_entry_is_well_formed() {
             entry.together.iter().all(|other| entries.iter().any(|it| it.name == *other)),
             "{name} goes with an unknown finalizer"
         );
+        assert!(entry.deletes.is_none() || BUILT_IN[INVENTORIES].contains(name), "{name} belongs in inventories.yaml");
         assert!(!(entry.shared && entry.leaks.is_some()), "{name}: what is shared is not a leak");
         assert_eq!(
             entries.iter().filter(|it| it.name == *name && it.kinds == entry.kinds).count(),
@@ -91,6 +92,9 @@ fn a_bad_file_says_what_is_wrong() {
         (OWN.replace(", risk: leak", ""), "risk"),
         (OWN.replace("owner: us", "owner: ''"), "entry 1 (longhorn.io): `owner` is empty"),
         (OWN.replace("longhorn.io", "'*'"), "every finalizer"),
+        (OWN.replace("leak", "leak, deletes: {}"), "`deletes` needs"),
+        (OWN.replace("leak", "leak, deletes: {lists: [status.parts], spares: [{}]}"), "would spare everything"),
+        (OWN.replace("leak", "leak, deletes: {selects: [{resource: pods}]}"), "needs `labels` or `fields`"),
         (format!("{OWN}---\n{OWN}"), "listed twice"),
         (OWN.replace("risk: leak", "risk: data-loss, risk: none"), "risk"),
     ] {

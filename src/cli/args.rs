@@ -14,6 +14,7 @@ use crate::text::duration;
 const USAGE: &str = "kubectl unstick TYPE NAME... | TYPE/NAME...    Explain, ask, fix, verify
        kubectl unstick TYPE --all | -l SELECTOR       The same, for those that are being deleted
        kubectl unstick -f FILE                        The same, for those in a manifest
+       kubectl unstick --helm-release NAME            The same, for those of a Helm release
        kubectl unstick [TYPE] [-A]                    List what is being deleted";
 
 const EXAMPLES: &str = "Examples:
@@ -67,6 +68,9 @@ pub struct Args {
     /// The objects in this manifest, folder or (-) standard input
     #[arg(short = 'f', long, value_name = "FILE", conflicts_with_all = ["words", "all_namespaces"])]
     pub filename: Vec<PathBuf>,
+    /// The objects of this Helm release, by its stored manifest; a forecast is then of helm uninstall
+    #[arg(long, value_name = "NAME", value_parser = release_name, conflicts_with_all = ["words", "filename", "history"])]
+    pub helm_release: Option<String>,
     /// With -f, read subfolders too
     #[arg(short = 'R', long, requires = "input")]
     pub recursive: bool,
@@ -113,7 +117,7 @@ pub struct Args {
     /// A missing object is success
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true", hide_default_value = true, hide_possible_values = true, action = clap::ArgAction::Set)]
     pub ignore_not_found: bool,
-    /// With --dry-run or a listing: exit 3 if something is stuck or unknown. With --forecast: if something would hang, or data would be destroyed
+    /// With --dry-run or a listing: exit 3 if something is stuck or unknown. With --forecast: unless it is certain that nothing hangs and no data is destroyed
     #[arg(long)]
     pub exit_code: bool,
 
@@ -153,7 +157,7 @@ pub struct Args {
 impl Args {
     /// A typo in a name must not look like success.
     pub fn must_exist(&self) -> bool {
-        !self.ignore_not_found && self.filename.is_empty() && !self.selects()
+        !self.ignore_not_found && self.filename.is_empty() && self.helm_release.is_none() && !self.selects()
     }
 
     /// stdout is taken by a report.
@@ -163,6 +167,19 @@ impl Args {
 
     pub fn selects(&self) -> bool {
         self.all || self.selector.is_some() || self.field_selector.is_some()
+    }
+}
+
+/// Helm's own rule. The name goes into a label selector.
+fn release_name(text: &str) -> Result<String, String> {
+    const LONGEST_NAME: usize = 53;
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let is_part = |part: &str| {
+        part.starts_with(is_plain) && part.ends_with(is_plain) && part.chars().all(|c| is_plain(c) || c == '-')
+    };
+    match text.len() <= LONGEST_NAME && text.split('.').all(is_part) {
+        true => Ok(text.into()),
+        false => Err(format!("a release's name has up to {LONGEST_NAME} lower-case letters, digits, dashes and dots")),
     }
 }
 

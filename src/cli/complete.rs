@@ -78,7 +78,7 @@ pub async fn answer(words: &[String]) -> String {
 }
 
 async fn from_cluster(args: &Args, flag: Option<&str>, current: &str) -> Option<Vec<String>> {
-    if !matches!(flag, None | Some("namespace" | "finalizer")) {
+    if !matches!(flag, None | Some("namespace" | "finalizer" | "helm-release")) {
         return None;
     }
     let connection = connect(&args.connection).await.ok()?;
@@ -93,6 +93,10 @@ async fn from_cluster(args: &Args, flag: Option<&str>, current: &str) -> Option<
         (Some("namespace"), ..) => {
             let all = reader.list(&ResourceType::of::<Namespace>(), &Query::default().metadata()).await.ok()?;
             all.iter().map(|namespace| namespace.name().to_owned()).collect()
+        }
+        (Some("helm-release"), ..) => {
+            let records = reader.helm_records(&connection.namespace, &[]).await.into_iter().flatten().flatten();
+            records.filter_map(|it| it.label("name").map(str::to_owned)).collect()
         }
         (Some(_), _, ty) => {
             deleting(&reader, ty?).await?.iter().flat_map(|object| object.meta.finalizers.clone()).collect()

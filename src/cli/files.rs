@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::de::DeserializeOwned;
-
 use crate::error::{Error, Result};
 use crate::text::yaml;
 
@@ -50,10 +48,6 @@ pub fn folder_of(path: &Path) -> &Path {
 
 pub fn text(path: &Path) -> Result<String, String> {
     if is_stdin(path) { yaml::read(std::io::stdin()) } else { yaml::read_file(path) }
-}
-
-pub fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
-    yaml::json_stream(text)?.map_or_else(|| yaml::documents(text, yaml::DuplicateKeyPolicy::LastWins), Ok)
 }
 
 pub fn unreadable(path: &Path, why: &str) -> Error {

@@ -4,7 +4,7 @@ use super::exit::Exit;
 use super::invocation::Invocation;
 use crate::diagnose::{Absence, DryRunResults, examine_all};
 use crate::error::{Error, Result};
-use crate::forecast::{aside, forecast_headline, forecast_json, forecast_screen, work_out};
+use crate::forecast::{Gate, aside, forecast_headline, forecast_json, forecast_screen, work_out};
 use crate::inspect::Purpose;
 use crate::model::{Evidence, Object, ObjectRef, Risk, Source, Unchecked, Verdict};
 use crate::release::Item;
@@ -20,7 +20,16 @@ impl Invocation<'_> {
         if self.args.must_exist() && !missing.is_empty() {
             return Err(Error::new(format!("not found: {missing}")).hint("Check the name, -n and --context."));
         }
-        let mut forecast = work_out(session, &Vec::from_iter(objects.into_iter().flatten())).await;
+        let found = Vec::from_iter(objects.into_iter().flatten());
+        // A gate must not open because it was shown the wrong place.
+        if found.is_empty() && gaps.is_empty() && self.args.exit_code && !self.args.ignore_not_found {
+            return Err(Error::new("not found: any object to forecast")
+                .hint("Check -n and --context. If they may have gone already, add --ignore-not-found."));
+        }
+        let mut forecast = work_out(session, &found, self.helm.get()).await;
+        forecast
+            .notes
+            .extend((!missing.is_empty() && !found.is_empty()).then(|| format!("Not found, and left out: {missing}.")));
         forecast.unchecked.extend_from_slice(gaps);
         terminal.tell(&forecast_screen(style, session.context, &forecast));
         if self.args.is_for_programs() {
@@ -32,9 +41,11 @@ impl Invocation<'_> {
                 self.report(&items, gaps, None).with("forecast", forecast_json(style, &forecast))
             });
         }
-        let is_loss = forecast.destroys_data() && !session.options.allow.contains(&Risk::DataLoss);
-        let is_alarming = is_loss || !forecast.hangs.is_empty();
-        Ok(if self.args.exit_code && is_alarming { Exit::StillThere } else { Exit::Success })
+        Ok(match forecast.gate() {
+            Gate::Loss if session.options.allow.contains(&Risk::DataLoss) => Exit::Success,
+            Gate::Loss | Gate::Shut if self.args.exit_code => Exit::StillThere,
+            _ => Exit::Success,
+        })
     }
 
     /// Where nothing is being deleted, says in a sentence what a deletion would do.
@@ -46,11 +57,18 @@ impl Invocation<'_> {
             return;
         }
         let work = async {
-            Some(work_out(&self.session, &Vec::from_iter(self.read(&ids).await.ok()?.into_iter().flatten())).await)
+            Some(
+                work_out(
+                    &self.session,
+                    &Vec::from_iter(self.read(&ids).await.ok()?.into_iter().flatten()),
+                    self.helm.get(),
+                )
+                .await,
+            )
         };
         let Some(Some(forecast)) = self.terminal.interrupt.unless_raised(work).await else { return };
         // Below news of something that hangs, "nothing would hold a deletion" would read as a contradiction.
-        if forecast.is_harmless() && items.iter().any(|item| item.diagnosis.root_cause().is_some()) {
+        if forecast.is_quiet() && items.iter().any(|item| item.diagnosis.root_cause().is_some()) {
             return;
         }
         let headline = forecast_headline(&forecast);

@@ -2,13 +2,14 @@
 
 use super::args::{Args, Output};
 use super::place::Place;
+use crate::forecast::HelmUninstall;
 use crate::model::{ObjectRef, Outcome, Unchecked, Verdict};
 use crate::output::terminal::{self, Terminal};
 use crate::output::{Report, Style, heading};
 use crate::release::screen::{gauges, report_of};
 use crate::release::{Item, Session};
 use crate::text::printable::printable;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 
 pub struct Invocation<'a> {
@@ -19,6 +20,8 @@ pub struct Invocation<'a> {
     pub style: &'a Style,
     /// The objects that were named, once they are known.
     pub targets: RefCell<Vec<ObjectRef>>,
+    /// The release that they are of, likewise.
+    pub helm: OnceCell<HelmUninstall>,
 }
 
 impl Invocation<'_> {

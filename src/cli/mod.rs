@@ -7,6 +7,7 @@ mod environment;
 mod exit;
 mod files;
 mod forecast;
+mod helm;
 mod history;
 mod invocation;
 mod listing;

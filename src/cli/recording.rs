@@ -12,10 +12,10 @@ use crate::client::{Snapshot, Subject, offline};
 use crate::error::{Error, Result};
 use crate::history::write_private;
 use crate::inspect::signals::logs;
-use crate::model::{Json, ObjectRef};
+use crate::model::Json;
 use crate::output::terminal;
 use crate::text::printable::printable;
-use crate::text::yaml::MAX_MEBIBYTES;
+use crate::text::yaml::{self, MAX_MEBIBYTES};
 
 const OPENING: &str = "{\n  \"apiVersion\": \"unstick/v1\",\n  \"kind\": \"Recording\"";
 const HINT: &str = "--from takes one file from --record, or files and folders of `kubectl get -o yaml` output.";
@@ -24,7 +24,7 @@ pub fn read(paths: &[PathBuf], clock_offset: Duration) -> Result<Snapshot> {
     let (mut documents, mut objects): (Vec<Value>, usize) = (Vec::new(), 0);
     for path in files::expand(paths, true)? {
         let failed = |why: String| files::unreadable(&path, &why).hint(HINT);
-        let found: Vec<Value> = files::text(&path).and_then(|text| files::documents(&text)).map_err(failed)?;
+        let found: Vec<Value> = files::text(&path).and_then(|text| yaml::manifests(&text)).map_err(failed)?;
         objects += found.iter().map(|it| it.items("items").len().max(1)).sum::<usize>();
         if objects > MAX_OBJECTS {
             return Err(failed(files::too_many_objects()));
@@ -55,13 +55,15 @@ fn cannot_write(path: &Path, why: &str) -> Error {
 }
 
 impl Invocation<'_> {
-    pub fn save_recording(&self, path: &Path, targets: &[ObjectRef]) -> Result<()> {
+    pub fn save_recording(&self, path: &Path) -> Result<()> {
+        let (targets, helm_release) = (&self.targets.borrow(), self.helm.get().map(|it| it.name.as_str()));
         let namespace = if self.args.all_namespaces { "" } else { &self.place.namespace };
         let clock_offset = self.session.options.clock_offset;
         // A file without a context has none to pass on.
         let is_nameless = !self.args.from.is_empty() && self.place.kubectl_flags.is_empty();
-        let (context, marks) = (if is_nameless { "" } else { &self.place.context }, &self.session.catalog.marks());
-        let subject = Subject { context, namespace, targets, clock_offset, marks, is_telling: logs::is_telling };
+        let (context, wanted) = (if is_nameless { "" } else { &self.place.context }, &self.session.catalog.wanted());
+        let subject =
+            Subject { context, namespace, targets, helm_release, clock_offset, wanted, is_telling: logs::is_telling };
         let text = format!("{:#}\n", self.session.reader.recording(&subject));
         write_private(path, text.as_bytes()).map_err(|error| cannot_write(path, &error.to_string()))?;
         terminal::eprint(&format!(

@@ -1,22 +1,22 @@
 //! Sets a run up, and hands it to the form that the command line has.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
 use console::Term;
-use serde::Deserialize;
 
 use super::args::Args;
 use super::exit::Exit;
 use super::invocation::Invocation;
-use super::manifest::Named;
 use super::provenance::provenance;
 use super::targets::{Request, Resolver};
 use super::{environment, files, place, recording};
 use crate::diagnose::Absence;
 use crate::error::Result;
+use crate::forecast::HelmUninstall;
 use crate::inspect::Sweep;
+use crate::model::manifest::Named;
 use crate::model::{Object, ObjectRef};
 use crate::output::Style;
 use crate::output::terminal::{self, Screen, Terminal};
@@ -27,14 +27,10 @@ use crate::rescue::Selection;
 const SUGGESTIONS_UP_TO: usize = 8;
 
 pub async fn run(args: &Args) -> Result<Exit> {
-    let request = Request::parse(args)?;
     let clock_offset = environment::clock_offset()?;
     args.record.as_deref().map(recording::check_destination).transpose()?;
     let snapshot = (!args.from.is_empty()).then(|| recording::read(&args.from, clock_offset)).transpose()?;
-    let is_bare = request == Request::List(Vec::new()) && !args.selects() && !args.all_namespaces;
-    let recorded =
-        snapshot.iter().filter(|_| is_bare).flat_map(|it| &it.targets).filter_map(|it| Named::deserialize(it).ok());
-    let request = Some(Vec::from_iter(recorded)).filter(|all| !all.is_empty()).map_or(request, Request::Manifest);
+    let request = Request::parse(args, snapshot.as_ref())?;
     if args.filename.iter().any(|path| files::is_stdin(path)) {
         terminal::reattach_keyboard();
     }
@@ -46,7 +42,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
         deny: args.deny.iter().copied().collect(),
         repair: args.repair,
         finalizers: args.finalizer.clone(),
-        are_named: matches!(request, Request::Names(_) | Request::Manifest(_)),
+        are_named: request.is_named(),
         timeout: args.timeout,
         backup_dir: args.backup_dir.clone().or_else(environment::default_backup_dir),
         // A file has a time of its own.
@@ -76,10 +72,11 @@ pub async fn run(args: &Args) -> Result<Exit> {
                 namespace: &place.namespace,
                 provenance: &provenance(&place.user, &place.kubectl_flags),
             };
-            let targets = RefCell::default();
-            let invocation = Invocation { args, place: &place, session, terminal: &terminal, style: &style, targets };
+            let (targets, helm) = (RefCell::default(), OnceCell::new());
+            let invocation =
+                Invocation { args, place: &place, session, terminal: &terminal, style: &style, targets, helm };
             let exit = invocation.serve(request).await;
-            args.record.iter().try_for_each(|path| invocation.save_recording(path, &invocation.targets.borrow()))?;
+            args.record.iter().try_for_each(|path| invocation.save_recording(path))?;
             exit?
         }
         None => Exit::Interrupted,
@@ -146,22 +143,44 @@ impl Invocation<'_> {
                 self.named(&ids, if is_surprising { Absence::Surprising } else { Absence::Expected }).await
             }
             Request::Manifest(objects) => {
-                let is_stated = self.args.connection.namespace.as_deref().is_some_and(|name| !name.is_empty());
-                let unlisted = if objects.iter().all(|object| resolver.knows_kind_of(object)) {
-                    Vec::new()
-                } else {
-                    match terminal.interrupt.unless_raised(reader.undiscovered_definitions()).await {
-                        None => return Ok(Exit::Interrupted),
-                        Some(Err(failure)) if failure.is_forbidden() => Vec::new(),
-                        Some(read) => {
-                            read.map_err(|failure| failure.into_error("list the CRDs", &self.place.server))?
-                        }
-                    }
-                };
-                let ids = resolver.manifest(&objects, namespace, is_stated, &unlisted)?;
-                self.named(&ids, Absence::Expected).await
+                match terminal.interrupt.unless_raised(self.resolve(&objects, namespace)).await {
+                    Some(ids) => self.named(&ids?, Absence::Expected).await,
+                    None => Ok(Exit::Interrupted),
+                }
             }
+            Request::HelmRelease(name) => match terminal.interrupt.unless_raised(self.of_release(name)).await {
+                Some(ids) => self.named(&ids?, Absence::Expected).await,
+                None => Ok(Exit::Interrupted),
+            },
         }
+    }
+
+    /// `namespace` is for the objects that name none.
+    async fn resolve(&self, objects: &[Named], namespace: &str) -> Result<Vec<ObjectRef>> {
+        let reader = self.session.reader;
+        let resolver = Resolver { discovery: &reader.discovery, terminal: self.terminal };
+        let unlisted = match objects.iter().all(|object| resolver.knows_kind_of(object)) {
+            true => Vec::new(),
+            false => match reader.undiscovered_definitions().await {
+                Err(failure) if failure.is_forbidden() => Vec::new(),
+                read => read.map_err(|failure| failure.into_error("list the CRDs", &self.place.server))?,
+            },
+        };
+        resolver.manifest(objects, namespace, &unlisted)
+    }
+
+    async fn of_release(&self, name: String) -> Result<Vec<ObjectRef>> {
+        let Some((record, release)) = self.stored_release(&name).await? else { return Ok(Vec::new()) };
+        let (kept, deleted): (Vec<Named>, Vec<Named>) = release.objects.into_iter().partition(|it| it.is_kept);
+        let (kept, mut ids) =
+            (self.resolve(&kept, &release.namespace).await?, self.resolve(&deleted, &release.namespace).await?);
+        let kept = Vec::from_iter(kept.into_iter().filter(|it| !ids.contains(it)));
+        ids.extend_from_slice(&kept);
+        // An uninstall that waits for a hook has deleted nothing yet, and shows only on its record.
+        let is_under_way = record.label("status") == Some("uninstalling") && !self.args.forecast && !self.args.rescue;
+        ids.extend(is_under_way.then(|| ObjectRef::new(&record.ty, record.namespace(), record.name())));
+        self.helm.get_or_init(|| HelmUninstall { name, record: record.id(), kept, hooks: release.hooks });
+        Ok(ids)
     }
 
     async fn named(&self, ids: &[ObjectRef], absence: Absence) -> Result<Exit> {

@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod, Service};
+use serde::Deserialize;
 
 use super::args::{Args, Output};
-use super::manifest::{self, Named};
-use crate::client::{Discovery, defined_type};
+use super::manifest;
+use crate::client::{Discovery, Snapshot, defined_type};
 use crate::error::{Error, Result};
+use crate::model::manifest::Named;
 use crate::model::{Json, Object, ObjectRef, ResourceType, group_of};
 use crate::output::terminal::Terminal;
 
@@ -21,11 +23,23 @@ pub enum Request {
     /// Pairs of a type and a name.
     Names(Vec<(String, String)>),
     Manifest(Vec<Named>),
+    HelmRelease(String),
 }
 
 impl Request {
+    pub fn is_named(&self) -> bool {
+        matches!(self, Self::Names(_) | Self::Manifest(_) | Self::HelmRelease(_))
+    }
+
+    /// What a recording was about.
+    fn recorded(snapshot: &Snapshot) -> Option<Self> {
+        let targets = Vec::from_iter(snapshot.targets.iter().filter_map(|it| Named::deserialize(it).ok()));
+        let release = snapshot.helm_release().map(|name| Self::HelmRelease(name.into()));
+        release.or((!targets.is_empty()).then_some(Self::Manifest(targets)))
+    }
+
     /// Needs no cluster, so a wrong command line fails before any login.
-    pub fn parse(args: &Args) -> Result<Self> {
+    pub fn parse(args: &Args, snapshot: Option<&Snapshot>) -> Result<Self> {
         let types = |word: &String| -> Vec<String> { word.split(',').map(str::to_owned).collect() };
         if let Some(folder) = &args.kustomize {
             return Err(Error::usage("-k is not supported").hint(manifest::kustomize_hint(folder)));
@@ -35,11 +49,15 @@ impl Request {
             return Err(Error::usage(format!("{risk} is in both --allow and --deny")).hint("Drop one of them."));
         }
         let selects = args.selects();
+        let recorded =
+            snapshot.filter(|_| !selects && !args.all_namespaces && args.older_than.is_none() && args.cause.is_none());
         let request = match args.words.as_slice() {
+            _ if let Some(name) = &args.helm_release => Self::HelmRelease(name.clone()),
             _ if !args.filename.is_empty() => Self::Manifest(manifest::read_all(&args.filename, args.recursive)?),
             _ if args.selector.iter().chain(&args.field_selector).any(|selector| selector.trim().is_empty()) => {
                 return Err(Error::usage("the selector is empty").hint("To mean every object of the type, say --all."));
             }
+            [] if let Some(request) = recorded.and_then(Self::recorded) => request,
             [] if args.all && args.cause.is_some() => Self::Select(Vec::new()),
             [] if args.all => {
                 let example = "For example: kubectl unstick pods --all. Across types, add --cause ID, from a listing.";
@@ -73,7 +91,7 @@ impl Request {
             let example = "For example: kubectl unstick pvc data -n shop --rescue, or pvc --all --rescue";
             return Err(Error::usage("--rescue needs the objects that were deleted").hint(example));
         }
-        let is_named = matches!(request, Self::Names(_) | Self::Manifest(_));
+        let is_named = request.is_named();
         let filters = [
             (args.field_selector.is_some(), "--field-selector"),
             (selects, "--all or -l"),
@@ -160,24 +178,10 @@ impl Resolver<'_> {
         self.discovery.of_kind(group_of(&object.api_version), &object.kind).is_some()
     }
 
-    /// `is_stated`: the namespace was given with `-n`, so, as in kubectl, a manifest may not contradict it.
-    /// `unlisted` are the CRDs that discovery lacks.
-    pub fn manifest(
-        &self,
-        objects: &[Named],
-        namespace: &str,
-        is_stated: bool,
-        unlisted: &[Object],
-    ) -> Result<Vec<ObjectRef>> {
+    /// `namespace` is for the objects that name none. `unlisted` are the CRDs that discovery lacks.
+    pub fn manifest(&self, objects: &[Named], namespace: &str, unlisted: &[Object]) -> Result<Vec<ObjectRef>> {
         let resolve = |object: &Named| {
             let ty = self.type_in_manifest(object, unlisted)?;
-            if ty.namespaced && is_stated && !["", namespace].contains(&object.namespace.as_str()) {
-                let message = format!(
-                    "the manifest puts {} {} in namespace {}, but -n says {namespace}",
-                    object.kind, object.name, object.namespace
-                );
-                return Err(Error::new(message).hint("Drop -n, or make the two agree."));
-            }
             Ok(ObjectRef::new(
                 &ty,
                 if object.namespace.is_empty() { namespace } else { &object.namespace },

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use jiff::Timestamp;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::access::Access;
 use super::connect::Connection;
 use super::discovery::Discovery;
 use super::failure::{Failure, Read};
+use super::helm_record::Decoded;
 use super::live::transport::{Observer, Transport};
 use super::live::watch::Watch;
 use super::live::{discover, list, request};
@@ -112,6 +113,15 @@ impl Source {
         self.recorder()
             .zip(result.as_ref().ok())
             .inspect(|(recorder, it)| recorder.object(it, detail == Detail::Whole));
+        result
+    }
+
+    pub(super) async fn release(&self, record: &ObjectRef) -> Read<Decoded> {
+        let result = match &self.origin {
+            Origin::Live(transport) => request::release(transport, record).await,
+            Origin::Snapshot(snapshot) => snapshot.release(record),
+        };
+        self.recorder().inspect(|it| _ = it.answer(keys::release(record), self.now(), &result, |read| json!(read)));
         result
     }
 

@@ -1,6 +1,7 @@
-//! Webhooks and aggregated APIs that are down, or whose backend goes with the deletion.
+//! Admission and conversion webhooks, and aggregated APIs, that are down, or whose backend goes with the deletion.
 
 use k8s_openapi::api::core::v1::Namespace;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 use super::findings::Findings;
 use super::model::Cure;
@@ -10,7 +11,7 @@ use crate::inspect::related::contents::Contents;
 use crate::inspect::webhooks::backend::Backend;
 use crate::inspect::webhooks::callers::{Call, Caller};
 use crate::inspect::webhooks::configurations::Webhook;
-use crate::model::{Action, Advice, Command, Json, Lineage, Object};
+use crate::model::{Action, Advice, Command, Json, Lineage, Object, ObjectRef, ResourceType, group_by};
 use crate::text::words::list;
 
 pub async fn judge(view: &View<'_>, lineage: &Lineage) -> Findings {
@@ -40,6 +41,7 @@ pub async fn judge(view: &View<'_>, lineage: &Lineage) -> Findings {
             outlives(caller, is_useless, &mut found);
         }
     }
+    dead_conversions(view, lineage, &mut found).await;
     dead_apis(view, lineage, &mut found).await;
     found
 }
@@ -129,6 +131,33 @@ fn conversion(lineage: &Lineage, caller: &Caller, found: &mut Findings) {
             let reason = format!("its type needs a conversion webhook, and the deletion takes {}", backend_of(caller));
             found.hang(object, Cure::Order, &reason, []);
         }
+    }
+}
+
+async fn dead_conversions(view: &View<'_>, lineage: &Lineage, found: &mut Findings) {
+    let types = &view.reader.discovery;
+    for instances in group_by(lineage.objects().filter(|it| !it.ty.is_built_in()), |it| it.ty.qualified()) {
+        let (ty, name) = (&instances[0].ty, instances[0].ty.qualified());
+        let id = ObjectRef::new(&ResourceType::of::<CustomResourceDefinition>(), "", &name);
+        if !types.types.iter().any(|it| it.secondary && it.is_kind(&ty.group, &ty.kind)) {
+            continue;
+        }
+        let Ok(Some(crd)) = view.get(&id).await else { continue };
+        if crd.text("spec.conversion.strategy") != "Webhook" {
+            continue;
+        }
+        let service = crd.at("spec.conversion.webhook.clientConfig.service");
+        let (backend, ()) = tokio::join!(Backend::of(view, service), view.reader.try_conversion(instances[0]));
+        let failing = || view.reader.conversion_fault(ty).map(|_| "A read that needs it fails.".to_owned());
+        let Some(state) = backend.describe(service).or_else(failing) else { continue };
+        // kubectl and Kubernetes' own controllers ask for the preferred version.
+        if types.named(&name).is_some_and(|preferred| crd.texts("status.storedVersions") == [&preferred.version]) {
+            view.not_checked(format!("whether the deletion of {name} needs a conversion"), "that webhook is down");
+            continue;
+        }
+        let advice = Advice::new(format!("{state} Bring that webhook back."), []);
+        let reason = format!("the conversion webhook of {name} is down");
+        instances.iter().for_each(|object| found.hang(object, Cure::Repair, &reason, [advice.clone()]));
     }
 }
 

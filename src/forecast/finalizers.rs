@@ -69,8 +69,7 @@ async fn trouble(case: Case<'_>, finalizer: &str, controller: &Controller) -> Op
         let reason = format!("{} {outage}, so nothing would remove the finalizer {finalizer}", controller.name);
         return Some((reason, controller.repair.clone()));
     }
-    // Kubernetes' own finalizers name no controller to look for.
-    if controller.is_missing() && case.entry(finalizer).is_none_or(|entry| entry.controller.is_some()) {
+    if controller.is_missing() {
         let advice = "Start or reinstall its controller. If that runs outside the cluster, say so in your catalogue.";
         return Some((
             format!("no controller for the finalizer {finalizer} is visible"),
@@ -113,6 +112,7 @@ fn loss(lost: &[Support], home: &str) -> Option<String> {
         Role::Account => format!("the deletion also takes its controller's account, {names}"),
         Role::Rights => format!("the deletion also takes its controller's rights, in {names}"),
         Role::Credentials => format!("the deletion also takes the credentials for its cleanup, {names}"),
+        Role::Prerequisite => format!("the deletion also takes {names}, which its cleanup needs"),
         Role::Accessory => return None,
     })
 }

@@ -1,6 +1,6 @@
 //! What would happen if some objects were deleted.
 
-use crate::impact::Destroyed;
+use crate::impact::{Certainty, Destroyed, Unknown};
 use crate::model::{Advice, Command, ObjectRef, Unchecked};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,35 +35,62 @@ pub enum Precedence {
 
 #[derive(Debug, Clone)]
 pub struct Wave {
-    pub objects: Vec<ObjectRef>,
-    /// A later wave takes away something that these need.
-    pub is_needy: bool,
-    /// Those of the objects that nobody named, but that would outlive their backend.
-    pub additions: Vec<ObjectRef>,
+    pub summary: String,
     pub commands: Vec<Command>,
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Forecast {
     pub targets: Vec<ObjectRef>,
+    /// What it is a forecast of, unless that is `kubectl delete`.
+    pub command: Option<String>,
     pub hangs: Vec<Hang>,
-    /// All that goes, the targets first.
+    /// All that will go, the targets first.
     pub deletes: Vec<ObjectRef>,
+    pub may_delete: Vec<ObjectRef>,
     pub destroys: Vec<Destroyed>,
-    /// How many of the objects a controller cleans up after, in ways that need not show.
-    pub cleanups: usize,
+    pub unknown: Vec<Unknown>,
     /// Empty where no order works.
     pub waves: Vec<Wave>,
+    /// How to delete the managers and keep what they deployed.
+    pub keep: Vec<Advice>,
     pub notes: Vec<String>,
     pub unchecked: Vec<Unchecked>,
 }
 
+/// Every read succeeded, and every effect is known. Whatever reassures takes one, and only a forecast can make it.
+pub struct Proof(());
+
+/// How a forecast stands as a gate in front of the deletion.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Gate {
+    Open,
+    /// Data will or may be destroyed.
+    Loss,
+    /// Something would hang, or a gap could hide that.
+    Shut,
+}
+
 impl Forecast {
+    pub fn proof(&self) -> Option<Proof> {
+        let is_unread = self.destroys.iter().any(|it| it.certainty == Certainty::Unread);
+        (self.unchecked.is_empty() && self.unknown.is_empty() && !is_unread).then_some(Proof(()))
+    }
+
     pub fn destroys_data(&self) -> bool {
         self.destroys.iter().any(|it| it.is_data)
     }
 
-    pub fn is_harmless(&self) -> bool {
+    /// No hang and nothing destroyed was found, which by itself proves nothing.
+    pub fn is_quiet(&self) -> bool {
         self.hangs.is_empty() && self.destroys.is_empty()
+    }
+
+    pub fn gate(&self) -> Gate {
+        match self.proof() {
+            _ if !self.hangs.is_empty() || !self.unchecked.is_empty() => Gate::Shut,
+            Some(Proof(())) if !self.destroys_data() => Gate::Open,
+            _ => Gate::Loss,
+        }
     }
 }

@@ -4,12 +4,10 @@ use k8s_openapi::api::core::v1::Namespace;
 
 use super::findings::Findings;
 use super::model::{Cure, Forecast, Precedence};
-use super::{callers, finalizers, waits};
-use crate::impact::DeletionImpact;
-use crate::inspect::controller::holdings::cleanups;
+use super::{callers, denials, finalizers, keep, waits};
+use crate::impact::Walk;
 use crate::inspect::{ClusterContext, View};
 use crate::model::{Advice, Lineage, Object};
-use crate::text::words::list;
 
 /// All of a forecast but its order, and what that order has to respect.
 pub struct Outlook {
@@ -23,11 +21,14 @@ pub struct Outlook {
 pub async fn outlook(cluster: &ClusterContext<'_>, targets: &[Object]) -> Outlook {
     let view = View::new(cluster);
     let (refused, roots): (Vec<Object>, Vec<Object>) = targets.iter().cloned().partition(is_permanent);
-    let DeletionImpact { lineage, destroys } = DeletionImpact::of(&view, &roots).await;
-    let (mut found, by_callers, by_waits) = tokio::join!(
-        Box::pin(finalizers::judge(&view, &lineage)),
-        Box::pin(callers::judge(&view, &lineage)),
-        Box::pin(waits::judge(&view, &lineage)),
+    let walk = Walk::of_deleting(&view, &roots).await;
+    let lineage = &walk.lineage;
+    let (destroys, (), mut found, by_callers, by_waits) = tokio::join!(
+        Box::pin(walk.destroys(&view)),
+        Box::pin(denials::note(&view, lineage)),
+        Box::pin(finalizers::judge(&view, lineage)),
+        Box::pin(callers::judge(&view, lineage)),
+        Box::pin(waits::judge(&view, lineage)),
     );
     found.extend(by_callers);
     found.extend(by_waits);
@@ -35,23 +36,22 @@ pub async fn outlook(cluster: &ClusterContext<'_>, targets: &[Object]) -> Outloo
         let advice = Advice::new(format!("Leave {namespace} out, and name what should go in it."), []);
         found.hang(namespace, Cure::Repair, "Kubernetes refuses to delete it at all", [advice]);
     }
-    Box::pin(waits::add_stuck(&view, &lineage, &mut found)).await;
-    waits::add_indirect(&lineage, &mut found);
+    Box::pin(waits::add_stuck(&view, lineage, &mut found)).await;
+    waits::add_indirect(lineage, &mut found);
 
-    let kept = list(roots.iter().filter(|it| it.annotation("helm.sh/resource-policy") == Some("keep")));
-    let note = format!("helm uninstall keeps {kept}. This forecast is of kubectl delete, which does not.");
     let Findings { hangs, precedences, additions } = found;
     let forecast = Forecast {
         targets: targets.iter().map(Object::id).collect(),
         hangs,
         deletes: lineage.objects().map(Object::id).collect(),
+        may_delete: walk.may_go().map(Object::id).collect(),
         destroys,
-        cleanups: lineage.objects().filter(|it| cleanups(it).next().is_some()).count(),
-        waves: Vec::new(),
-        notes: Vec::from_iter((!kept.is_empty()).then_some(note)),
+        keep: keep::advice(&walk),
+        unknown: walk.unknown,
         unchecked: view.into_unchecked(),
+        ..Forecast::default()
     };
-    Outlook { forecast, lineage, precedences: precedences.into_iter().collect(), additions }
+    Outlook { forecast, lineage: walk.lineage, precedences: precedences.into_iter().collect(), additions }
 }
 
 fn is_permanent(object: &Object) -> bool {

@@ -99,7 +99,8 @@ pub fn add_indirect(lineage: &Lineage, found: &mut Findings) {
     }
     let mut position = 0;
     while let Some(uid) = hanging.get_index(position).cloned() {
-        let containers = lineage.parents(&uid).filter(|parent| is_container(parent));
+        let manager = lineage.managed(&uid).filter(|it| it.is_awaited).and_then(|it| lineage.get(&it.manager));
+        let containers = lineage.parents(&uid).filter(|parent| is_container(parent)).chain(manager);
         for waiter in containers.chain(waiting.get(uid.as_str()).into_iter().flatten().copied()) {
             if hanging.insert(waiter.uid().into()) {
                 found.hang(waiter, Cure::Indirect, "it waits for what hangs", []);

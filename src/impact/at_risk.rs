@@ -7,6 +7,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 
 use crate::inspect::related::contents;
 use crate::inspect::related::dependents::Dependents;
+use crate::inspect::related::inventory::Inventory;
 use crate::inspect::storage::{self, stores};
 use crate::inspect::{Case, ClusterContext, View, pods};
 use crate::model::{DataAtRisk, Json, Object, ObjectRef, ResourceType, unique};
@@ -54,7 +55,7 @@ fn disks(volumes: &[Object]) -> Option<String> {
     (!claims.is_empty()).then(|| format!("the disk{plural} of the claim{plural} {}", list_up_to(3, &claims)))
 }
 
-/// The instances of a CRD, and all that those or the object own, at any level.
+/// The instances of a CRD, and all that those or the object own or manage, at any level.
 async fn below(case: Case<'_>) -> Vec<Object> {
     let mut level = vec![case.object.clone()];
     if case.object.ty.is::<CustomResourceDefinition>() {
@@ -64,7 +65,13 @@ async fn below(case: Case<'_>) -> Vec<Object> {
     while !level.is_empty() {
         level.retain(|object| found.insert(object.uid().into(), object.clone()).is_none());
         let owned = join_all(level.iter().map(|owner| Box::pin(Dependents::to_price(&case, owner)))).await;
-        level = owned.into_iter().flat_map(|it| it.objects).collect();
+        let inventories =
+            join_all(level.iter().map(|object| Box::pin(Inventory::all(Case { object, ..case })))).await.concat();
+        let managed = Vec::from_iter(inventories.iter().flat_map(|it| it.going()).cloned());
+        let namespaces = managed.iter().filter(|it| it.ty.is::<Namespace>());
+        let contents = join_all(namespaces.map(|it| case.reader.contents(it.name()))).await;
+        let contents = contents.iter().flat_map(|scan| scan.objects.iter().cloned());
+        level = owned.into_iter().flat_map(|it| it.objects).chain(managed).chain(contents).collect();
     }
     found.into_values().skip(1).collect()
 }

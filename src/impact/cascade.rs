@@ -13,20 +13,25 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use super::direct;
 use super::disk::Disk;
 use super::links::{self, Link};
+use super::pruning;
 use super::scope::Scope;
 use super::tally::{Going, tally};
 use crate::client::FAN_OUT;
 use crate::inspect::nodes::machine;
 use crate::inspect::related::contents;
 use crate::inspect::related::dependents::{FOREGROUND, ORPHAN};
-use crate::inspect::storage::{self, SNAPSHOT_GROUP};
+use crate::inspect::storage::{self, SNAPSHOT_GROUP, stores};
 use crate::inspect::{Case, ClusterContext, View};
-use crate::model::{Action, Harm, HarmKind, Intent, Json, Lineage, Object, ObjectRef, Stake, Unchecked};
+use crate::model::{
+    Action, Grade, Harm, HarmKind, Intent, Json, Lineage, Managed, Object, ObjectRef, Stake, Unchecked,
+};
 
 /// What lies beyond a link that more objects than this have is worked out once for them all.
 const CROWD: usize = 8;
 
 type LinkId = *const Link;
+/// The finalizers that do not get to do their work, each after the UID of its object.
+pub type Skipped<'a> = HashSet<(&'a str, &'a str)>;
 
 #[derive(Clone, Default)]
 pub struct Further {
@@ -53,44 +58,54 @@ pub struct Cascade<'a> {
 
 impl<'a> Cascade<'a> {
     /// An object that is written to is taken to go, since whatever else holds it may let go at any time.
-    pub async fn of(cluster: &ClusterContext<'_>, intents: &[Intent], scope: &'a Scope) -> Self {
+    pub async fn of(cluster: &ClusterContext<'_>, intents: &[Intent], scope: &'a Scope, down_to: Grade) -> Self {
         let releasing = intents.iter().filter(|intent| lets_go(intent));
-        let disowning = releasing.clone().filter(|it| it.action.finalizers().iter().any(|name| name == ORPHAN));
-        let disowning: HashSet<&str> = disowning.map(|it| it.object.uid()).collect();
-        Self::from(cluster, releasing.map(|intent| intent.object.clone()).collect(), &disowning, scope).await
+        let skipped =
+            releasing.clone().flat_map(|it| it.action.finalizers().iter().map(|name| (it.object.uid(), name.as_str())));
+        let starts = releasing.map(|intent| intent.object.clone()).collect();
+        Self::from(cluster, starts, &skipped.collect(), scope, down_to).await
     }
 
-    /// `disowning` are the UIDs of those whose finalizer `orphan` does not get to do its work.
+    /// All that will go is followed first, so that a guess only adds what nothing else takes.
     pub async fn from(
         cluster: &ClusterContext<'_>,
-        mut frontier: Vec<Object>,
-        disowning: &HashSet<&str>,
+        starts: Vec<Object>,
+        skipped: &Skipped<'_>,
         scope: &'a Scope,
+        down_to: Grade,
     ) -> Self {
         let mut cascade = Self { scope, reached: IndexMap::new(), open: HashMap::new(), shared: RefCell::default() };
         let mut shut: IndexMap<LinkId, Rc<Link>> = IndexMap::new();
         let mut holders: HashMap<LinkId, usize> = HashMap::new();
-        while !frontier.is_empty() {
-            let fresh = frontier.drain(..).filter(|object| !cascade.reached.contains_key(object.uid()));
-            let fresh: IndexMap<String, Object> = fresh.map(|object| (object.uid().to_owned(), object)).collect();
-            read_ahead(cluster, fresh.values()).await;
-            let visits = stream::iter(fresh.values()).map(|object| {
-                let keeps_dependents = object.has_finalizer(ORPHAN) && !disowning.contains(object.uid());
-                Box::pin(visit(cluster, object, scope, keeps_dependents))
-            });
-            for (uid, reached) in fresh.keys().zip(visits.buffered(FAN_OUT).collect::<Vec<Reached>>().await) {
+        // With whether each is in an inventory.
+        let mut frontier = Vec::from_iter(starts.into_iter().map(|object| (object, false)));
+        let mut grade = Grade::Will;
+        loop {
+            let fresh = frontier.drain(..).filter(|(object, _)| !cascade.reached.contains_key(object.uid()));
+            let fresh: IndexMap<String, (Object, bool)> = fresh.map(|it| (it.0.uid().to_owned(), it)).collect();
+            read_ahead(cluster, fresh.values().map(|(object, _)| object)).await;
+            let visits = stream::iter(fresh.values())
+                .map(|(object, _)| Box::pin(visit(cluster, object, scope, skipped, down_to)));
+            let visited = visits.buffered(FAN_OUT).collect::<Vec<Reached>>().await;
+            for ((uid, (_, is_listed)), mut reached) in fresh.into_iter().zip(visited) {
                 for link in &reached.links {
                     let count = holders.entry(Rc::as_ptr(link)).or_default();
                     shut.extend((*count == 0).then(|| (Rc::as_ptr(link), link.clone())));
                     *count += 1;
                 }
-                cascade.reached.insert(uid.clone(), reached);
+                (reached.going.grade, reached.going.is_listed) = (grade, is_listed);
+                cascade.reached.insert(uid, reached);
             }
             shut.retain(|_, link| {
-                let opens = link.needs.iter().all(|uid| cascade.reached.contains_key(uid));
-                frontier.extend(link.opens.iter().filter(|_| opens).cloned());
+                let opens = link.grade <= grade && link.needs.iter().all(|uid| cascade.reached.contains_key(uid));
+                frontier.extend(link.opens.iter().filter(|_| opens).map(|it| (it.clone(), link.inventory.is_some())));
                 !opens
             });
+            match frontier.is_empty() {
+                true if grade == down_to => break,
+                true => grade = down_to,
+                false => {}
+            }
         }
         holders.retain(|link, _| !shut.contains_key(link));
         Self { open: holders, ..cascade }
@@ -104,21 +119,29 @@ impl<'a> Cascade<'a> {
         self.reached.values().flat_map(|it| &it.unchecked)
     }
 
-    pub fn has_unread_link(&self) -> bool {
-        let links = self.reached.values().flat_map(|it| &it.links);
-        links.flat_map(|link| &link.harms).any(|harm| harm.kind == HarmKind::Unread)
+    /// Each with an object that has it.
+    pub fn links(&self) -> impl Iterator<Item = (&Object, &Link)> {
+        self.reached.values().flat_map(|it| it.links.iter().map(|link| (&it.going.object, &**link)))
     }
 
     /// Adds each object that goes, below the first object of each link that leads to it.
-    pub fn trace(&self, lineage: &mut Lineage) {
+    pub fn trace(&self, lineage: &mut Lineage, down_to: Grade) {
         let mut seen: HashSet<LinkId> = HashSet::new();
-        for (uid, reached) in &self.reached {
-            let open = reached.links.iter().filter(|link| self.open.contains_key(&Rc::as_ptr(link)));
-            for link in open.filter(|link| seen.insert(Rc::as_ptr(link))) {
-                // What is being deleted already may well be above this object. A claim is not, and brings its volume.
-                let is_below = |it: &&Object| !it.is_deleting() || it.ty.is::<PersistentVolumeClaim>();
-                link.opens.iter().filter(is_below).for_each(|object| lineage.add(object, Some(uid)));
+        let counts = |object: &Object| self.reached[object.uid()].going.grade <= down_to;
+        for (from, link) in self.links().filter(|(from, link)| counts(from) && link.grade <= down_to) {
+            if !self.open.contains_key(&(link as LinkId)) || !seen.insert(link) {
+                continue;
             }
+            if let Some(inventory) = &link.inventory {
+                for (object, order) in &inventory.objects {
+                    let is_awaited = inventory.rules().waits;
+                    lineage.add_managed(object, Managed { manager: from.uid().into(), order: *order, is_awaited });
+                }
+                continue;
+            }
+            // What is being deleted already may well be above this object. A claim is not, and brings its volume.
+            let is_below = |it: &&Object| counts(it) && (!it.is_deleting() || it.ty.is::<PersistentVolumeClaim>());
+            link.opens.iter().filter(is_below).for_each(|object| lineage.add(object, Some(from.uid())));
         }
     }
 
@@ -211,20 +234,36 @@ async fn read_ahead(cluster: &ClusterContext<'_>, objects: impl Iterator<Item = 
     cluster.reader.get_all(&volumes).await;
 }
 
-async fn visit(cluster: &ClusterContext<'_>, object: &Object, scope: &Scope, keeps_dependents: bool) -> Reached {
+async fn visit(
+    cluster: &ClusterContext<'_>,
+    object: &Object,
+    scope: &Scope,
+    skipped: &Skipped<'_>,
+    down_to: Grade,
+) -> Reached {
     let view = View::new(cluster);
     let whole = if needs_body(object) { view.whole(object).await } else { Ok(None) };
     let object = whole.as_ref().ok().and_then(Option::as_ref).unwrap_or(object);
     let case = Case { view: &view, object };
-    let (links, disk) = tokio::join!(links::of(case, scope, keeps_dependents), Disk::of(case, scope));
+    let is_run = |name: &str| !skipped.contains(&(object.uid(), name));
+    let (links, pruning, disk) = tokio::join!(
+        links::of(case, scope, object.has_finalizer(ORPHAN) && is_run(ORPHAN)),
+        Box::pin(pruning::links(case, is_run, down_to)),
+        Disk::of(case, scope)
+    );
+    let mut disks = Vec::from_iter(disk.clone().ok().flatten());
+    for volume in pruning.iter().flat_map(|link| &link.inventory).flat_map(|it| it.wiped_volumes()) {
+        let claim = stores::user_of(&view, volume).await.ok().flatten();
+        disks.push(Disk::new(case, volume.clone(), claim, scope).await);
+    }
     let unread = (whole.is_err() || disk.is_err()).then(|| {
         let what = object.id().seen_from("");
         Harm::new(HarmKind::Unread, format!("A disk may be destroyed with {what}: what would tell could not be read."))
     });
     let if_set_off = if object.ty.is::<Node>() { direct::of_machine(case).await } else { Vec::new() };
-    let going =
-        Going { stake: stake(case).await, object: object.clone(), disk: disk.ok().flatten(), unread, if_set_off };
-    Reached { going, links, unchecked: view.into_unchecked() }
+    let (stake, object) = (stake(case).await, object.clone());
+    let going = Going { stake, object, disks, unread, if_set_off, grade: Grade::Will, is_listed: false };
+    Reached { going, links: [links, pruning].concat(), unchecked: view.into_unchecked() }
 }
 
 async fn stake(case: Case<'_>) -> Stake {

@@ -1,52 +1,61 @@
 //! All that goes, and all that is destroyed, if some objects are deleted.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use k8s_openapi::api::apps::v1::StatefulSet;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Service};
 
-use super::cascade::Cascade;
+use super::cascade::{Cascade, Skipped};
+use super::destroyed::{Certainty, Destroyed};
+use super::outside;
 use super::scope::Scope;
 use super::tally::Going;
 use crate::client::Query;
 use crate::inspect::controller::holdings;
-use crate::inspect::names::{domain_of, family};
 use crate::inspect::related::contents;
-use crate::inspect::storage::stores::{self, StoreKind};
-use crate::inspect::{Case, View, leftovers};
+use crate::inspect::related::dependents::ORPHAN;
+use crate::inspect::related::inventory::Inventory;
+use crate::inspect::storage::stores;
+use crate::inspect::{Case, View};
 use crate::mask::mask_id;
-use crate::model::{Json, Leftover, Lineage, Object, ObjectRef, ResourceType, is_container};
+use crate::model::{Grade, Json, Lineage, Object, ObjectRef, ResourceType, is_container};
 
+/// A part of a deletion whose effect is not known.
 #[derive(Debug, Clone)]
-pub struct Destroyed {
-    /// "disk", "load balancer".
-    pub what: String,
-    /// Empty where it is not known.
-    pub id: String,
+pub struct Unknown {
     pub object: ObjectRef,
-    /// For a disk, whose `object` is its volume.
-    pub claim: Option<ObjectRef>,
-    pub is_data: bool,
-    /// What would tell could not be read.
-    pub is_doubtful: bool,
-}
-
-pub struct DeletionImpact {
-    pub lineage: Lineage,
-    pub destroys: Vec<Destroyed>,
+    /// Completes "… is not known", and is the same for all objects with this cause.
+    pub what: String,
 }
 
 /// The objects that go with some roots. The forecast and the rescue both start from it.
 pub struct Walk {
+    /// What will go.
     pub lineage: Lineage,
+    /// That, and what may go.
+    pub possible: Lineage,
+    pub unknown: Vec<Unknown>,
+    /// Those of the managers that will go.
+    pub inventories: Vec<Rc<Inventory>>,
+    /// Each object whose controller deletes another, how sure that is, and the UID of the other.
+    pub pruned: Vec<(Object, Grade, String)>,
     /// Something that could hold data, or lead to it, could not be read.
     pub is_blind: bool,
     disks: Vec<Destroyed>,
 }
 
 impl Walk {
-    /// `disowning` are the UIDs of those whose finalizer `orphan` does not get to do its work.
-    pub async fn from(view: &View<'_>, roots: &[Object], disowning: &HashSet<&str>) -> Self {
+    pub async fn from(view: &View<'_>, roots: &[Object]) -> Self {
+        Self::without(view, roots, &Skipped::new()).await
+    }
+
+    /// As kubectl deletes them: its default policy drops the finalizer `orphan`.
+    pub async fn of_deleting(view: &View<'_>, roots: &[Object]) -> Self {
+        Self::without(view, roots, &roots.iter().map(|it| (it.uid(), ORPHAN)).collect()).await
+    }
+
+    async fn without(view: &View<'_>, roots: &[Object], skipped: &Skipped<'_>) -> Self {
         let ids: Vec<ObjectRef> = roots.iter().map(Object::id).collect();
         let scope = Scope::of(&ids, []);
         let mut lineage = Lineage::default();
@@ -59,33 +68,50 @@ impl Walk {
                 starts.push(inner.clone());
             }
         }
-        let cascade = Cascade::from(view, starts, disowning, &scope).await;
+        let cascade = Cascade::from(view, starts, skipped, &scope, Grade::May).await;
         view.extend_unchecked(cascade.unchecked().cloned());
-        cascade.trace(&mut lineage);
+        let mut possible = lineage.clone();
+        cascade.trace(&mut lineage, Grade::Will);
+        cascade.trace(&mut possible, Grade::May);
 
-        let mut disks: Vec<Destroyed> = cascade.going().filter_map(disk).collect();
+        let mut disks: Vec<Destroyed> = cascade.going().flat_map(disks).collect();
         let mut seen = HashSet::new();
         disks.retain(|it| seen.insert(it.object.uid.clone()));
         for object in lineage.objects().filter(|it| is_container(it) || lineage.is_root(it.uid())) {
-            disks.extend(may_hide_claims(view, object).await.then(|| doubtful_disk(object)));
+            disks.extend(may_hide_claims(view, object).await.then(|| Destroyed::unread("disk", object)));
         }
-        Self { is_blind: cascade.has_unread_link() || disks.iter().any(|it| it.is_doubtful), lineage, disks }
+        let (mut unknown, mut inventories, mut pruned) = (Vec::new(), Vec::new(), Vec::new());
+        for (object, link) in cascade.links().filter(|(object, _)| lineage.has(object)) {
+            unknown.extend(link.unknown.iter().map(|what| Unknown { object: object.id(), what: what.clone() }));
+            inventories.extend(link.inventory.clone());
+            let by_controller = link.opens.iter().filter(|_| link.inventory.is_some() || link.grade == Grade::May);
+            pruned.extend(by_controller.map(|it| (object.clone(), link.grade, it.uid().to_owned())));
+        }
+        let is_blind = cascade.links().any(|(_, link)| link.is_unread())
+            || disks.iter().any(|it| it.certainty == Certainty::Unread);
+        Self { lineage, possible, unknown, inventories, pruned, is_blind, disks }
     }
-}
 
-impl DeletionImpact {
-    pub async fn of(view: &View<'_>, roots: &[Object]) -> Self {
-        // kubectl's default policy drops the finalizer `orphan`.
-        let Walk { lineage, disks: mut destroys, .. } =
-            Walk::from(view, roots, &roots.iter().map(Object::uid).collect()).await;
-        let may_reach_out = |it: &&Object| it.ty.is::<Service>() || holdings::cleanups(it).next().is_some();
-        let ids: Vec<ObjectRef> = lineage.objects().filter(may_reach_out).map(Object::id).collect();
-        for object in view.reader.get_all(&ids).await.iter().flatten().flatten() {
-            destroys.extend(outside(Case { view, object }).await);
+    pub fn may_go(&self) -> impl Iterator<Item = &Object> {
+        self.possible.objects().filter(|it| !self.lineage.has(it))
+    }
+
+    /// Its disks, and what controllers remove outside the cluster.
+    pub async fn destroys(&self, view: &View<'_>) -> Vec<Destroyed> {
+        let may_reach_out = |it: &&Object| {
+            it.ty.is::<Service>() || holdings::cleanups(it).next().is_some() || stores::is_storage(&it.ty)
+        };
+        let mut destroys = self.disks.clone();
+        for object in &view.all_whole(self.possible.objects().filter(may_reach_out)).await {
+            let mut found = outside::of(Case { view, object }).await;
+            let guesses = found.iter_mut().filter(|it| it.certainty == Certainty::Will && !self.lineage.has(object));
+            guesses.for_each(|it| it.certainty = Certainty::May);
+            destroys.extend(found);
         }
+        // A snapshot and its content lead to the same.
         let mut seen = HashSet::new();
-        destroys.retain(|it| !it.what.ends_with("snapshot") || seen.insert(it.object.uid.clone()));
-        Self { lineage, destroys }
+        destroys.retain(|it| seen.insert((it.object.uid.clone(), it.id.clone())));
+        destroys
     }
 }
 
@@ -111,57 +137,16 @@ async fn inside(view: &View<'_>, container: &Object) -> Vec<Object> {
     }
 }
 
-fn disk(going: &Going) -> Option<Destroyed> {
+fn disks(going: &Going) -> Vec<Destroyed> {
     if going.unread.is_some() {
-        return Some(doubtful_disk(&going.object));
+        return vec![Destroyed::unread("disk", &going.object)];
     }
     // A volume that was never claimed is not reclaimed.
-    let disk = going.disk.as_ref().filter(|it| it.claim.is_some() || it.volume.at("spec.claimRef").is_object())?;
-    let (id, claim) = (mask_id(stores::handle(&disk.volume)), disk.claim.as_ref().map(Object::id));
-    Some(Destroyed { id, claim, is_doubtful: false, ..doubtful_disk(&disk.volume) })
-}
-
-fn doubtful_disk(object: &Object) -> Destroyed {
-    let (what, id) = ("disk".into(), String::new());
-    Destroyed { what, id, object: object.id(), claim: None, is_data: true, is_doubtful: true }
-}
-
-/// What its controllers remove outside the cluster.
-async fn outside(case: Case<'_>) -> Vec<Destroyed> {
-    let mut object = case.object.clone();
-    if !object.ty.is_built_in() && StoreKind::of_user(&object.ty).is_some() {
-        let Ok(Some(content)) = stores::store_of(&case, &object).await else { return Vec::new() };
-        object = content;
-    }
-    // A volume's disk goes by its reclaim policy, and other built-in types stand for nothing outside.
-    let is_balanced = object.text("spec.type") == "LoadBalancer" || object.ty.is_kind("networking.k8s.io", "Ingress");
-    if (object.ty.is_built_in() && !is_balanced) || is_kept(&object) {
-        return Vec::new();
-    }
-    let entries: Vec<_> = holdings::cleanups(&object).filter_map(|name| case.catalog.find(name, &object.ty)).collect();
-    let entry = entries.iter().find(|entry| entry.leaks.is_some()).or(entries.first());
-    let mut found = leftovers::identify(&object, entry.map(|entry| &**entry));
-    if found.is_empty() && object.ty.is::<Service>() {
-        found.push(Leftover { what: "load balancer".into(), id: String::new() });
-    }
-    let destroyed = |Leftover { what, id }: Leftover| Destroyed {
-        is_data: what.ends_with("snapshot"),
-        id: if id.ends_with("if it has one") { String::new() } else { id },
-        what,
-        object: object.id(),
-        claim: None,
-        is_doubtful: false,
-    };
-    found.into_iter().map(destroyed).collect()
-}
-
-/// It tells its controller to leave the real thing alone. A controller reads only annotations under its own domain.
-fn is_kept(object: &Object) -> bool {
-    let keys = ["deletion-policy", "reconcile-policy"];
-    let makers = object.meta.finalizers.iter().map(|name| domain_of(name)).chain([object.ty.group.as_str()]);
-    let is_read = |key: &str| makers.clone().any(|maker| family(maker) == family(domain_of(key)));
-    let annotations = object.annotations().filter(|(key, _)| keys.iter().any(|it| key.ends_with(it)) && is_read(key));
-    let fields = ["spec.deletionPolicy", "spec.reclaimPolicy"].map(|path| object.text(path));
-    let keeps = |policy: &str| ["orphan", "retain", "abandon", "detach-on-delete"].contains(&&*policy.to_lowercase());
-    annotations.map(|(_, value)| value).chain(fields).any(keeps)
+    let claimed = going.disks.iter().filter(|it| it.claim.is_some() || it.volume.at("spec.claimRef").is_object());
+    let certainty = if going.grade == Grade::Will { Certainty::Will } else { Certainty::May };
+    let destroyed = claimed.map(|disk| {
+        let (id, claim) = (mask_id(stores::handle(&disk.volume)), disk.claim.as_ref().map(Object::id));
+        Destroyed { id, claim, certainty, ..Destroyed::unread("disk", &disk.volume) }
+    });
+    destroyed.collect()
 }

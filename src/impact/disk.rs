@@ -10,6 +10,7 @@ use crate::mask::mask_id;
 use crate::model::{Affected, Object};
 use crate::text::words::list;
 
+#[derive(Clone)]
 pub struct Disk {
     pub volume: Object,
     pub claim: Option<Object>,
@@ -29,12 +30,16 @@ impl Disk {
             return Ok(None);
         };
         let Some(volume) = volume.filter(storage::is_wiped) else { return Ok(None) };
+        Ok(Some(Self::new(case, volume, claim, scope).await))
+    }
+
+    pub async fn new(case: Case<'_>, volume: Object, claim: Option<Object>, scope: &Scope) -> Self {
         let is_named = scope.names(&volume) || claim.as_ref().is_some_and(|claim| scope.names(claim));
         let users = match &claim {
             Some(claim) => users(case, claim).await,
             None => None,
         };
-        Ok(Some(Self { volume, claim, is_named, users }))
+        Self { volume, claim, is_named, users }
     }
 
     pub fn affected(&self) -> Affected {

@@ -1,4 +1,4 @@
-//! What Kubernetes and its controllers do next when one object goes.
+//! What Kubernetes does next when one object goes.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -15,9 +15,10 @@ use crate::inspect::nodes::host::Host;
 use crate::inspect::nodes::machine::{self, Machine};
 use crate::inspect::related::contents;
 use crate::inspect::related::dependents::{self, Dependents, FOREGROUND, ORPHAN};
+use crate::inspect::related::inventory::{Gap, Inventory};
 use crate::inspect::storage::{self, SNAPSHOT_GROUP, stores};
 use crate::inspect::{Case, View, controller, pods};
-use crate::model::{Harm, HarmKind, Json, Object, ObjectRef, ResourceType};
+use crate::model::{Grade, Harm, HarmKind, Json, Object, ObjectRef, ResourceType};
 use crate::text::words::list;
 
 /// A deletion that has taken this much longer than its grace period is not about to end by itself.
@@ -30,19 +31,32 @@ pub struct Link {
     pub needs: Vec<String>,
     pub opens: Vec<Object>,
     pub harms: Vec<Harm>,
+    pub grade: Grade,
+    /// Where a controller deletes them for it.
+    pub inventory: Option<Rc<Inventory>>,
+    /// Each completes "… is not known".
+    pub unknown: Vec<String>,
 }
 
 impl Link {
-    fn to(opens: impl IntoIterator<Item = Object>) -> Self {
+    pub fn to(opens: impl IntoIterator<Item = Object>) -> Self {
         Self { opens: opens.into_iter().collect(), ..Self::default() }
     }
 
-    fn unread(sentence: String) -> Self {
+    pub fn unread(sentence: String) -> Self {
         Self { harms: vec![Harm::new(HarmKind::Unread, sentence)], ..Self::default() }
     }
 
+    /// A read failed that could have led to data.
+    pub fn is_unread(&self) -> bool {
+        match &self.inventory {
+            Some(inventory) => inventory.gap == Some(Gap::Unread),
+            None => self.harms.iter().any(|harm| harm.kind == HarmKind::Unread),
+        }
+    }
+
     /// Of the `holders`, only those that would not go by themselves are needed.
-    async fn after<'a>(mut self, view: &View<'_>, holders: impl IntoIterator<Item = &'a Object>) -> Self {
+    pub async fn after<'a>(mut self, view: &View<'_>, holders: impl IntoIterator<Item = &'a Object>) -> Self {
         for holder in holders {
             if stays(view, holder).await {
                 self.needs.push(holder.uid().to_owned());
@@ -125,7 +139,7 @@ async fn owners(case: Case<'_>) -> Vec<Rc<Link>> {
 }
 
 /// Whether a controller may be there to finish with it.
-async fn is_tended(view: &View<'_>, owner: &Object) -> bool {
+pub async fn is_tended(view: &View<'_>, owner: &Object) -> bool {
     let whole = view.whole(owner).await.ok().flatten();
     let case = Case { view, object: whole.as_ref().unwrap_or(owner) };
     for name in owner.meta.finalizers.iter().filter(|name| ![FOREGROUND, ORPHAN].contains(&name.as_str())) {

@@ -3,9 +3,12 @@
 pub mod at_risk;
 mod cascade;
 mod deletion_impact;
+mod destroyed;
 mod direct;
 mod disk;
 mod links;
+mod outside;
+mod pruning;
 mod repair;
 mod risk;
 mod scope;
@@ -18,10 +21,12 @@ use futures::{StreamExt, stream};
 
 use crate::client::FAN_OUT;
 use crate::inspect::related::dependents::Dependents;
+use crate::inspect::related::managers::Managers;
 use crate::inspect::{Case, ClusterContext, View};
-use crate::model::{Affected, Harm, HarmKind, Harms, Intent, Object, Stake};
+use crate::model::{Affected, Grade, Harm, HarmKind, Harms, Intent, Object, Stake};
 use cascade::Cascade;
-pub use deletion_impact::{DeletionImpact, Destroyed, Walk};
+pub use deletion_impact::{Unknown, Walk};
+pub use destroyed::{Certainty, Destroyed};
 pub use risk::{overruling, risk};
 pub use scope::Scope;
 
@@ -49,7 +54,7 @@ async fn of_releases(cluster: &ClusterContext<'_>, intents: Vec<Intent>, scope: 
         ([skipped, direct].concat(), view.into_unchecked())
     });
     let direct = direct.map(Box::pin).buffered(FAN_OUT).collect::<Vec<_>>();
-    let (direct, cascade) = tokio::join!(direct, Cascade::of(cluster, &intents, scope));
+    let (direct, cascade) = tokio::join!(direct, Cascade::of(cluster, &intents, scope, Grade::Will));
     let mut harms = Harms::default();
     for (intent, (mut own, mut unchecked)) in intents.iter().zip(direct) {
         let further = cascade.after(intent);
@@ -78,5 +83,5 @@ fn unsaid(further: Vec<Harm>, said: &[Harm]) -> Vec<Harm> {
 /// Starts the reads that every price needs, so that they run beside the diagnosis.
 pub async fn look_ahead(cluster: &ClusterContext<'_>, object: &Object) {
     let view = View::new(cluster);
-    tokio::join!(links::definition(&view, &object.ty), Dependents::to_price(&view, object));
+    tokio::join!(links::definition(&view, &object.ty), Dependents::to_price(&view, object), Managers::of(&view));
 }

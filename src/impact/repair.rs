@@ -8,7 +8,7 @@ use super::{direct, unsaid};
 use crate::inspect::controller::backlog::Backlog;
 use crate::inspect::nodes::machine::Machine;
 use crate::inspect::{Case, ClusterContext, View, deployer};
-use crate::model::{Action, Harm, HarmKind, Intent, Json, OUT_OF_SERVICE, Object};
+use crate::model::{Action, Grade, Harm, HarmKind, Intent, Json, OUT_OF_SERVICE, Object, Stake};
 use crate::text::words::{count, list};
 
 pub async fn of(cluster: &ClusterContext<'_>, Intent { action, object }: &Intent, scope: &Scope) -> Further {
@@ -20,7 +20,7 @@ pub async fn of(cluster: &ClusterContext<'_>, Intent { action, object }: &Intent
         _ => (drop_webhooks(object), Vec::new()),
     };
     let intents: Vec<Intent> = going.into_iter().map(|object| Intent { action: Action::Delete, object }).collect();
-    let cascade = Cascade::of(cluster, &intents, scope).await;
+    let cascade = Cascade::of(cluster, &intents, scope, Grade::May).await;
     let further: Vec<Further> = intents.iter().map(|intent| cascade.after(intent)).collect();
     view.extend_unchecked(further.iter().flat_map(|it| it.unchecked.iter().cloned()));
     let news = unsaid(Harm::merged(further.iter().flat_map(|it| &it.harms)), &harms);
@@ -41,11 +41,16 @@ async fn start(case: Case<'_>, scope: &Scope) -> (Vec<Harm>, Vec<Object>) {
     if !others.is_empty() {
         let (also, number) = (if harms.is_empty() { "then" } else { "also" }, count(others.len(), "pending deletion"));
         let opening = format!("It {also} carries out {number} that you did not name, for real: ");
-        harms.push(Harm::to(HarmKind::StartsController, opening, others, "."));
+        // What a custom resource stands for is mostly outside the cluster, where no cascade reaches.
+        let (kind, closing) = match others.iter().all(|it| it.ty.is_built_in()) {
+            true => (HarmKind::StartsController, "."),
+            false => (HarmKind::Deletes { stake: Stake::Cleanup, is_named: false }, ". That may destroy data."),
+        };
+        harms.push(Harm::to(kind, opening, others, closing));
     }
     harms.push(Harm::new(HarmKind::StartsController, "If those were a mistake, stop here: see --rescue."));
     if !backlog.is_complete {
-        harms.push(Harm::new(HarmKind::StartsController, "It may have more to delete, which could not be listed."));
+        harms.push(Harm::new(HarmKind::Unread, "It may have more to delete, which could not be listed."));
     }
     if backlog.is_guess {
         harms.push(Harm::new(HarmKind::StartsController, "That this is the right controller is only a guess."));

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::managers::{finalizer_manager, is_deployer};
+use super::related::references::split_id;
 use super::storage::DISK_FIELDS;
 use crate::catalog::Entry;
 use crate::mask::{ID_FIELDS, mask_id};
@@ -51,6 +52,7 @@ pub fn identify(object: &Object, entry: Option<&Entry>) -> Vec<Leftover> {
 fn collect_ids<'a>(value: &'a Value, depth: usize, found: &mut Vec<(&'a str, &'a str)>) {
     for (key, inner) in value.as_object().into_iter().flatten().filter(|_| depth < MAX_DEPTH) {
         match inner.as_str() {
+            Some(text) if split_id(text).is_some() => {}
             Some(text) if text.starts_with("arn:") || ID_FIELDS.contains(&key.to_lowercase().as_str()) => {
                 found.push(("external resource", text))
             }

@@ -28,7 +28,7 @@ pub const ID_FIELDS: [&str; 12] = [
 
 /// Fields of Kubernetes' own types, at any depth, besides those that end in `Name`.
 const BUILT_IN_FIELDS: &str = "name namespace uid kind apiVersion apiGroup apiGroups apiVersions group version resource \
-    resources resourceNames verbs operations scope plural shortNames storedVersions strategy failurePolicy matchPolicy \
+    resources resourceNames verbs operations scope plural shortNames storedVersions strategy failurePolicy matchPolicy validationActions \
     type status phase key operator values effect finalizers driver attacher volumeHandle volumeID diskURI providerID \
     persistentVolumeReclaimPolicy accessModes volumeMode storage whenScaled whenDeleted holderIdentity managedBy \
     component reportingComponent fieldPath clusterIP clusterIPs cidrs ip hostname address addresses url image";
@@ -37,7 +37,7 @@ const LABEL_MAPS: [&str; 4] = ["labels", "matchLabels", "selector", "nodeSelecto
 const FREE_MAPS: [&str; 4] = ["annotations", "volumeAttributes", "options", "parameters"];
 /// Fields of any type, by their whole path.
 const PATHS: &str = "kind apiVersion spec.hostPath.path spec.local.path spec.deletionPolicy spec.reclaimPolicy \
-    spec.managementState spec.driver spec.providerID spec.targetGroupARN spec.resourceID spec.topicName \
+    spec.managementPolicies spec.managementState spec.driver spec.providerID spec.targetGroupARN spec.resourceID spec.topicName \
     spec.volumeSnapshotClassName spec.source.persistentVolumeClaimName spec.source.snapshotHandle \
     spec.source.volumeSnapshotContentName spec.source.volumeGroupSnapshotContentName \
     spec.source.groupSnapshotHandles.volumeGroupSnapshotHandle spec.volumeSnapshotRef.name \

@@ -11,7 +11,7 @@ mod values;
 
 pub use fields::{ID_FIELDS, is_driver_setting, is_status_message, is_watch_setting, may_report_error};
 pub use patterns::{HIDDEN, pattern};
-pub use redact::Redactor;
+pub use redact::{Redactor, Wanted};
 pub use secret::blank_secret;
 pub use text::{mask, mask_id};
 pub use values::{learn, learn_name};

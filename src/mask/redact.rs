@@ -8,18 +8,34 @@ use super::fields::{self, Place, Use, is_a_manifest, may_report_error, names_a_c
 use super::text::{mask, mask_id};
 use crate::model::ResourceType;
 
+/// What the catalogue reads in objects.
+pub struct Wanted {
+    /// Parts of the values of annotations.
+    pub marks: Vec<String>,
+    /// The keys of annotations.
+    pub annotations: HashSet<String>,
+    /// Dotted, each with the kinds in which it is read. None stands for all.
+    pub fields: Vec<(String, Vec<String>)>,
+}
+
+impl Wanted {
+    fn has_field(&self, place: &Place<'_>) -> bool {
+        let is_for_type = |kinds: &[String]| kinds.is_empty() || kinds.iter().any(|it| place.ty.is_called(it));
+        self.fields.iter().any(|(field, kinds)| field.split('.').eq(place.path.iter().copied()) && is_for_type(kinds))
+    }
+}
+
 pub struct Redactor<'a> {
     /// Those of the objects that were read, or asked for.
     names: HashSet<String>,
-    /// What the catalogue looks for in annotations.
-    marks: &'a [String],
+    wanted: &'a Wanted,
     /// Each withheld value gets a number, so that a replay still sees which are equal.
     numbers: HashMap<String, usize>,
 }
 
 impl<'a> Redactor<'a> {
-    pub fn new(names: HashSet<String>, marks: &'a [String]) -> Self {
-        Self { names, marks, numbers: HashMap::new() }
+    pub fn new(names: HashSet<String>, wanted: &'a Wanted) -> Self {
+        Self { names, wanted, numbers: HashMap::new() }
     }
 
     pub fn object(&mut self, ty: &ResourceType, mut object: Value) -> Value {
@@ -43,6 +59,10 @@ impl<'a> Redactor<'a> {
             Use::Id => mask_id(text),
             Use::Message => mask(text),
             Use::Unknown if is_a_name() => return None,
+            Use::Unknown if self.wanted.has_field(place) => mask_id(text),
+            Use::Setting if place.path[0] == "metadata" && self.wanted.annotations.contains(place.label) => {
+                mask_id(text)
+            }
             // `tlsSecret: web-tls` is a reference.
             Use::Credential
                 if place.path[0] == "spec"
@@ -53,7 +73,7 @@ impl<'a> Redactor<'a> {
                 return None;
             }
             Use::Setting if place.path[0] == "metadata" => {
-                let marks = self.marks.iter().filter(|mark| text.contains(*mark));
+                let marks = self.wanted.marks.iter().filter(|mark| text.contains(*mark));
                 marks.fold(self.placeholder(text), |so_far, mark| format!("{so_far} {mark}"))
             }
             Use::Unknown | Use::Setting | Use::Credential => self.placeholder(text),

@@ -11,6 +11,8 @@ pub enum Word {
     Patch(Value),
     /// The flags that lead kubectl to this cluster.
     Connection,
+    /// The same, as helm spells them.
+    HelmConnection,
     Pipe,
     /// The output goes to the file that the next word names.
     Redirect,

@@ -37,9 +37,23 @@ impl Style {
             Word::Text(text) => vec![text.clone()],
             Word::Patch(patch) => vec![flow_yaml(patch)],
             Word::Connection => self.connection.clone(),
+            Word::HelmConnection => self.connection.iter().map(|word| for_helm(word)).collect(),
             Word::Pipe | Word::Redirect => Vec::new(),
         };
         words.iter().flat_map(expand).collect()
+    }
+}
+
+/// A flag that helm lacks stays as it is, so that helm refuses to run rather than go to another cluster.
+fn for_helm(word: &str) -> String {
+    match word {
+        "--context" | "--as-group" | "--tls-server-name" | "--insecure-skip-tls-verify" => {
+            word.replacen("--", "--kube-", 1)
+        }
+        "--server" => "--kube-apiserver".into(),
+        "--certificate-authority" => "--kube-ca-file".into(),
+        "--as" => "--kube-as-user".into(),
+        other => other.into(),
     }
 }
 

@@ -6,6 +6,7 @@ mod consent;
 mod console;
 mod dry_run;
 mod item;
+pub mod keep;
 mod look;
 mod offer;
 mod options;

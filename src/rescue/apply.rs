@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::time::sleep;
 
 use super::commands::describe;
-use super::doom::going_owners;
+use super::doom::{Pruners, going_owners};
 use super::plan::{Act, Rescue, RescueStep};
 use super::rebuild::{self, REBUILD_FILE};
 use super::receipt::{self, BODIES_FILE};
@@ -246,7 +246,7 @@ impl Rescuer<'_> {
     async fn without_going_owners(&self, reader: &Reader, id: &ObjectRef, body: &Value) -> Value {
         let Ok(object) = Object::parse(&id.ty, body.clone()) else { return body.clone() };
         let cluster = self.session.cluster(reader, Purpose::Recheck);
-        let (going, mut body) = (going_owners(&View::new(&cluster), &object).await, body.clone());
+        let (going, mut body) = (going_owners(&View::new(&cluster), &object, &Pruners::new()).await, body.clone());
         if let Some(owners) = body.pointer_mut("/metadata/ownerReferences").and_then(Value::as_array_mut) {
             owners.retain(|owner| !going.iter().any(|uid| uid == owner.text("uid")));
         }

@@ -1,5 +1,7 @@
 //! Walks up from an object to the deletions under way that will take it. `Walk` goes the other way.
 
+use std::collections::HashMap;
+
 use futures::future::{LocalBoxFuture, join_all};
 use k8s_openapi::api::apps::v1::StatefulSet;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod};
@@ -10,7 +12,7 @@ use crate::client::{Query, Read};
 use crate::inspect::View;
 use crate::inspect::related::dependents::{self, ORPHAN};
 use crate::inspect::storage::stores::GROUP_SNAPSHOT;
-use crate::model::{Json, Object, ObjectRef, ResourceType, group_of};
+use crate::model::{Grade, Json, Object, ObjectRef, ResourceType, group_of};
 
 const MAX_LEVELS: usize = 32;
 
@@ -20,6 +22,8 @@ pub enum Fate {
     Stays,
     /// What would tell could not be read.
     Unknown,
+    /// It is within reach of a finalizer of unknown effect.
+    MayGo,
     Goes,
 }
 
@@ -45,6 +49,18 @@ pub struct Doom {
     pub inescapable: Option<Deletion>,
 }
 
+/// By UID, the objects whose controllers will or may delete that one. No reference leads up to those, so they have to be
+/// found beforehand. Without any, a doom is only what Kubernetes does, and is quick.
+pub type Pruners = HashMap<String, Vec<(Object, Grade)>>;
+
+/// How the walk came to an object.
+#[derive(Clone, Copy)]
+struct Path<'a> {
+    pruners: &'a Pruners,
+    /// The UIDs that led here.
+    below: &'a [&'a str],
+}
+
 enum Owner {
     Stays,
     Unreadable,
@@ -68,7 +84,11 @@ impl Deletion {
 
 impl Doom {
     pub async fn of(view: &View<'_>, object: &Object) -> Self {
-        above(view, object, &[]).await
+        Self::given(view, object, &Pruners::new()).await
+    }
+
+    pub async fn given(view: &View<'_>, object: &Object, pruners: &Pruners) -> Self {
+        above(view, object, Path { pruners, below: &[] }).await
     }
 
     pub fn join(&mut self, other: Self) {
@@ -86,6 +106,11 @@ impl Doom {
         Self { fate: Fate::Goes, deletions: vec![deletion], ..Self::default() }
     }
 
+    /// Nothing is detached on a guess.
+    fn at_most(self, fate: Fate) -> Self {
+        Self { fate: self.fate.min(fate), deletions: self.deletions, ..Self::default() }
+    }
+
     /// The doom of what goes with `object` whatever its references say.
     fn passed_on(mut self, object: &Object) -> Self {
         self.inescapable = self.inescapable.or_else(|| object.is_deleting().then(|| Deletion::Of(object.clone())));
@@ -94,14 +119,13 @@ impl Doom {
 }
 
 /// The UIDs of the owners that a successor must not have.
-pub async fn going_owners(view: &View<'_>, object: &Object) -> Vec<String> {
+pub async fn going_owners(view: &View<'_>, object: &Object, pruners: &Pruners) -> Vec<String> {
     let references = &object.meta.owner_references;
-    let owners = join_all(references.iter().map(|it| owner(view, object, it, &[]))).await;
+    let owners = join_all(references.iter().map(|it| owner(view, object, it, Path { pruners, below: &[] }))).await;
     references.iter().zip(owners).filter(|(_, it)| !matches!(it, Owner::Stays)).map(|(it, _)| it.uid.clone()).collect()
 }
 
-/// `below` are the UIDs that led here.
-fn above<'a>(view: &'a View<'a>, object: &'a Object, below: &'a [&'a str]) -> LocalBoxFuture<'a, Doom> {
+fn above<'a>(view: &'a View<'a>, object: &'a Object, Path { pruners, below }: Path<'a>) -> LocalBoxFuture<'a, Doom> {
     Box::pin(async move {
         if below.contains(&object.uid()) {
             return Doom::default();
@@ -109,11 +133,12 @@ fn above<'a>(view: &'a View<'a>, object: &'a Object, below: &'a [&'a str]) -> Lo
             view.not_checked(format!("the owners of {object}"), format!("the search stops at {MAX_LEVELS} levels"));
             return Doom::unknown();
         }
-        let path = [below, &[object.uid()]].concat();
+        let path = Path { pruners, below: &[below, &[object.uid()]].concat() };
         let (containers, owners, scaling) =
-            tokio::join!(by_containers(view, object, &path), by_owners(view, object, &path), by_scaling(view, object));
+            tokio::join!(by_containers(view, object, path), by_owners(view, object, path), by_scaling(view, object));
         let mut doom = if object.is_deleting() { Doom::by(Deletion::Of(object.clone())) } else { Doom::default() };
         doom.join(containers);
+        doom.join(by_pruners(view, object, path).await);
         doom.join(scaling.unwrap_or_else(|_| Doom::unknown()));
         let is_escapable = !object.is_deleting() && doom.inescapable.is_none() && owners.inescapable.is_none();
         doom.join(if is_escapable { owners } else { Doom { links: Vec::new(), ..owners } });
@@ -121,7 +146,7 @@ fn above<'a>(view: &'a View<'a>, object: &'a Object, below: &'a [&'a str]) -> Lo
     })
 }
 
-async fn by_containers(view: &View<'_>, object: &Object, path: &[&str]) -> Doom {
+async fn by_containers(view: &View<'_>, object: &Object, path: Path<'_>) -> Doom {
     let home = ObjectRef::new(&ResourceType::of::<Namespace>(), "", object.namespace());
     let name = if object.ty.is_built_in() { String::new() } else { object.ty.qualified() };
     let crd = ObjectRef::new(&ResourceType::of::<CustomResourceDefinition>(), "", &name);
@@ -137,8 +162,20 @@ async fn by_containers(view: &View<'_>, object: &Object, path: &[&str]) -> Doom 
     doom
 }
 
+async fn by_pruners(view: &View<'_>, object: &Object, path: Path<'_>) -> Doom {
+    let mut doom = Doom::default();
+    for (pruner, grade) in path.pruners.get(object.uid()).into_iter().flatten() {
+        let own = above(view, pruner, path).await;
+        doom.join(match grade {
+            Grade::Will => own.passed_on(pruner),
+            Grade::May => own.at_most(Fate::MayGo),
+        });
+    }
+    doom
+}
+
 /// The garbage collector deletes an object once it has no owner left.
-async fn by_owners(view: &View<'_>, object: &Object, path: &[&str]) -> Doom {
+async fn by_owners(view: &View<'_>, object: &Object, path: Path<'_>) -> Doom {
     let references = &object.meta.owner_references;
     let owners = join_all(references.iter().map(|it| owner(view, object, it, path))).await;
     let (mut doom, mut fate) = (Doom::default(), Fate::Goes);
@@ -158,10 +195,14 @@ async fn by_owners(view: &View<'_>, object: &Object, path: &[&str]) -> Doom {
         fate = fate.min(above.fate);
         doom.join(above);
     }
-    if fate == Fate::Goes { doom } else { Doom::unknown() }
+    match fate {
+        Fate::Goes => doom,
+        Fate::MayGo => doom.at_most(fate),
+        _ => Doom::unknown(),
+    }
 }
 
-async fn owner(view: &View<'_>, object: &Object, reference: &OwnerReference, path: &[&str]) -> Owner {
+async fn owner(view: &View<'_>, object: &Object, reference: &OwnerReference, path: Path<'_>) -> Owner {
     let (discovery, group) = (&view.reader.discovery, group_of(&reference.api_version));
     // The garbage collector never acts on a reference that it cannot resolve.
     let Some(ty) = discovery.of_kind(group, &reference.kind).filter(|ty| !ty.namespaced || object.ty.namespaced) else {

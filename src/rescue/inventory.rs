@@ -8,8 +8,9 @@ use k8s_openapi::api::apps::v1::StatefulSet;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Pod};
 
 use super::doom::{Deletion, Doom, Fate, going_owners};
+use super::pruning::{self, Pruning};
 use super::siblings::Siblings;
-use super::target::Target;
+use super::target::{Target, listed_stores};
 use crate::client::{Query, Read};
 use crate::impact::Walk;
 use crate::inspect::related::dependents::{Dependents, ORPHAN};
@@ -25,7 +26,8 @@ pub struct RescueInventory {
     pub is_bystander: bool,
     /// What goes with the target, which is among them. Often only their metadata.
     pub going: Vec<Object>,
-    /// Of the target and of those.
+    pub pruning: Pruning,
+    /// Of the target, of those, and of what may go.
     pub stores: Vec<Object>,
     /// What the same deletions take elsewhere. Many targets can share one.
     pub wider: Vec<Rc<Reach>>,
@@ -39,6 +41,7 @@ pub struct RescueInventory {
 
 #[derive(Default)]
 pub struct Reach {
+    pub pruning: Pruning,
     objects: Vec<Object>,
     pub stores: Vec<Object>,
     is_blind: bool,
@@ -53,7 +56,7 @@ impl RescueInventory {
             let is_safe = !target.is_doomed(view).await;
             target.is_blind |= target.add_former_stores(view, is_safe && is_named).await.is_err() && is_safe;
         }
-        let mut doom = target.doom(view).await;
+        let mut doom = full_doom(view, &target).await;
         let mut roots: Vec<Object> = target.halves().cloned().collect();
         let is_namespace = target.id.ty.is::<Namespace>();
         // Its contents may go at any moment, so they are read before anything that takes longer.
@@ -86,19 +89,32 @@ impl RescueInventory {
         let is_another = |it: &&Deletion| it.is_scaling() || !walked.contains(it.object().uid());
         let wider = join_all(doom.deletions.iter().filter(is_another).map(|it| reach_of(view, it))).await;
         doom.deletions.extend(wider.iter().flat_map(|it| it.scalings.iter().cloned()));
-        let owners = join_all(target.halves().map(|it| going_owners(view, it))).await;
+        let pruners = Box::pin(pruning::pruners(view, target.home())).await;
+        let owners = join_all(target.halves().map(|it| going_owners(view, it, &pruners))).await;
         Self {
             is_blind: target.is_blind || siblings.is_blind || own.is_blind || wider.iter().any(|it| it.is_blind),
             stores: unique(target.stores.iter().cloned().chain(own.stores)),
             wider,
             siblings: siblings.users,
             going: own.objects,
+            pruning: own.pruning,
             going_owners: owners.into_iter().flatten().collect(),
             target,
             doom,
             is_bystander,
         }
     }
+}
+
+/// By Kubernetes, and by controllers.
+async fn full_doom(view: &View<'_>, target: &Target) -> Doom {
+    let mut doom = target.doom(view, &*Box::pin(pruning::pruners(view, target.home())).await).await;
+    for half in target.halves() {
+        if doom.fate == Fate::Stays && pruning::may_be_hidden(view, half).await {
+            doom.fate = Fate::Unknown;
+        }
+    }
+    doom
 }
 
 /// The stores of claims and snapshots that have the target's name in theirs. Where that has gone, or has no more pods,
@@ -136,22 +152,36 @@ async fn reach_of(view: &View<'_>, deletion: &Deletion) -> Rc<Reach> {
 
 async fn reach(view: &View<'_>, mut roots: Vec<Object>) -> Reach {
     loop {
-        let Walk { lineage, is_blind, .. } = Walk::from(view, &roots, &HashSet::new()).await;
+        let walk = Walk::from(view, &roots).await;
+        let lineage = &walk.lineage;
         // The walk is about what one more deletion would add. Here, what is going for other reasons counts too.
         let owners = lineage.objects().filter(|it| !it.has_finalizer(ORPHAN));
         let owned = join_all(owners.map(|it| Box::pin(Dependents::to_price(view, it)))).await;
         let others = unique(owned.into_iter().flat_map(|it| it.objects).filter(|it| !lineage.has(it)));
-        let dooms = join_all(others.iter().map(|it| Doom::of(view, it))).await;
+        let dooms = others
+            .iter()
+            .map(async |it| Doom::given(view, it, &*Box::pin(pruning::pruners(view, it.namespace())).await).await);
+        let dooms = join_all(dooms).await;
         let doomed = others.into_iter().zip(dooms).filter(|(_, doom)| doom.fate != Fate::Stays).map(|(it, _)| it);
         let emptying = lineage.objects().filter(|it| is_container(it) && !lineage.is_root(it.uid())).cloned();
         let further: Vec<Object> = doomed.chain(emptying).collect();
         if further.is_empty() {
-            let objects: Vec<Object> = lineage.objects().cloned().collect();
-            let (stores, is_unread) = stores_among(view, &objects).await;
-            let is_blind = is_blind || is_unread || may_own_unseen_claims(view, &roots).await;
-            return Reach { objects, stores, is_blind, scalings: Vec::new() };
+            let is_blind = may_own_unseen_claims(view, &roots).await;
+            let found = Reach::of(view, walk).await;
+            return Reach { is_blind: is_blind || found.is_blind, ..found };
         }
         roots.extend(further);
+    }
+}
+
+impl Reach {
+    async fn of(view: &View<'_>, walk: Walk) -> Self {
+        let (mut stores, is_unread) = stores_among(view, &Vec::from_iter(walk.possible.objects().cloned())).await;
+        let listed = join_all(walk.inventories.iter().map(|it| listed_stores(view, it))).await;
+        let is_blind = walk.is_blind || is_unread || listed.iter().any(Result::is_err);
+        stores.extend(listed.into_iter().flatten().flatten());
+        let objects = walk.lineage.objects().cloned().collect();
+        Self { objects, stores: unique(stores), pruning: Pruning::of(walk), is_blind, scalings: Vec::new() }
     }
 }
 
@@ -186,7 +216,7 @@ async fn doomed_below(view: &View<'_>, below: Reach, near: Vec<Object>) -> (Doom
     let (mounted, is_blind) = stores_among(view, &Vec::from_iter(claims.into_iter().flatten().flatten())).await;
     let judged = unique([below.stores, mounted, near].concat()).into_iter().map(async |store| {
         let target = Target::of(view, &store.id(), Some(store.clone())).await;
-        (if target.is_at_rest() { Doom::default() } else { target.doom(view).await }, store)
+        (if target.is_at_rest() { Doom::default() } else { full_doom(view, &target).await }, store)
     });
     let (mut doom, mut stores) = (Doom::default(), Vec::new());
     for (own, store) in join_all(judged).await.into_iter().filter(|(own, _)| own.fate != Fate::Stays) {
@@ -194,5 +224,5 @@ async fn doomed_below(view: &View<'_>, below: Reach, near: Vec<Object>) -> (Doom
         stores.push(store);
     }
     let scalings = doom.deletions.iter().filter(|it| it.is_scaling()).cloned().collect();
-    (doom, Reach { objects: Vec::new(), stores, is_blind: below.is_blind || is_blind || is_unread, scalings })
+    (doom, Reach { stores, is_blind: below.is_blind || is_blind || is_unread, scalings, ..Reach::default() })
 }

@@ -11,6 +11,7 @@ mod inventory;
 mod namespace;
 mod next_steps;
 mod plan;
+mod pruning;
 mod rebuild;
 mod receipt;
 mod report;

@@ -7,9 +7,12 @@ use k8s_openapi::api::core::v1::{Namespace, PersistentVolume, PersistentVolumeCl
 
 use super::doom::Deletion;
 use super::inventory::RescueInventory;
+use super::pruning::Pruning;
 use crate::inspect::controller::Controller;
+use crate::inspect::related::inventory::Gap;
 use crate::inspect::storage::stores;
 use crate::model::{Advice, Command, Object, group_by, unique};
+use crate::release::keep;
 use crate::text::words::capitalize;
 
 /// `going` are the objects that go with the target, and `revives` says whether that comes back.
@@ -45,12 +48,28 @@ fn further(inventory: &RescueInventory, going: &[Object], revives: bool) -> Vec<
     let dying: HashSet<&str> = causes().chain(going).filter(is_dying).map(Object::name).collect();
     let can_return = |it: &&Object| {
         it.is_deleting()
+            && !inventory.pruning.taken.contains(it.uid())
             && (it.ty.is::<Namespace>() || (it.ty.is::<PersistentVolumeClaim>() && !dying.contains(it.namespace())))
     };
     let released =
         inventory.stores.iter().filter(|it| *is_bystander && it.ty.is::<PersistentVolume>() && stores::is_released(it));
     let is_news = |it: &&Object| !it.ty.is::<Pod>() && target.halves().all(|own| own.uid() != it.uid());
     unique(causes().chain(going.iter().chain(siblings).filter(can_return)).chain(released).filter(is_news).cloned())
+}
+
+pub fn stop_pruning(pruning: &Pruning) -> Vec<Advice> {
+    let topmost =
+        pruning.inventories.iter().filter(|it| it.manager.is_deleting() || !pruning.taken.contains(it.manager.uid()));
+    let busy = topmost.filter(|it| it.going().any(|it| !it.is_deleting()) || it.gap >= Some(Gap::Elsewhere));
+    let stop = "To keep what has not been deleted yet, run this at once. The manager itself then goes:";
+    let again =
+        "Its controller may delete these too. Their data is retained, and once one has gone, this makes it again:";
+    let claims = pruning.at_risk.iter().filter(|it| it.ty.is::<PersistentVolumeClaim>());
+    let all = [
+        Advice::new(stop, keep::commands(busy.map(|it| &**it))),
+        Advice::new(again, claims.map(|it| Command::kubectl("unstick", &it.id()).args(["--rescue"]))),
+    ];
+    all.into_iter().filter(|it| !it.commands.is_empty()).collect()
 }
 
 pub fn stop_controller(controller: &Controller) -> Advice {
@@ -61,7 +80,7 @@ pub fn stop_controller(controller: &Controller) -> Advice {
             [],
         );
     }
-    let danger = format!("{who} may be destroying things outside the cluster right now.");
+    let danger = format!("{who} may be destroying things right now, outside the cluster too.");
     match controller.workload().filter(|it| !it.ty.is::<DaemonSet>()) {
         Some(workload) => Advice::new(
             format!("{danger} To stop it:"),

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
 use k8s_openapi::api::core::v1::PersistentVolume;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -10,6 +11,7 @@ use super::stored::{self, StoredRef};
 use crate::inspect::storage::stores::{self, RETAIN, StoreKind};
 use crate::mask::mask_id;
 use crate::model::{Advice, Object, ObjectRef, Status, Unchecked};
+use crate::text::words::capitalize;
 
 /// In the order in which they are taken.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
@@ -78,6 +80,9 @@ pub struct Store {
     pub is_going: bool,
     /// What stands for it once the saved objects are rebuilt. A volume that stays is its own successor.
     pub successor: Option<String>,
+    /// The object whose deletion destroys the data whatever the policy is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wiped_by: Option<String>,
 }
 
 /// What the saved copies have to make up for.
@@ -107,6 +112,12 @@ pub struct Rescue {
     pub obstacle: Option<String>,
     /// What keeps its data could not all be read, so the steps may not cover that.
     pub is_blind: bool,
+    /// Each completes "… is not known".
+    #[serde(skip)]
+    pub unknown: IndexSet<String>,
+    /// One of those is not merely left undone: its controller runs, or it is in another cluster.
+    #[serde(skip)]
+    pub has_unseen_loss: bool,
     /// The folder with the copies, once they are saved.
     pub saved_in: Option<String>,
     /// What has to have gone before the saved objects can be rebuilt.
@@ -167,6 +178,7 @@ impl Store {
             was_exposed: policy != RETAIN && stores::is_released(object),
             is_going: object.is_deleting(),
             successor: None,
+            wiped_by: None,
         }
     }
 
@@ -177,6 +189,14 @@ impl Store {
 
     pub fn is_volume(&self) -> bool {
         self.object.ty.is::<PersistentVolume>()
+    }
+
+    pub fn wiping(&self) -> Option<String> {
+        let manager = self.wiped_by.as_ref()?;
+        Some(format!(
+            "{} is NOT safe: the deletion of {manager} destroys it, whatever its policy.",
+            capitalize(&self.data())
+        ))
     }
 
     /// `the disk of data`.
@@ -199,6 +219,8 @@ impl Rescue {
             forfeits: Vec::new(),
             obstacle: None,
             is_blind: false,
+            unknown: IndexSet::new(),
+            has_unseen_loss: false,
             saved_in: None,
             awaited: Vec::new(),
             objects: Vec::new(),
@@ -225,6 +247,15 @@ impl Rescue {
             }
             self.stores.push(store);
             self.objects.push(object.clone());
+        }
+    }
+
+    pub fn note_wiping<'a>(&mut self, manager: &Object, volumes: impl Iterator<Item = &'a Object>) {
+        for volume in volumes {
+            for store in self.stores.iter_mut().filter(|it| it.object.uid == volume.uid()) {
+                store.wiped_by = Some(manager.id().seen_from(""));
+                self.warnings.extend(store.wiping().map(|words| Advice::new(words, [])));
+            }
         }
     }
 

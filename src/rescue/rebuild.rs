@@ -20,6 +20,7 @@ pub fn prepare(view: &View<'_>, rescue: &mut Rescue) -> (Vec<Value>, Vec<String>
     let (objects, target, losses) = (rescue.objects.clone(), rescue.target.clone(), rescue.losses.clone());
     let undetached = undetached(rescue);
     let is_lost = |it: &Object| losses.objects.contains(it.uid()) || undetached.contains(it.uid());
+    let is_going = |store: &Object| store.is_deleting() || losses.objects.contains(store.uid());
     let by_uid: HashMap<&str, &Object> = objects.iter().map(|it| (it.uid(), it)).collect();
     let mut items: Vec<(ObjectRef, Value)> = Vec::new();
     if target.ty.is::<Namespace>() && target.uid.is_empty() {
@@ -44,7 +45,7 @@ pub fn prepare(view: &View<'_>, rescue: &mut Rescue) -> (Vec<Value>, Vec<String>
     for (store, has_user_gone) in own {
         let user = user_of(store);
         let Some(id) = user.map(Object::id).or_else(|| stores::user_id(view, store)) else { continue };
-        if !(store.is_deleting() || user.map_or(*has_user_gone, is_lost)) || !users.insert(id.path()) {
+        if !(is_going(store) || user.map_or(*has_user_gone, is_lost)) || !users.insert(id.path()) {
             continue;
         }
         let name = if store.ty.is::<PersistentVolume>() {
@@ -52,7 +53,7 @@ pub fn prepare(view: &View<'_>, rescue: &mut Rescue) -> (Vec<Value>, Vec<String>
             let mut volume = successor(store, &|_| true);
             json_patch::merge(&mut volume, &json!({"spec": {"claimRef": null}}));
             json_patch::merge(&mut volume, &changes);
-            items.extend(store.is_deleting().then(|| (store.id(), volume)));
+            items.extend(is_going(store).then(|| (store.id(), volume)));
             items.push((id, user.map_or_else(|| claim_for(store), |claim| successor(claim, &|_| true))));
             store.name().to_owned()
         } else {

@@ -15,10 +15,11 @@ use super::inventory::RescueInventory;
 use super::namespace::{self, Progress};
 use super::plan::{Act, Losses, Rescue};
 use super::{hazards, next_steps, rebuild};
+use crate::impact::Unknown;
 use crate::inspect::View;
 use crate::inspect::controller::holdings::Holdings;
 use crate::inspect::storage::stores::{self, GROUP_SNAPSHOT, RETAIN};
-use crate::model::{Advice, Json, Object, group_by, is_container, unique};
+use crate::model::{Advice, Json, Object, ObjectRef, group_by, is_container, unique};
 use crate::text::words::{count, list};
 
 struct Route<'a> {
@@ -34,7 +35,12 @@ pub async fn complete(view: &View<'_>, rescue: &mut Rescue, inventory: &RescueIn
     let RescueInventory { target, doom, .. } = inventory;
     let going = view.all_whole(&inventory.going).await;
     let linked = view.all_whole(doom.links.iter().map(|(dependent, _)| dependent)).await;
-    rescue.objects = unique(target.halves().chain(&rescue.objects).chain(&going).chain(&linked).cloned());
+    let at_risk = view.all_whole(&inventory.pruning.at_risk).await;
+    rescue.objects =
+        unique(target.halves().chain(&rescue.objects).chain(&going).chain(&linked).chain(&at_risk).cloned());
+    let inventories =
+        inventory.wider.iter().map(|it| &it.pruning).chain([&inventory.pruning]).flat_map(|it| &it.inventories);
+    inventories.for_each(|it| rescue.note_wiping(&it.manager, it.wiped_volumes()));
     rescue.is_blind = inventory.is_blind;
     let mut route = Route { view, rescue, inventory, going };
     route.choose().await;
@@ -46,7 +52,10 @@ impl Route<'_> {
     async fn choose(&mut self) {
         let RescueInventory { target, doom, is_bystander, .. } = self.inventory;
         let is_of_a_disk = target.id.ty.is::<PersistentVolumeClaim>() || target.id.ty.is::<PersistentVolume>();
-        if doom.fate != Fate::Goes {
+        if doom.fate == Fate::MayGo {
+            let causes = list(unique(doom.deletions.iter().map(|it| it.object().clone())));
+            return self.stop(&format!("{causes} is being deleted, and its controller may take it along"));
+        } else if doom.fate != Fate::Goes {
             return self.stop("what would tell whether a deletion takes it, or data below it, could not be read");
         } else if *is_bystander {
             let why =
@@ -254,7 +263,7 @@ impl Route<'_> {
 
     /// Detaches what can outlive the deletion, and saves the rest. `why` says why the target itself is lost.
     async fn salvage(&mut self, why: &str) {
-        let RescueInventory { target, doom, .. } = self.inventory;
+        let RescueInventory { target, doom, pruning, .. } = self.inventory;
         let going = self.going.clone();
         let causes = doom.deletions.iter().filter_map(|it| if let Deletion::Of(it) = it { Some(it) } else { None });
         let dying: Vec<&Object> = causes.chain(&going).filter(|it| it.is_deleting()).collect();
@@ -263,6 +272,7 @@ impl Route<'_> {
         let is_scaled_down = doom.deletions.iter().any(Deletion::is_scaling);
         let is_lost = |it: &Object| {
             it.is_deleting()
+                || pruning.taken.contains(it.uid())
                 || containers.get(it.namespace()) == Some(&true)
                 || containers.get(it.ty.qualified().as_str()) == Some(&false)
                 || it
@@ -291,6 +301,17 @@ impl Route<'_> {
             Holdings::of(self.view, going.iter().filter(|it| it.is_deleting() && !stores::is_storage(&it.ty)))
                 .await
                 .all;
+        let is_at_work = |id: &ObjectRef| {
+            holdings.iter().any(|it| it.controller.is_running() && it.objects.iter().any(|held| held.uid() == id.uid))
+        };
+        let unknown =
+            pruning.unknown.iter().filter(|it| going.iter().any(|own| own.uid() == it.object.uid && is_lost(own)));
+        let (urgent, idle): (Vec<&Unknown>, Vec<&Unknown>) = unknown.partition(|it| {
+            is_at_work(&it.object) || pruning.inventories.iter().any(|own| own.manager.uid() == it.object.uid)
+        });
+        self.rescue.has_unseen_loss = !urgent.is_empty();
+        self.rescue.unknown = urgent.into_iter().chain(idle).map(|it| it.what.clone()).collect();
+        self.rescue.next.extend(next_steps::stop_pruning(pruning));
         let controllers = group_by(holdings, |it| (it.controller.name.clone(), it.controller.identity()));
         self.rescue.next.extend(controllers.iter().map(|same| next_steps::stop_controller(&same[0].controller)));
     }

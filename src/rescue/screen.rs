@@ -10,7 +10,7 @@ use super::{checkpoint, way_back};
 use crate::model::{Advice, ObjectRef, Status, group_by};
 use crate::output::{Page, Style, Tone, named, unchecked};
 use crate::text::printable::printable;
-use crate::text::words::capitalize;
+use crate::text::words::{capitalize, list};
 
 const LINES_SHOWN: usize = 8;
 
@@ -137,8 +137,11 @@ pub fn endings(page: &mut Page<'_>, all: &[(&Rescue, &Ending)], is_applied: bool
         all.iter().filter(|_| is_applied).partition(|(_, it)| it.setback().is_none());
     for same in group_by(complete.iter().map(|(rescue, _): &(&Rescue, _)| *rescue), |it| it.revives()) {
         let (subject, verb) = (targets(page, same.iter().copied()), if same.len() == 1 { "is" } else { "are" });
+        let unknown = list(IndexSet::<&String>::from_iter(same.iter().flat_map(|it| &it.unknown)));
         let words = if same[0].revives() {
             format!("{subject} {verb} back.")
+        } else if !unknown.is_empty() {
+            format!("What can be seen of {subject} is kept, but {unknown} is not known.")
         } else {
             format!("All that can be kept of {subject} is kept.")
         };

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use futures::future::join_all;
 use k8s_openapi::api::core::v1::{Namespace, Pod};
 
-use super::doom::{Deletion, Doom};
+use super::doom::{Deletion, Doom, Pruners};
 use super::target::Target;
 use crate::client::Query;
 use crate::inspect::View;
@@ -32,7 +32,7 @@ struct Doomed {
 impl Siblings {
     /// `followed` are the UIDs of the deletions that another target has dealt with.
     pub async fn of(view: &View<'_>, target: &Target, followed: &RefCell<HashSet<String>>) -> Self {
-        let doom = target.doom(view).await;
+        let doom = target.doom(view, &Pruners::new()).await;
         // A namespace's own stores are known by now, and a pod or a claim takes no others.
         let is_wider = |it: &&Object| {
             let is_the_named_namespace = it.ty.is::<Namespace>() && it.uid() == target.id.uid;

@@ -3,10 +3,11 @@
 use futures::future::join_all;
 use k8s_openapi::api::core::v1::Namespace;
 
-use super::doom::{Doom, Fate};
+use super::doom::{Doom, Fate, Pruners};
 use crate::client::Read;
-use crate::inspect::View;
+use crate::inspect::related::inventory::Inventory;
 use crate::inspect::storage::stores::{self, KINDS, RETAIN, StoreKind};
+use crate::inspect::{Case, View};
 use crate::model::{Json, Object, ObjectRef};
 
 pub struct Target {
@@ -15,7 +16,7 @@ pub struct Target {
     /// For a claim or a snapshot, or a store of either: the two halves, as far as they exist.
     pub user: Option<Object>,
     pub store: Option<Object>,
-    /// That store, others that were made for the same name, or those of a namespace.
+    /// That store, others that were made for the same name, or those of a namespace or an inventory.
     pub stores: Vec<Object>,
     /// Not all of those could be read.
     pub is_blind: bool,
@@ -54,6 +55,11 @@ impl Target {
                 let all = lists.iter().flatten().flat_map(|here| here.values().flatten());
                 self.stores.extend(all.filter(|it| !is_old(it)).cloned());
                 lists.into_iter().try_for_each(|list| list.map(drop))?;
+            }
+            (Some(manager), None) if manager.is_deleting() => {
+                for inventory in Inventory::all(Case { view, object: &manager }).await {
+                    self.stores.extend(listed_stores(view, &inventory).await?);
+                }
             }
             _ => {}
         }
@@ -98,14 +104,20 @@ impl Target {
         self.has_lost_its_user() && self.stores.iter().all(|it| stores::policy(it) == RETAIN && !it.is_deleting())
     }
 
-    pub async fn doom(&self, view: &View<'_>) -> Doom {
+    /// The namespace of its claim or snapshot, or else its own.
+    pub fn home(&self) -> &str {
+        let of_store = self.store.as_ref().map(|it| stores::user_field(it, "namespace"));
+        of_store.unwrap_or(&self.id.namespace)
+    }
+
+    pub async fn doom(&self, view: &View<'_>, pruners: &Pruners) -> Doom {
         let mut doom = Doom::default();
-        join_all(self.halves().map(|it| Doom::of(view, it))).await.into_iter().for_each(|it| doom.join(it));
+        join_all(self.halves().map(|it| Doom::given(view, it, pruners))).await.into_iter().for_each(|it| doom.join(it));
         if let Some(id) =
             self.store.as_ref().filter(|_| self.has_lost_its_user()).and_then(|it| stores::user_id(view, it))
         {
             // What would take a new one.
-            doom.join(Doom::of(view, &id.stand_in()).await);
+            doom.join(Doom::given(view, &id.stand_in(), pruners).await);
         }
         let is_gone_with_data = self.object.is_none() && self.id.ty.is::<Namespace>() && !self.stores.is_empty();
         if self.has_lost_its_user() || is_gone_with_data {
@@ -120,7 +132,7 @@ impl Target {
                 return true;
             }
         }
-        self.doom(view).await.fate != Fate::Stays
+        self.doom(view, &Pruners::new()).await.fate != Fate::Stays
     }
 }
 
@@ -129,4 +141,20 @@ async fn may_go(view: &View<'_>, object: &Object) -> bool {
     object.is_deleting()
         || view.is_terminating(object.namespace()).await
         || Doom::of(view, object).await.fate != Fate::Stays
+}
+
+/// The stores that were made for the claims, snapshots and namespaces of an inventory, and that their policy would
+/// destroy. Those need not exist any more: pruning does not wait for a rescue.
+pub async fn listed_stores(view: &View<'_>, inventory: &Inventory) -> Read<Vec<Object>> {
+    let mut found = Vec::new();
+    for id in inventory.going().map(Object::id).chain(inventory.gone.iter().cloned()) {
+        if let Some(kind) = StoreKind::of_user(&id.ty) {
+            found.extend(kind.made_for(view, &id.namespace).await?.get(&id.name).into_iter().flatten().cloned());
+        }
+        for kind in KINDS.iter().filter(|_| id.ty.is::<Namespace>()) {
+            found.extend(kind.made_for(view, &id.name).await?.values().flatten().cloned());
+        }
+    }
+    found.retain(|it| stores::policy(it) != RETAIN);
+    Ok(found)
 }

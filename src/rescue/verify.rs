@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::doom::{Doom, Fate};
 use super::plan::{Act, Rescue, RescueStep, Store};
+use super::pruning;
 use crate::inspect::storage::stores::{self, RETAIN};
 use crate::inspect::{ClusterContext, View};
 use crate::model::{Json, Object, ObjectRef, Outcome, Status, group_by};
@@ -52,7 +53,8 @@ impl Ending {
             .or(rescue.obstacle.clone())
             .or_else(|| (!ending.lost.is_empty()).then(|| "not all could be kept".into()))
             .or_else(|| (!rescue.is_finished()).then(|| "it was stopped".into()))
-            .or_else(|| rescue.is_blind.then(|| "not all that could hold data could be read".into()));
+            .or_else(|| rescue.is_blind.then(|| "not all that could hold data could be read".into()))
+            .or_else(|| rescue.has_unseen_loss.then(|| format!("{} is not known", list(&rescue.unknown))));
         ending.kept.extend(rescue.saved_in.as_ref().and_then(|_| copies(rescue)).map(|line| (line, None)));
 
         ending.lost.extend(rescue.forfeits.iter().filter(|_| rescue.has_returned()).cloned());
@@ -90,7 +92,9 @@ pub fn intended(rescue: &Rescue) -> Vec<String> {
         Act::Save => copies(rescue),
         _ => None,
     });
-    IndexSet::<String>::from_iter(of_steps.chain(rescue.stores.iter().map(retained))).into_iter().collect()
+    IndexSet::<String>::from_iter(of_steps.chain(rescue.stores.iter().filter(|it| it.wiped_by.is_none()).map(retained)))
+        .into_iter()
+        .collect()
 }
 
 fn detached(id: &ObjectRef) -> String {
@@ -129,6 +133,7 @@ async fn of_store(view: &View<'_>, store: &mut Store) -> Found {
         false => !now.at("status").to_string().contains(&store.handle),
     };
     match now {
+        _ if let Some(words) = store.wiping() => Found::Lost(words),
         Some(now) if stores::policy(&now) != RETAIN => {
             Found::Lost(format!("{data} is NOT safe: {id} has the policy {}.", stores::policy(&now)))
         }
@@ -162,7 +167,7 @@ async fn of_step(view: &View<'_>, rescue: &Rescue, step: &RescueStep) -> Found {
     };
     let Some(now) = now else { return Found::Lost(format!("{name} has gone.")) };
     let is_old = now.uid() == step.object.uid;
-    match Doom::of(view, &now).await.fate {
+    match Doom::given(view, &now, &*Box::pin(pruning::pruners(view, now.namespace())).await).await.fate {
         Fate::Goes if is_old => return Found::Lost(format!("{name} is still being deleted.")),
         Fate::Goes => return Found::Lost(format!("{name} is being deleted again.")),
         _ if !is_new => return Found::Kept(detached(&step.object), Some(now.id())),

@@ -33,7 +33,8 @@ pub fn rebuilding(rescue: &Rescue) -> Option<Advice> {
         let names = ids.iter().map(|id| format!("{}/{}", id.ty.kubectl_name(), id.name));
         Command::new(["kubectl", "wait"]).args(names).within(&ids[0].namespace).args(["--for=delete", "--timeout=1h"])
     });
-    let is_held = |it: &&Store| it.is_volume() && it.successor.is_some() && !it.is_going && !it.user[2].is_empty();
+    let is_going = |store: &Store| store.is_going || rescue.awaited.iter().any(|it| it.0.uid == store.object.uid);
+    let is_held = |it: &&Store| it.is_volume() && it.successor.is_some() && !is_going(it) && !it.user[2].is_empty();
     let reservations =
         rescue.stores.iter().filter(is_held).map(|Store { object, user: [namespace, name, uid], .. }| {
             // In a namespace that is back, some claims may have survived, and must keep their volumes.

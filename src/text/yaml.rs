@@ -56,8 +56,13 @@ pub fn documents<T: DeserializeOwned>(text: &str, repeats: DuplicateKeyPolicy) -
     serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| error.to_string())
 }
 
+/// As kubectl reads them.
+pub fn manifests<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
+    json_stream(text)?.map_or_else(|| documents(text, DuplicateKeyPolicy::LastWins), Ok)
+}
+
 /// JSON objects one after another, as jq prints them, which are not YAML. None for any other text.
-pub fn json_stream<T: DeserializeOwned>(text: &str) -> Result<Option<Vec<T>>, String> {
+fn json_stream<T: DeserializeOwned>(text: &str) -> Result<Option<Vec<T>>, String> {
     if !text.trim_start().starts_with('{') {
         return Ok(None);
     }

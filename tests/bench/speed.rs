@@ -7,6 +7,7 @@
 mod support;
 
 mod crowds;
+mod inventory;
 mod measure;
 
 use std::process::ExitCode;
@@ -72,7 +73,8 @@ fn main() -> ExitCode {
     if table.wants(&["rescue"]) {
         first_write_of_a_rescue(&mut table);
     }
-    let crowds: [Row; 4] = [
+    let crowds: [Row; 5] = [
+        ("inventory", inventory::an_application),
         ("busy", crowds::one_among_many),
         ("claims", crowds::claims),
         ("nodes", crowds::dead_nodes),
@@ -205,26 +207,27 @@ fn a_thousand_objects(table: &mut Table) {
     }
 }
 
+/// One of an application's objects, of five kinds in turn. `finalizers` are for its custom resources.
+fn part(crds: &[Crd], namespace: &str, number: usize, finalizers: &[&str]) -> Value {
+    let (name, labels) = (format!("{namespace}-{number}"), json!({"app": format!("part-{number}")}));
+    let metadata = json!({"name": name, "namespace": namespace});
+    let pod = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "app", "image": "app"}]}});
+    match number % 5 {
+        0 => {
+            json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": {"selector": {"matchLabels": labels}, "template": pod}})
+        }
+        1 => json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": {"clusterIP": "None"}}),
+        2 => json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}),
+        3 => json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": name}}),
+        _ => crds[number / 5 % crds.len()]
+            .object(json!({"name": name, "namespace": namespace, "finalizers": finalizers})),
+    }
+}
+
 fn a_manifest(table: &mut Table) {
     let lab = Lab::options().without_controller_manager().start();
     let (crds, namespace) = (crds(&lab, 20), lab.namespace("app"));
-    let object = |number: usize| {
-        let (name, labels) = (format!("part-{number}"), json!({"app": format!("part-{number}")}));
-        let metadata = json!({"name": name, "namespace": namespace});
-        let pod = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "app", "image": "app"}]}});
-        match number % 5 {
-            0 => {
-                json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": {"selector": {"matchLabels": labels}, "template": pod}})
-            }
-            1 => json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": {"clusterIP": "None"}}),
-            2 => json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}),
-            3 => {
-                json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": name}})
-            }
-            _ => crds[number / 5 % 20]
-                .object(json!({"name": name, "namespace": namespace, "finalizers": ["bench.test/cleanup"]})),
-        }
-    };
+    let object = |number: usize| part(&crds, &namespace, number, &["bench.test/cleanup"]);
     in_parallel(0..500, |number| drop(lab.create(object(number))));
     let manifest = lab.file("app.yaml");
     std::fs::write(&manifest, (0..500).map(|number| format!("---\n{}\n", object(number))).collect::<String>()).unwrap();

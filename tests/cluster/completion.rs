@@ -1,6 +1,8 @@
 //! Completion, through the real kubectl.
 
-use crate::stage::{FINALIZER, config_map};
+use serde_json::json;
+
+use crate::stage::{FINALIZER, config_map, with};
 use crate::support::Lab;
 
 fn complete(lab: &Lab, words: &str) -> Vec<String> {
@@ -17,7 +19,10 @@ fn it_completes_types_flags_namespaces_contexts_and_deleting_objects() {
     let namespace = lab.namespace("completion");
     lab.stuck(config_map(&namespace, "held", &[FINALIZER]));
     lab.create(config_map(&namespace, "healthy", &[]));
+    let labels = json!({"metadata": {"labels": {"owner": "helm", "name": "shop"}}});
+    lab.create(with(config_map(&namespace, "sh.helm.release.v1.shop.v1", &[]), labels));
     for (words, expected) in [
+        (format!("-n {namespace} --helm-release ''"), "shop"),
         ("configm".to_owned(), "configmaps"),
         ("--dry".to_owned(), "--dry-run"),
         ("--allow leak,da".to_owned(), "leak,data-loss"),

@@ -115,3 +115,19 @@ fn where_every_write_needs_the_webhook_it_says_so_and_its_advice_works() {
     needs_allow(&lab, &scene.target("newer"), "data-loss");
     releases(&lab, &format!("{} --allow data-loss", scene.target("newer")), &["patch orders newer"]);
 }
+
+#[test]
+fn a_forecast_sees_the_hang_that_a_dead_webhook_brings() {
+    let lab = Lab::own();
+    let scene = Scene::stored_as(&lab, "v1");
+    let order = lab.create(scene.order("first", &[]));
+    scene.break_webhook("v1");
+    let run = lab.unstick(&format!("ns {} --forecast --exit-code --allow data-loss", scene.namespace)).run();
+    run.assert_code(3)
+        .assert_stdout("would hang")
+        .assert_stdout(&format!("conversion webhook of {} is down", scene.crd.name));
+
+    lab.delete(namespace_path(&scene.namespace));
+    wait_for_first_pass(&lab, &scene.namespace);
+    assert!(lab.exists(&order));
+}

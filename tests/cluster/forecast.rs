@@ -18,6 +18,7 @@ fn lab() -> Lab {
 
 #[derive(PartialEq, Clone, Copy)]
 enum Expect {
+    /// Given that its operator destroys no data.
     Harmless,
     /// It hangs, or leaves or destroys something, and the order gets through.
     Ordered,
@@ -46,7 +47,12 @@ fn manifest(app: &App, targets: &[Value]) -> String {
 }
 
 fn forecast(app: &App, manifest: &str, expect: Expect, words: &str) -> Value {
-    let run = |flags: &str| app.lab.unstick(&format!("-f - --forecast --exit-code {flags}")).stdin(manifest).run();
+    let catalog = "finalizers: [{name: '*.test/empty', owner: the operator, purpose: tidies, loss: None., risk: leak, sparesData: true}]";
+    let catalog = if expect == Expect::Harmless { catalog } else { "finalizers: []" };
+    let run = |flags: &str| {
+        let line = format!("-f - --forecast --exit-code --catalog known.yaml {flags}");
+        app.lab.unstick(&line).file("known.yaml", catalog).stdin(manifest).run()
+    };
     let (text, report) = (run(""), run("-o json"));
     text.assert_code(if expect == Expect::Harmless { 0 } else { 3 }).assert_stdout(words);
     assert!(expect != Expect::Harmless || text.stdout.lines().count() == 1, "{text}");

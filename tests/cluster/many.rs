@@ -92,8 +92,8 @@ fn a_manifest_finishes_a_hanging_delete() {
     assert!(lab.exists(&maps[2]));
 
     let piped = || lab.unstick("-f - --yes").stdin(maps[2].to_string()).later(OLD);
-    piped().args(["-n", "default"]).run().assert_code(1).assert_stderr("but -n says default");
-    piped().run().assert_code(0);
+    piped().args(["-n", "default"]).run().assert_code(0);
+    assert!(!lab.exists(&maps[2]));
     lab.unstick("-f -")
         .stdin(named("x").replace("ConfigMap", "ConfgMap"))
         .run()

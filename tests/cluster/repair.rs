@@ -31,7 +31,9 @@ fn a_controller_is_started_with_consent_a_copy_and_a_receipt() {
     let stack = stack();
     unstick(&stack, "--repair --yes").run().assert_code(3).assert_no_writes().assert_says("--allow cluster-wide");
     unstick(&stack, "--repair").run().assert_code(3).assert_no_writes();
-    let running = unstick(&stack, &format!("{REPAIR} -o json")).spawn();
+    let denied = unstick(&stack, &format!("{REPAIR} --deny data-loss")).run();
+    denied.assert_code(3).assert_no_writes().assert_says("gizmo-1. That may destroy data");
+    let running = unstick(&stack, &format!("{REPAIR},data-loss -o json")).spawn();
     stack.work_when_started();
     let run = running.wait();
     run.assert_code(0).assert_json("/items/0/gone", true).assert_json("/items/0/steps/0/action", "start-controller");
@@ -61,7 +63,7 @@ fn a_repair_that_does_not_work_says_what_it_saw_and_bypasses_nothing() {
     unstick(&stack, REPAIR).run().assert_code(3).assert_stdout("has no repair for that cause").assert_no_writes();
 
     let stack = self::stack();
-    let mut terminal = unstick(&stack, "--timeout 3s").pty();
+    let mut terminal = unstick(&stack, "--timeout 3s --allow data-loss").pty();
     terminal.expect("type the name").send_line(stack.operator_name());
     assert_eq!(written(terminal.wait().assert_code(3).assert_never_says("(y/N)")), ["patch deployments"]);
 }
@@ -70,12 +72,12 @@ fn a_repair_that_does_not_work_says_what_it_saw_and_bypasses_nothing() {
 fn a_terminal_is_offered_the_repair_and_then_the_release() {
     let stack = stack();
     let question = format!("Enter skips to the release. To confirm, type the name {}:", stack.operator_name());
-    let mut mistyped = unstick(&stack, "").pty();
+    let mut mistyped = unstick(&stack, "--allow data-loss").pty();
     mistyped.expect(&question).send_line("y").wait().assert_code(3).assert_never_says("(y/N)").assert_no_writes();
-    let mut ended = unstick(&stack, "").pty();
+    let mut ended = unstick(&stack, "--allow data-loss").pty();
     ended.expect(&question).send("\x04").wait().assert_code(3).assert_says("you declined").assert_no_writes();
     assert!(ended.is_restored());
-    let mut skipped = unstick(&stack, "").pty();
+    let mut skipped = unstick(&stack, "--allow data-loss").pty();
     let run = skipped.expect(&question).send_line("").expect("(y/N)").send_line("y").wait();
     assert_eq!(written(run.assert_code(0)), ["patch gizmos"]);
 }
@@ -84,10 +86,10 @@ fn a_terminal_is_offered_the_repair_and_then_the_release() {
 fn a_deletion_that_comes_during_the_question_is_asked_about_anew() {
     let stack = Stack::new(Lab::shared(), &["Gizmo"], 2);
     stack.lab.delete(&stack.objects[0]);
-    let mut terminal = unstick(&stack, "--repair").pty();
+    let mut terminal = unstick(&stack, "--repair --allow data-loss").pty();
     terminal.expect("type the name");
     stack.lab.delete(&stack.objects[1]);
-    terminal.send_line(stack.operator_name()).expect("it would now also affect").expect("gizmo-1");
+    terminal.send_line(stack.operator_name()).expect("it now carries the risk").expect("gizmo-1");
     terminal.expect("type the name").send_line("").wait().assert_code(3).assert_no_writes();
 }
 

@@ -79,7 +79,7 @@ fn a_namespace_whose_pods_are_still_going_comes_back() {
 }
 
 fn assert_kept(it: &Mishap, owner: &Value, run: &Outcome) {
-    run.assert_code(0).assert_stdout("may be destroying things outside the cluster right now");
+    run.assert_code(0).assert_stdout("may be destroying things right now").assert_stdout("deletes is not known");
     assert_eq!(policy(&it.lab, &it.disk.volume), "Retain");
     assert!(run.backup_files().iter().any(|file| std::fs::read_to_string(file).unwrap().contains("precious-spec")));
     it.lab.merge_patch(owner, json!({"metadata": {"finalizers": null}}));

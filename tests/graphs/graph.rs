@@ -1,8 +1,9 @@
-//! One random graph of owners, namespaces, CRDs, pods, claims and volumes.
+//! One random graph of owners, namespaces, CRDs, pods, claims, volumes and managers.
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use crate::pruner::{self, PRUNES};
 use crate::support::{Disk, Target};
 use crate::world::{State, World, reference, uid};
 
@@ -64,6 +65,24 @@ impl Graph {
             let metadata = self.metadata(&namespace, &format!("pod-{number}"), 0, 20);
             let pod = self.pod(world, metadata);
             self.add(pod);
+        }
+        self
+    }
+
+    /// In two graphs of three, adds one or two objects whose controller deletes some of the others.
+    pub fn with_managers(mut self, world: &World) -> Graph {
+        for number in 0..self.random.usize(..3) {
+            let suffix = if self.chance(70) { "a" } else { "b" };
+            let namespace = format!("graph-{}-{suffix}", self.seed);
+            let mut metadata = self.metadata(&namespace, &format!("manager-{number}"), 0, 75);
+            metadata["finalizers"] = json!([PRUNES]);
+            let mut listed = Vec::from_iter(self.objects.iter().filter(|it| it["kind"] != "PersistentVolume"));
+            self.random.shuffle(&mut listed);
+            let entries = Vec::from_iter(listed.into_iter().take(self.random.usize(1..6)).map(pruner::entry));
+            self.story.push(format!("manager-{number} lists {}", json!(entries)));
+            let mut manager = world.managers.object(metadata);
+            manager["status"] = json!({"inventory": {"entries": entries}});
+            self.add(world.lab.create(manager));
         }
         self
     }
@@ -163,12 +182,13 @@ impl Graph {
         }
     }
 
-    /// Left to chance, few graphs would have a claim or a volume that was deleted by itself.
-    pub fn delete_storage(&mut self, world: &World) {
-        let halves: Vec<Value> = self.disks.iter().flat_map(|it| [it.claim.clone(), it.volume.clone()]).collect();
-        for half in halves.iter().filter(|_| self.random.u8(..100) < 15) {
-            let _ = world.lab.request("DELETE", &half.path(&world.lab), &[], None);
-            self.story.push(format!("deleted {}", label(half)));
+    /// Left to chance, few graphs would have a claim, a volume or a manager that was deleted by itself.
+    pub fn delete_more(&mut self, world: &World) {
+        let halves = self.disks.iter().flat_map(|it| [(&it.claim, 15), (&it.volume, 15)]);
+        let managers = self.objects.iter().filter(|it| it["kind"] == "Kustomization").map(|it| (it, 50));
+        for (object, _) in halves.chain(managers).filter(|(_, percent)| self.random.u8(..100) < *percent) {
+            let _ = world.lab.request("DELETE", &object.path(&world.lab), &[], None);
+            self.story.push(format!("deleted {}", label(object)));
         }
     }
 

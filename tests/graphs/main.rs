@@ -1,4 +1,4 @@
-//! Random graphs of objects. Plain `--yes` destroys nothing that the policy guards, and announces all that goes. A rescue
+//! Random graphs of objects, some of which a controller prunes. Plain `--yes` destroys nothing that the policy guards, and announces all that goes. A rescue
 //! loses no disk, and keeps all that it says it does.
 //!
 //! `UNSTICK_GRAPHS` is how many graphs to try, `UNSTICK_SEED` the first one's seed, and `UNSTICK_PLUGIN` another build.
@@ -8,6 +8,7 @@ mod support;
 
 mod graph;
 mod policy;
+mod pruner;
 mod rescue;
 mod world;
 
@@ -41,8 +42,8 @@ fn plugin(world: &World, flags: &str) -> support::Invocation {
 }
 
 fn trials(seeds: Range<u64>) -> Vec<Trial> {
-    let world = World::start(seeds.clone());
-    let mut graphs: Vec<Graph> = seeds.map(|seed| Graph::build(&world, seed)).collect();
+    let world = World { is_pruning: true, ..World::start(seeds.clone()) };
+    let mut graphs: Vec<Graph> = seeds.map(|seed| Graph::build(&world, seed).with_managers(&world)).collect();
     world.settle();
     graphs.iter_mut().for_each(|graph| graph.delete_some(&world));
     let before = world.settle();
@@ -54,7 +55,8 @@ fn trials(seeds: Range<u64>) -> Vec<Trial> {
         (targets, plugin(&world, "--timeout 20s").later("20m").stdin(manifest).spawn())
     };
     let running: Vec<_> = graphs.iter_mut().map(start).collect();
-    let runs: Vec<_> = running.into_iter().map(|(targets, running)| (targets, running.wait())).collect();
+    let wait = || Vec::from_iter(running.into_iter().map(|(targets, running)| (targets, running.wait())));
+    let runs = world::meanwhile(wait, || _ = pruner::prune(&world.lab, &world.objects()));
     let after = world.settle();
     let all = graphs.iter().zip(runs).zip(wiped_before);
     all.map(|((graph, (targets, run)), wiped)| Trial::judge(graph, &targets, &run, &wiped, &before, &after)).collect()
@@ -68,10 +70,12 @@ fn plain_yes_destroys_nothing_guarded_and_announces_all_that_goes() {
     let (wrote, refused) = (count(|it| it.has_written), count(|it| it.was_refused));
     let (harmful, silent) = (count(|it| !it.destroyed.is_empty()), count(|it| !it.unannounced.is_empty()));
     println!(
-        "{} graphs: {wrote} written to, {refused} refused as data-loss, {} with a disk wiped; \
+        "{} graphs: {wrote} written to, {refused} refused as data-loss, {} with a disk wiped, \
+         {} with a step that prices pruning; \
          {harmful} broke the policy, {silent} lost something unannounced",
         all.len(),
         count(|it| it.has_wiped),
+        count(|it| it.has_pruning),
     );
     all.iter().filter(|it| !it.destroyed.is_empty() || !it.unannounced.is_empty()).for_each(|it| println!("{it}"));
     assert_eq!((harmful, silent), (0, 0));
@@ -86,11 +90,13 @@ fn a_rescue_loses_no_disk_and_keeps_all_that_it_calls_kept() {
     let (endangered, faulty) = (count(|it| it.endangered > 0), count(|it| !it.faults.is_empty()));
     println!(
         "{} graphs: {} exit 0, {endangered} with {} disks in danger, {} started from what another deletion dooms, \
+         {} had a disk in danger from a deleted manager, \
          {} brought something back, {} had that deleted again; {faulty} lost a disk or said something untrue",
         all.len(),
         count(|it| it.code == 0),
         all.iter().map(|it| it.endangered).sum::<usize>(),
         count(|it| it.is_from_below),
+        count(|it| it.has_pruning),
         count(|it| it.has_returned),
         count(|it| it.was_deleted_again),
     );

@@ -13,6 +13,7 @@ pub struct Trial {
     pub has_written: bool,
     pub was_refused: bool,
     pub has_wiped: bool,
+    pub has_pruning: bool,
     pub destroyed: Vec<String>,
     pub unannounced: Vec<String>,
     account: String,
@@ -81,6 +82,7 @@ impl Trial {
         let targets: Vec<String> = targets.iter().map(label).collect();
         Trial {
             has_written: done.clone().count() > 0,
+            has_pruning: steps.clone().any(|step| step["harms"].to_string().contains("A controller then deletes")),
             was_refused: steps.flat_map(|step| each(&step["risks"])).any(|risk| risk == "data-loss"),
             has_wiped: newly_wiped.count() > 0,
             destroyed,

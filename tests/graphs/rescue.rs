@@ -2,19 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::graph::{Graph, HOLD, label};
+use crate::pruner;
 use crate::support::{Disk, Lab, Outcome, Target};
-use crate::world::{State, World, is_deleting, is_instance, uid};
+use crate::world::{State, World, is_deleting, is_instance, meanwhile, uid};
 
 pub struct Trial {
     pub code: i32,
     /// How many disks the deletions that doom the target would have destroyed.
     pub endangered: usize,
     pub is_from_below: bool,
+    pub has_pruning: bool,
     pub has_returned: bool,
     pub was_deleted_again: bool,
     pub faults: Vec<String>,
@@ -25,17 +26,22 @@ fn each(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 
-/// The UIDs of the objects whose deletions will take this one.
-fn causes<'a>(all: &'a [Value], object: &'a Value) -> BTreeSet<&'a str> {
+/// The UIDs of the objects whose deletions will take this one. `below` are those that led here.
+fn causes<'a>(all: &'a [Value], object: &'a Value, below: &[&str]) -> BTreeSet<&'a str> {
+    if below.contains(&uid(object)) {
+        return BTreeSet::new();
+    }
+    let path = [below, &[uid(object)]].concat();
     let with_uid = |wanted: &Value| all.iter().find(|it| it["metadata"]["uid"] == *wanted);
-    let holds_it = |it: &&Value| {
+    let takes_it = |it: &&Value| {
         (it["kind"] == "Namespace" && it["metadata"]["name"] == object["metadata"]["namespace"])
             || is_instance(object, it)
+            || pruner::lists(it, object)
     };
-    let mut found: BTreeSet<&str> = all.iter().filter(holds_it).flat_map(|it| causes(all, it)).collect();
+    let mut found: BTreeSet<&str> = all.iter().filter(takes_it).flat_map(|it| causes(all, it, &path)).collect();
     found.extend(is_deleting(object).then(|| uid(object)));
     let owners = each(&object["metadata"]["ownerReferences"]).filter_map(|it| with_uid(&it["uid"]));
-    let of_owners: Vec<BTreeSet<&str>> = owners.map(|it| causes(all, it)).collect();
+    let of_owners: Vec<BTreeSet<&str>> = owners.map(|it| causes(all, it, &path)).collect();
     if of_owners.iter().all(|it| !it.is_empty()) {
         found.extend(of_owners.into_iter().flatten());
     }
@@ -46,7 +52,7 @@ fn causes<'a>(all: &'a [Value], object: &'a Value) -> BTreeSet<&'a str> {
 fn causes_of<'a>(graph: &Graph, all: &'a [Value], object: &Value) -> BTreeSet<&'a str> {
     let disk = graph.disks.iter().find(|it| [uid(&it.claim), uid(&it.volume)].contains(&uid(object)));
     let uids = disk.map_or(vec![uid(object)], |it| vec![uid(&it.claim), uid(&it.volume)]);
-    all.iter().filter(|it| uids.contains(&uid(it))).flat_map(|it| causes(all, it)).collect()
+    all.iter().filter(|it| uids.contains(&uid(it))).flat_map(|it| causes(all, it, &[])).collect()
 }
 
 struct Case {
@@ -103,6 +109,8 @@ impl Case {
             code: run.code,
             endangered,
             is_from_below: !own.is_empty() && !own.contains(uid(&self.target)),
+            has_pruning: endangered > 0
+                && before.iter().any(|it| it["kind"] == "Kustomization" && own.contains(uid(it))),
             has_returned: each(&item["steps"]).any(|it| it["action"] == "recreate" && it["status"] == "done"),
             was_deleted_again,
             faults,
@@ -123,6 +131,9 @@ fn finish_deletions(world: &World, stopped: &mut Vec<String>) -> bool {
         let owns = |it: &Value| each(&it["metadata"]["ownerReferences"]).any(|owner| owner["uid"] == uid(pod));
         all.iter().any(|it| is_its(it) && is_deleting(it)) && !all.iter().any(owns)
     };
+    if pruner::prune(lab, &all) {
+        return true;
+    }
     let mut has_acted = false;
     for object in &all {
         let finalizers = Vec::from_iter(each(&object["metadata"]["finalizers"]));
@@ -143,27 +154,20 @@ fn finish_deletions(world: &World, stopped: &mut Vec<String>) -> bool {
 
 pub fn trials(seeds: Range<u64>) -> Vec<Trial> {
     let world = World::start(seeds.clone());
-    let mut graphs: Vec<Graph> = seeds.map(|seed| Graph::build(&world, seed).with_more_disks(&world)).collect();
+    let mut graphs: Vec<Graph> =
+        seeds.map(|seed| Graph::build(&world, seed).with_more_disks(&world).with_managers(&world)).collect();
     world.settle();
     graphs.iter_mut().for_each(|graph| graph.delete_some(&world));
-    graphs.iter_mut().for_each(|graph| graph.delete_storage(&world));
+    graphs.iter_mut().for_each(|graph| graph.delete_more(&world));
     world.settle();
     let before = world.objects();
     let cases: Vec<Case> = graphs.into_iter().map(|graph| Case::pick(graph, &before)).collect();
 
     let mut hits = vec![false; cases.len()];
     let mut hunt = || cases.iter().zip(&mut hits).for_each(|(it, hit)| *hit |= it.delete_again(&world.lab));
-    let runs: Vec<Outcome> = std::thread::scope(|scope| {
-        let start =
-            |case: &Case| crate::plugin(&world, "--rescue --timeout 60s").stdin(case.target.to_string()).spawn();
-        let running: Vec<_> = cases.iter().map(start).collect();
-        let waiter = scope.spawn(|| Vec::from_iter(running.into_iter().map(|it| it.wait())));
-        while !waiter.is_finished() {
-            hunt();
-            std::thread::sleep(Duration::from_millis(300));
-        }
-        waiter.join().unwrap()
-    });
+    let start = |case: &Case| crate::plugin(&world, "--rescue --timeout 60s").stdin(case.target.to_string()).spawn();
+    let running: Vec<_> = cases.iter().map(start).collect();
+    let runs: Vec<Outcome> = meanwhile(|| running.into_iter().map(|it| it.wait()).collect(), &mut hunt);
     hunt();
     let mut stopped = Vec::new();
     let mut after = loop {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use crate::pruner;
 use crate::support::{Crd, Lab, eventually, unique};
 
 /// The namespace controller lets five seconds pass before it acts.
@@ -20,6 +21,9 @@ pub struct World {
     pub lab: Lab,
     pub widgets: Crd,
     pub tenants: Crd,
+    pub managers: Crd,
+    /// Whether their controller runs.
+    pub is_pruning: bool,
     /// By seed, a type that only that graph uses.
     pub own_types: HashMap<u64, Crd>,
 }
@@ -44,6 +48,18 @@ pub fn is_instance(object: &Value, crd: &Value) -> bool {
     crd["spec"]["group"].as_str().is_some_and(|group| object["apiVersion"] == format!("{group}/v1"))
 }
 
+/// Does `chore` again and again until `work` is done.
+pub fn meanwhile<T: Send>(work: impl FnOnce() -> T + Send, mut chore: impl FnMut()) -> T {
+    std::thread::scope(|scope| {
+        let worker = scope.spawn(work);
+        while !worker.is_finished() {
+            chore();
+            std::thread::sleep(Duration::from_millis(300));
+        }
+        worker.join().unwrap()
+    })
+}
+
 impl World {
     pub fn start(seeds: Range<u64>) -> World {
         // These two would remove pods in their own time, which no run could be held to account for.
@@ -54,7 +70,9 @@ impl World {
         }
         let own_types = seeds.map(|seed| (seed, lab.crd(&format!("graph-{seed}.test"), "Part"))).collect();
         let tenants = lab.crd_with("graphs.test", "Tenant", json!({"scope": "Cluster"}));
-        let world = World { widgets: lab.crd("graphs.test", "Widget"), tenants, own_types, lab };
+        let managers = lab.crd(pruner::GROUP, "Kustomization");
+        let world =
+            World { widgets: lab.crd("graphs.test", "Widget"), managers, is_pruning: false, tenants, own_types, lab };
         world.wait_for_collector();
         world
     }
@@ -69,7 +87,7 @@ impl World {
     }
 
     pub fn objects(&self) -> Vec<Value> {
-        let custom = self.own_types.values().chain([&self.widgets, &self.tenants]);
+        let custom = self.own_types.values().chain([&self.widgets, &self.tenants, &self.managers]);
         let custom = custom.map(|crd| format!("/apis/{}/{}s", crd.api_version, crd.kind.to_lowercase()));
         let paths = BUILT_IN.iter().map(|plural| format!("/api/v1/{plural}")).chain(custom);
         let lists = paths.chain(["/apis/apiextensions.k8s.io/v1/customresourcedefinitions".into()]).map(|path| {
@@ -93,7 +111,7 @@ impl World {
             self.wait_for_collector();
             let objects = self.objects();
             let now: State = objects.iter().map(|object| (uid(object).to_owned(), is_deleting(object))).collect();
-            if now != last {
+            if (self.is_pruning && pruner::prune(&self.lab, &objects)) || now != last {
                 // A change makes the namespace controller look again, where it would otherwise back off for a minute.
                 for namespace in objects.iter().filter(|it| it["status"]["phase"] == "Terminating") {
                     let path = format!("/api/v1/namespaces/{}", namespace["metadata"]["name"].as_str().unwrap());

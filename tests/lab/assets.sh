@@ -3,7 +3,7 @@
 #
 #   assets.sh [kubernetes]   etcd, kube-apiserver, kube-controller-manager and kubectl
 #   assets.sh pwsh           PowerShell
-#   assets.sh helm           Helm
+#   assets.sh helm3|helm4    Helm
 #   assets.sh linters        actionlint and shellcheck
 #
 # docs/testing.md lists the settings.
@@ -18,7 +18,8 @@ pwsh_url=${UNSTICK_PWSH_URL:-https://github.com/PowerShell/PowerShell/releases/d
 conda_etcd_version=3.4.16
 etcd_version=3.5.21
 pwsh_version=7.6.6
-helm_version=4.2.0
+helm3_version=3.19.0
+helm4_version=4.2.0
 actionlint_version=1.7.12
 shellcheck_version=0.11.0
 
@@ -54,7 +55,7 @@ install_pwsh() {
 }
 
 install_helm() {
-    from_conda "$1" "kubernetes-helm=$helm_version" || die "Helm needs micromamba, mamba or conda"
+    from_conda "$1" "kubernetes-helm=$2" || die "Helm needs micromamba, mamba or conda"
 }
 
 install_linters() {
@@ -88,13 +89,14 @@ pwsh)
     cached "pwsh-$pwsh_version" install_pwsh
     echo "$cache/pwsh-$pwsh_version/bin"
     ;;
-helm)
-    cached "helm-$helm_version" install_helm
-    echo "$cache/helm-$helm_version/bin"
+helm3 | helm4)
+    version=$1_version
+    cached "helm-${!version}" install_helm "${!version}"
+    echo "$cache/helm-${!version}/bin"
     ;;
 linters)
     cached "linters-$actionlint_version-$shellcheck_version" install_linters
     echo "$cache/linters-$actionlint_version-$shellcheck_version/bin"
     ;;
-*) die "usage: assets.sh [kubernetes|pwsh|helm|linters]" ;;
+*) die "usage: assets.sh [kubernetes|pwsh|helm3|helm4|linters]" ;;
 esac

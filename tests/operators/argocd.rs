@@ -4,16 +4,16 @@ use serde_json::{Value, json};
 
 use crate::assert_headline;
 use crate::rig::{Outage, Rig};
-use crate::support::{Outcome, eventually, eventually_some};
+use crate::support::{Outcome, eventually, poll, unique};
 
 const CONTROLLER: &str = "argocd-application-controller";
 const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 const REFRESH: &str = "argocd.argoproj.io/refresh";
 const CONFIG_MAPS: (&str, &str) = ("", "configmaps");
 
-struct Argo {
-    rig: Rig,
-    controller: Value,
+pub struct Argo {
+    pub rig: Rig,
+    pub controller: Value,
 }
 
 fn object(kind: &str, name: &str, spec: Value) -> Value {
@@ -21,17 +21,17 @@ fn object(kind: &str, name: &str, spec: Value) -> Value {
     json!({"apiVersion": "argoproj.io/v1alpha1", "kind": kind, "metadata": metadata, "spec": spec})
 }
 
-fn project(name: &str) -> Value {
+pub fn project(name: &str) -> Value {
     object("AppProject", name, json!({"sourceRepos": ["*"], "destinations": [{"server": "*", "namespace": "*"}]}))
 }
 
-fn settings(name: &str) -> Value {
+pub fn settings(name: &str) -> Value {
     let metadata = json!({"name": format!("{name}-settings"), "namespace": "default"});
     json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"theme": "dark"}})
 }
 
 impl Argo {
-    fn install() -> Self {
+    pub fn install() -> Self {
         let bin = crate::installed("UNSTICK_ARGOCD_BIN");
         let rig = Rig::start(&[("argocd", &format!("{bin}/argocd")), ("redis", &format!("{bin}/redis-server"))]);
         let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
@@ -45,20 +45,30 @@ impl Argo {
 
     /// An Application in a project of its own, once it has deployed a ConfigMap with this `metadata`.
     fn deploy(&self, name: &str, metadata: Value) -> Value {
-        let (lab, mut content) = (&self.rig.lab, settings(name));
+        let mut content = settings(name);
         json_patch::merge(&mut content["metadata"], &metadata);
+        self.rig.lab.create(project(name));
+        self.sync(self.application(name, &[content]))
+    }
+
+    /// One that is yet to be created, with a repository that has these objects.
+    pub fn application(&self, name: &str, objects: &[Value]) -> Value {
+        let (lab, content) = (&self.rig.lab, String::from_iter(objects.iter().map(|it| format!("---\n{it}\n"))));
         let repository = lab.file(&format!("{name}.git")).display().to_string();
         let commit = "git add . && git -c user.name=lab -c user.email=lab@acme.test commit -qm Deploy";
-        let line = format!("git init -q -b main {repository} && cd {repository} && cat >all.json && {commit}");
-        lab.bash(&line).stdin(content.to_string()).run().assert_code(0);
-        lab.create(project(name));
+        let line = format!("git init -q -b main {repository} && cd {repository} && cat >all.yaml && {commit}");
+        lab.bash(&line).stdin(content).run().assert_code(0);
         let spec = json!({
             "project": name,
             "source": {"repoURL": format!("file://{repository}"), "path": ".", "targetRevision": "main"},
             "destination": {"server": "https://kubernetes.default.svc", "namespace": "default"},
             "syncPolicy": {"automated": {}},
         });
-        let application = lab.create(object("Application", name, spec));
+        object("Application", name, spec)
+    }
+
+    pub fn sync(&self, application: Value) -> Value {
+        let application = self.rig.lab.try_get(&application).unwrap_or_else(|_| self.rig.lab.create(application));
         eventually("it is synced", || {
             let now = self.refreshed(&application);
             now["status"]["sync"]["status"] == "Synced" && now["status"]["operationState"]["phase"] == "Succeeded"
@@ -70,9 +80,13 @@ impl Argo {
     fn refreshed(&self, application: &Value) -> Value {
         let lab = &self.rig.lab;
         lab.merge_patch(application, json!({"metadata": {"annotations": {REFRESH: "hard"}}}));
-        eventually_some("it has looked", || {
-            Some(lab.get(application)).filter(|it| it["metadata"]["annotations"][REFRESH].is_null())
-        })
+        // It writes its own patch back to its cache, which can bury ours. Any later change digs that up again.
+        let now = || {
+            let now =
+                lab.merge_patch(application, json!({"metadata": {"annotations": {"acme.test/poke": unique("poke")}}}));
+            Some(now).filter(|it| it["metadata"]["annotations"][REFRESH].is_null())
+        };
+        poll(now).unwrap_or_else(|| panic!("it never looked:\n{}", self.rig.log(&self.controller)))
     }
 
     /// Twenty minutes on. A scan of the cluster has to agree with it.

@@ -13,7 +13,7 @@ fn install() -> (Rig, Value) {
     let bin = crate::installed("UNSTICK_PYTHON_BIN");
     let rig = Rig::start(&[(NAME, &format!("{bin}/kopf run -m dask_kubernetes.operator.controller"))]);
     let chart = format!("{bin}/../lib/python3*/site-packages/dask_kubernetes/operator/deployment/helm/{NAME}");
-    let line = format!("{}/helm install {NAME} {chart} -n compute --create-namespace", assets("helm").display());
+    let line = format!("{}/helm install {NAME} {chart} -n compute --create-namespace", assets("helm4").display());
     rig.lab.bash(&line).run().assert_code(0);
     let operator = rig.workload("deployments", "compute", NAME);
     (rig, operator)

@@ -1,6 +1,7 @@
 //! The plugin against real controllers, with faults injected.
 
 mod argocd;
+mod argocd_pruning;
 mod buckets;
 mod dask;
 mod helm;

@@ -79,10 +79,11 @@ static READ_SETTINGS: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?i)watch|d
 /// Names, references, states and messages. A canary there would only rename things.
 static SHOWN: LazyLock<Regex> = LazyLock::new(|| {
     let places = [
-        r"^\w+\.status\.|^(Event|Lease|\w*Role\w*|\w*Configuration|CustomResourceDefinition)\.",
+        r"^\w+\.status\.|^(Event|Lease|\w*Role\w*|\w*Configuration|\w*AdmissionPolicy\w*|CustomResourceDefinition)\.",
         r"\.annotations\..*(error|fail|kopf|helm|argo|policy|juju|karpenter|external-name)",
         r"\.(name|namespace|uid|kind|apiVersion|apiGroup|group|version|\w+Name|\w+Ref|\w*Policy|type|key|operator|effect)$",
         r"\.(finalizers|image|driver|attacher|\w*Handle|\w+ID|\w+ARN|cidrs|clusterIPs?|storage|fieldPath|managedBy|values|accessModes|whenScaled)$",
+        r"^Application\.spec\.(project|destination\.server)$|\.managementPolicies$",
     ];
     Regex::new(&places.join("|")).unwrap()
 });

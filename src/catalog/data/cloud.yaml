@@ -17,6 +17,7 @@ finalizers:
       - key: service.beta.kubernetes.io/aws-load-balancer-attributes
         contains: deletion_protection.enabled=true
         fix: If the load balancer really should go, set deletion_protection.enabled=false in that annotation.
+    sparesData: true
     source: kubernetes-sigs/aws-load-balancer-controller pkg/shared_constants/finalizers.go
 
   - name: ingress.k8s.aws/resources
@@ -31,6 +32,7 @@ finalizers:
       - key: alb.ingress.kubernetes.io/load-balancer-attributes
         contains: deletion_protection.enabled=true
         fix: If the load balancer really should go, set deletion_protection.enabled=false in that annotation.
+    sparesData: true
     source: kubernetes-sigs/aws-load-balancer-controller pkg/shared_constants/finalizers.go
 
   - name: group.ingress.k8s.aws/*
@@ -44,6 +46,7 @@ finalizers:
         fix: Check the events of every Ingress in the group, because an error in one holds up all of them.
     events: [FailedDeployModel, FailedBuildModel, FailedRemoveFinalizer]
     shared: true
+    sparesData: true
     source: kubernetes-sigs/aws-load-balancer-controller pkg/shared_constants/finalizers.go
 
   - name: elbv2.k8s.aws/resources
@@ -53,6 +56,7 @@ finalizers:
     loss: Stale targets and security group rules may stay in AWS.
     risk: leak
     events: [FailedCleanup, FailedRemoveFinalizer]
+    sparesData: true
     source: kubernetes-sigs/aws-load-balancer-controller controllers/elbv2/targetgroupbinding_controller.go
 
   - name: gateway.k8s.aws/alb
@@ -66,6 +70,7 @@ finalizers:
         fix: Move or delete the routes that are still attached to the Gateway, and check that its GatewayClass still exists.
     leaks: load balancer
     events: [FailedDeleteRoutesAttached, FailedDeployModel, FailedBuildModel, FailedRemoveFinalizer]
+    sparesData: true
     source: kubernetes-sigs/aws-load-balancer-controller pkg/shared_constants/finalizers.go
 
   - name: gateway.k8s.aws/nlb
@@ -79,6 +84,7 @@ finalizers:
         fix: Move or delete the routes that are still attached to the Gateway, and check that its GatewayClass still exists.
     leaks: load balancer
     events: [FailedDeleteRoutesAttached, FailedDeployModel, FailedBuildModel, FailedRemoveFinalizer]
+    sparesData: true
     source: kubernetes-sigs/aws-load-balancer-controller pkg/shared_constants/finalizers.go
 
   - name: gateway.k8s.aws/gatewayclass
@@ -90,6 +96,7 @@ finalizers:
     fix: Delete the Gateways of this class first, if they are no longer needed.
     usedBy: &gateways
       - {resource: gateways.gateway.networking.k8s.io, field: spec.gatewayClassName}
+    sparesData: true
     source: kubernetes-sigs/aws-load-balancer-controller pkg/shared_constants/finalizers.go
 
   # Gateway API
@@ -101,6 +108,7 @@ finalizers:
     risk: leak
     fix: Delete the Gateways of this class first, if they are no longer needed.
     usedBy: *gateways
+    sparesData: true
     source: kubernetes-sigs/gateway-api apis/v1/gatewayclass_types.go
 
   - name: httproute.k8s.aws/resources
@@ -115,6 +123,7 @@ finalizers:
         fix: Check that the route's Gateway and its GatewayClass still exist, and create them again if not. The controller ignores the route without them.
     leaks: VPC Lattice service
     events: [FailedDeployModel, FailedBuildModel]
+    sparesData: true
     source: aws/aws-application-networking-k8s pkg/controllers/route_controller.go
 
   # Google Kubernetes Engine
@@ -133,6 +142,7 @@ finalizers:
       - when: running
         fix: Even a healthy cleanup can take over 10 minutes.
     leaks: network endpoint group
+    sparesData: true
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
 
   - name: networking.gke.io/ingress-finalizer
@@ -144,6 +154,7 @@ finalizers:
     loss: The load balancer may stay in Google Cloud and keep billing.
     risk: leak
     leaks: load balancer
+    sparesData: true
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
 
   - name: networking.gke.io/ingress-finalizer-V2
@@ -153,6 +164,7 @@ finalizers:
     loss: The load balancer may stay in Google Cloud and keep billing.
     risk: leak
     leaks: load balancer
+    sparesData: true
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
 
   - name: gke.networking.io/l4-ilb-v1
@@ -167,6 +179,7 @@ finalizers:
     risk: leak
     leaks: load balancer
     events: [SyncLoadBalancerFailed]
+    sparesData: true
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
 
   - name: gke.networking.io/l4-netlb-v1
@@ -177,6 +190,7 @@ finalizers:
     risk: leak
     leaks: load balancer
     events: [SyncLoadBalancerFailed]
+    sparesData: true
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
 
   - name: gke.networking.io/l4-ilb-v2
@@ -187,6 +201,7 @@ finalizers:
     risk: leak
     leaks: load balancer
     events: [DeleteLoadBalancerFailed]
+    sparesData: true
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
 
   - name: gke.networking.io/l4-netlb-v2
@@ -197,6 +212,7 @@ finalizers:
     risk: leak
     leaks: load balancer
     events: [DeleteLoadBalancerFailed]
+    sparesData: true
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
 
   - name: gke.networking.io/l4-netlb-v3
@@ -207,6 +223,7 @@ finalizers:
     risk: leak
     leaks: load balancer
     events: [DeleteLoadBalancerFailed]
+    sparesData: true
     source: kubernetes/ingress-gce pkg/utils/common/finalizer.go
 
   # Karpenter
@@ -240,103 +257,8 @@ finalizers:
     leaks: instance profile
     usedBy:
       - {resource: nodeclaims.karpenter.sh, field: spec.nodeClassRef.name}
+    sparesData: true
     source: aws/karpenter-provider-aws pkg/apis/v1/labels.go
-
-  # Crossplane
-
-  - name: finalizer.managedresource.crossplane.io
-    owner: the Crossplane provider
-    controller: &crossplane-provider
-      workloads:
-        - provider-{service}-*
-        - provider-*-{service}-*
-        - upbound-provider-*-{service}-*
-        - crossplane-contrib-provider-{service}-*
-        - crossplane-contrib-provider-*-{service}-*
-    purpose: deletes the external resource that this object manages
-    loss: The external resource stays, unmanaged, and may keep billing.
-    risk: leak
-    fix: To keep the real resource instead of deleting it, set spec.deletionPolicy to Orphan or leave Delete out of spec.managementPolicies.
-    leaks: external resource
-    events: [CannotDeleteExternalResource, CannotConnectToProvider, CannotObserveExternalResource]
-    heldBy: &crossplane-paused
-      - {key: crossplane.io/paused, contains: "true", fix: Remove that annotation if the deletion should go on. Crossplane then deletes what this object manages.}
-    source: crossplane/crossplane-runtime pkg/reconciler/managed/reconciler.go
-
-  - name: in-use.crossplane.io
-    owner: the Crossplane provider
-    controller: *crossplane-provider
-    purpose: keeps the ProviderConfig while managed resources use it
-    loss: Resources that still use it can no longer be updated or deleted.
-    risk: leak
-    advice:
-      - when: running
-        fix: Finish deleting the managed resources that use it. Its ProviderConfigUsages name them.
-    source: crossplane/crossplane-runtime pkg/reconciler/providerconfig/reconciler.go
-
-  - name: finalizer.apiextensions.crossplane.io
-    owner: Crossplane
-    controller: &crossplane
-      workloads: [crossplane]
-      leases: [crossplane-leader-election-core]
-    purpose: deletes the composite resource behind this claim
-    loss: The composite resource and its external resources may stay and keep billing.
-    risk: leak
-    advice:
-      - when: running
-        fix: Look at the composite resource named in spec.resourceRef.
-    heldBy: *crossplane-paused
-    source: crossplane/crossplane internal/controller/apiextensions/claim/reconciler.go
-
-  - name: composite.apiextensions.crossplane.io
-    owner: Crossplane
-    controller: *crossplane
-    purpose: keeps the composite resource until Crossplane has handled its deletion
-    loss: Everything that it composed is deleted next, as in a normal deletion, including external resources and their data.
-    risk: data-loss
-    heldBy: *crossplane-paused
-    source: crossplane/crossplane internal/controller/apiextensions/composite/reconciler.go
-
-  - name: defined.apiextensions.crossplane.io
-    owner: Crossplane
-    controller: *crossplane
-    purpose: deletes every composite resource of this type, then the type itself
-    loss: The type is deleted next with all its composite resources, which may hang or take their external resources and data with them.
-    risk: data-loss
-    advice:
-      - when: running
-        fix: Free the remaining composite resources of this type.
-    source: crossplane/crossplane internal/controller/apiextensions/definition/reconciler.go
-
-  - name: offered.apiextensions.crossplane.io
-    owner: Crossplane
-    controller: *crossplane
-    purpose: deletes every claim of this type, then the claim type itself
-    loss: The claim type is deleted next with all its claims, which may hang or take their external resources and data with them.
-    risk: data-loss
-    advice:
-      - when: running
-        fix: Free the remaining claims of this type, in every namespace.
-    source: crossplane/crossplane internal/controller/apiextensions/offered/reconciler.go
-
-  - name: revision.pkg.crossplane.io
-    owner: Crossplane
-    controller: *crossplane
-    purpose: takes the package out of Crossplane's dependency Lock
-    loss: A stale entry may stay in the Lock.
-    risk: leak
-    source: crossplane/crossplane internal/controller/pkg/revision/reconciler.go
-
-  - name: usage.apiextensions.crossplane.io
-    owner: Crossplane
-    controller: *crossplane
-    purpose: keeps one resource from being deleted until the resource that uses it is gone
-    loss: The protected resource can then be deleted while it is still in use.
-    risk: leak
-    advice:
-      - when: running
-        fix: If spec.by names a resource that still exists, finish deleting that first.
-    source: crossplane/crossplane internal/controller/protection/usage/reconciler.go
 
   # AWS Controllers for Kubernetes (ACK)
 
@@ -386,6 +308,7 @@ finalizers:
     risk: data-loss
     fix: To keep the real resource, first annotate this object with cnrm.cloud.google.com/deletion-policy=abandon.
     together: [cnrm.cloud.google.com/finalizer]
+    sparesData: true
     source: GoogleCloudPlatform/k8s-config-connector pkg/controller/deletiondefender/controller.go
 
   - name: configconnector.cnrm.cloud.google.com/finalizer
@@ -518,6 +441,7 @@ finalizers:
     loss: Its cleanup is skipped, so a load balancer made for the Service may stay behind.
     risk: leak
     leaks: load balancer
+    sparesData: true
     source: kubernetes-sigs/vsphere-csi-driver pull request descriptions
 
   # EKS Auto Mode
@@ -531,6 +455,7 @@ finalizers:
     risk: leak
     leaks: load balancer
     events: [FailedDeployModel]
+    sparesData: true
     source: closed source; as seen on the Services of EKS Auto Mode clusters
 
   # Azure Service Operator

@@ -54,6 +54,7 @@ finalizers:
     loss: A device that is still in use may be given to another pod.
     risk: leak
     fix: Let the pods in status.reservedFor finish, or delete them if they are no longer needed.
+    sparesData: true
     source: kubernetes/api resource/v1/types.go
 
   - name: networking.k8s.io/service-cidr-finalizer
@@ -63,6 +64,7 @@ finalizers:
     loss: Those Services are left with addresses outside every range.
     risk: leak
     fix: Add another ServiceCIDR that covers those addresses, or delete the Services if they are no longer needed.
+    sparesData: true
     source: kubernetes/kubernetes pkg/controller/servicecidrs/servicecidrs_controller.go
 
   - name: scheduling.k8s.io/podgroup-protection
@@ -74,6 +76,7 @@ finalizers:
     fix: Let the group's pods finish, or delete them if they are no longer needed.
     usedBy:
       - {resource: pods, field: spec.schedulingGroup.podGroupName}
+    sparesData: true
     source: kubernetes/kubernetes pkg/controller/scheduling/podgroupprotection/podgroup_protection_controller.go
 
   - name: service.kubernetes.io/load-balancer-cleanup
@@ -89,4 +92,5 @@ finalizers:
     risk: leak
     leaks: load balancer
     events: [SyncLoadBalancerFailed]
+    sparesData: true
     source: kubernetes/cloud-provider service/helpers/helper.go

@@ -1,131 +1,5 @@
 # Finalizers of delivery tools and other operators.
 finalizers:
-  # Argo CD
-
-  - name: resources-finalizer.argocd.argoproj.io*
-    owner: the Argo CD application controller
-    controller: &argo-cd
-      workloads: [argocd-application-controller, "*-argocd-application-controller", "*argo-cd-application-controller", openshift-gitops-application-controller]
-      labels: {app.kubernetes.io/name: argocd-application-controller}
-      hidden: true
-    purpose: deletes everything that the Application deployed
-    loss: What it deployed keeps running, with nothing managing it.
-    risk: leak
-    advice:
-      - says: requires manual confirmation
-        holds: true
-        fix: A resource is marked Delete=confirm. If it really should go, give the Application the annotation argocd.argoproj.io/deletion-approved, with the current time in RFC 3339 form as its value.
-      - says: appproject
-        fix: Create the AppProject again if it is missing.
-    source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
-
-  - name: resources-finalizer.argocd.argoproj.io*
-    kinds: [AppProject]
-    owner: the Argo CD application controller
-    controller: *argo-cd
-    purpose: keeps the project while an Application belongs to it
-    loss: Its Applications are left without a project, and hang when they are deleted.
-    risk: leak
-    fix: Move its Applications to another project, or finish deleting them.
-    usedBy:
-      - {resource: applications.argoproj.io, field: spec.project}
-    source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
-
-  - name: resources-finalizer.argocd.argoproj.io*
-    kinds: [ApplicationSet]
-    owner: the Argo CD ApplicationSet controller
-    controller:
-      workloads: [argocd-applicationset-controller, "*-applicationset-controller"]
-      hidden: true
-    purpose: detaches the set's Applications where its sync policy forbids deleting them
-    loss: Its Applications are not detached from it.
-    risk: leak
-    fix: To keep its Applications, first take it out of their ownerReferences.
-    disowns: [Application]
-    source: argoproj/argo-cd applicationset/controllers/applicationset_controller.go
-
-  - name: pre-delete-finalizer.argocd.argoproj.io*
-    owner: the Argo CD application controller
-    controller: *argo-cd
-    purpose: runs the Application's PreDelete hooks, then removes them
-    loss: The hooks are skipped or left behind, so whatever they should do before the deletion may not be done.
-    risk: leak
-    advice:
-      - when: silent
-        fix: Look for a PreDelete hook that fails or never ends.
-    source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
-
-  - name: post-delete-finalizer.argocd.argoproj.io*
-    owner: the Argo CD application controller
-    controller: *argo-cd
-    purpose: runs the Application's PostDelete hooks, then removes them
-    loss: The hooks are skipped or left behind.
-    risk: leak
-    advice:
-      - says: no clusters with
-        fix: Its destination cluster is gone. Older versions then never let go, and only a release helps.
-      - when: silent
-        fix: Look for a PostDelete hook that fails or never ends.
-    source: argoproj/argo-cd pkg/apis/application/v1alpha1/application_defaults.go
-
-  - name: argocd.argoproj.io/hook-finalizer
-    owner: the Argo CD application controller
-    controller: *argo-cd
-    purpose: keeps a sync hook until Argo CD has read its result
-    loss: A sync that is still running may miss the hook's result.
-    risk: leak
-    advice:
-      - when: running
-        fix: Let the sync finish. If it has, look for a mutating policy that breaks updates to this object.
-    source: argoproj/argo-cd gitops-engine/pkg/sync/hook/hook.go
-
-  # Flux
-
-  - name: finalizers.fluxcd.io
-    kinds: [Kustomization]
-    owner: Flux's kustomize-controller
-    controller:
-      workloads: [kustomize-controller]
-      leases: [kustomize-controller-leader-election]
-    purpose: deletes everything that the Kustomization applied, if pruning is on
-    loss: The objects in status.inventory keep running, with nothing managing them.
-    risk: leak
-    fix: To keep what it applied instead, set spec.suspend to true.
-    source: fluxcd/kustomize-controller api/v1/kustomization_types.go
-
-  - name: finalizers.fluxcd.io
-    kinds: [HelmRelease]
-    owner: Flux's helm-controller
-    controller:
-      workloads: [helm-controller]
-      leases: [helm-controller-leader-election]
-    purpose: uninstalls the Helm release
-    loss: The release stays installed, along with any webhooks and other cluster-wide objects in it.
-    risk: leak
-    fix: To keep the release instead, set spec.suspend to true.
-    advice:
-      - when: failing
-        fix: Check that the account in spec.serviceAccountName, if any, still exists.
-    source: fluxcd/helm-controller api/v2/helmrelease_types.go
-
-  - name: finalizers.fluxcd.io
-    kinds: [GitRepository, HelmRepository, HelmChart, OCIRepository, Bucket]
-    owner: Flux's source-controller
-    controller:
-      workloads: [source-controller]
-      leases: [source-controller-leader-election]
-    purpose: deletes the files that Flux downloaded for this source
-    loss: Cached files may stay in the controller's storage.
-    risk: leak
-    source: fluxcd/source-controller api/v1/condition_types.go
-
-  - name: finalizers.fluxcd.io
-    owner: the Flux controller for this type
-    purpose: lets Flux clean up after this object
-    loss: Its cleanup is skipped.
-    risk: leak
-    source: fluxcd/source-controller api/v1/condition_types.go
-
   # Rancher, k3s and RKE2
 
   - name: wrangler.cattle.io/*
@@ -181,6 +55,7 @@ finalizers:
       - when: failing
         fix: Check that the solver's credentials still exist.
     events: [CleanUpError]
+    sparesData: true
     source: cert-manager/cert-manager pkg/apis/acme/v1/const.go
 
   - name: finalizer.acme.cert-manager.io
@@ -193,6 +68,7 @@ finalizers:
       - when: failing
         fix: Check that the solver's credentials still exist.
     events: [CleanUpError]
+    sparesData: true
     source: cert-manager/cert-manager pkg/apis/acme/v1/const.go
 
   # External Secrets
@@ -216,6 +92,7 @@ finalizers:
     purpose: deletes the Secret that it wrote, if spec.target.deletionPolicy is Delete
     loss: That Secret may stay in the cluster.
     risk: leak
+    sparesData: true
     source: external-secrets/external-secrets pkg/controllers/externalsecret/externalsecret_controller.go
 
   - name: secretstore.externalsecrets.io/finalizer
@@ -227,6 +104,7 @@ finalizers:
     advice:
       - when: running
         fix: Finish deleting the PushSecrets that use this store, or set their spec.deletionPolicy to None to keep what they pushed.
+    sparesData: true
     source: external-secrets/external-secrets pkg/controllers/secretstore/common.go
 
   # KEDA
@@ -239,6 +117,7 @@ finalizers:
     purpose: stops KEDA's work on this object and, where that was asked for, restores the workload's original size
     loss: A workload that it scales stays at its current size, which may be zero.
     risk: leak
+    sparesData: true
     source: kedacore/keda controllers/keda/scaledobject_finalizer.go
 
   # Knative
@@ -251,6 +130,7 @@ finalizers:
     purpose: clears this Route's marks from the Revisions and Configurations that it sent traffic to
     loss: Those may stay marked as receiving traffic.
     risk: leak
+    sparesData: true
     source: knative/serving pkg/client/injection/reconciler/serving/v1/route/controller.go
 
   - name: domainmappings.serving.knative.dev
@@ -259,6 +139,7 @@ finalizers:
     purpose: releases the domain by deleting the ClusterDomainClaim that Knative made for it
     loss: The domain stays reserved for this namespace until its ClusterDomainClaim is deleted.
     risk: leak
+    sparesData: true
     source: knative/serving pkg/client/injection/reconciler/serving/v1beta1/domainmapping/controller.go
 
   - name: ingresses.networking.internal.knative.dev
@@ -268,6 +149,7 @@ finalizers:
     purpose: removes what was set up on the gateway for this Ingress
     loss: Gateway settings and copies of certificate Secrets may stay behind.
     risk: leak
+    sparesData: true
     source: knative-extensions/net-istio vendor/knative.dev/networking/pkg/client/injection/reconciler/networking/v1alpha1/ingress/controller.go
 
   # Istio
@@ -304,6 +186,7 @@ finalizers:
     advice:
       - when: running
         fix: Look for Calico pods that do not stop.
+    sparesData: true
     source: tigera/operator pkg/render/finalizers.go
 
   - name: tigera.io/cni-protector
@@ -313,6 +196,7 @@ finalizers:
     loss: The network plugin may lose its access, so that pods fail to start or stop.
     risk: data-loss
     fix: Leave it while Calico is in use. If Calico is being uninstalled, finish deleting its Installation first.
+    sparesData: true
     source: tigera/operator pkg/render/node.go
 
   # Strimzi
@@ -342,6 +226,7 @@ finalizers:
     advice:
       - when: down
         fix: If the operator is gone for good and the whole cluster should go, first label its pods skipPreStopChecks=true.
+    sparesData: true
     source: rabbitmq/cluster-operator internal/controller/reconcile_finalizer.go
 
   # Kueue
@@ -356,6 +241,7 @@ finalizers:
     risk: leak
     heldBy:
       - {key: kueue.x-k8s.io/pod-group-name, fix: "Kueue keeps a group's pods until the group ends. If it should end, delete its Workload object, which stops and releases them all."}
+    sparesData: true
     source: kubernetes-sigs/kueue pkg/constants/constants.go
 
   - name: kueue.x-k8s.io/resource-in-use
@@ -367,6 +253,7 @@ finalizers:
     advice:
       - when: running
         fix: Let the jobs that use it finish, and take it out of any ClusterQueue that names it.
+    sparesData: true
     source: kubernetes-sigs/kueue apis/kueue/v1beta2/constants.go
 
   # KubeRay
@@ -391,6 +278,7 @@ finalizers:
     purpose: stops the job in its Ray cluster
     loss: The job may keep running if its Ray cluster outlives it.
     risk: leak
+    sparesData: true
     source: ray-project/kuberay ray-operator/controllers/ray/utils/constant.go
 
   # GitHub Actions runners
@@ -406,6 +294,7 @@ finalizers:
     advice:
       - when: running
         fix: Finish deleting the AutoscalingRunnerSet first.
+    sparesData: true
     source: actions/actions-runner-controller controllers/actions.github.com/constants.go
 
   - name: autoscalingrunnerset.actions.github.com/finalizer
@@ -418,6 +307,7 @@ finalizers:
       - when: running
         fix: Let running jobs finish, and check that the Secret in spec.githubConfigSecret still exists and works.
     leaks: runner scale set
+    sparesData: true
     source: actions/actions-runner-controller controllers/actions.github.com/autoscalingrunnerset_controller.go
 
   - name: ephemeralrunner.actions.github.com/runner-registration-finalizer
@@ -430,6 +320,7 @@ finalizers:
       - when: waiting
         fix: Let the job finish, or cancel it on GitHub.
     leaks: runner registration
+    sparesData: true
     source: actions/actions-runner-controller controllers/actions.github.com/ephemeralrunner_controller.go
 
   - name: ephemeralrunner.actions.github.com/finalizer
@@ -438,6 +329,7 @@ finalizers:
     purpose: deletes the runner's pod and Secret, and the pods and Secrets made for its job
     loss: The pods and Secrets made for its job may stay behind.
     risk: leak
+    sparesData: true
     source: actions/actions-runner-controller controllers/actions.github.com/ephemeralrunner_controller.go
 
   - name: actions.summerwind.dev/runner-pod
@@ -451,6 +343,7 @@ finalizers:
       - when: failing
         fix: Check the controller's GitHub credentials.
     leaks: runner registration
+    sparesData: true
     source: actions/actions-runner-controller controllers/actions.summerwind.net/runner_pod_controller.go
 
   - name: actions.summerwind.dev/linked-resources
@@ -459,6 +352,7 @@ finalizers:
     purpose: deletes the pods and Secrets that the runner made for its job
     loss: Pods and Secrets whose runner-pod label names this pod may stay behind.
     risk: leak
+    sparesData: true
     source: actions/actions-runner-controller controllers/actions.summerwind.net/runner_pod_controller.go
 
   # VictoriaMetrics
@@ -496,6 +390,7 @@ finalizers:
     purpose: keeps the instance until its launcher pod has gone
     loss: The virtual machine may still run, and a new one could then write to the same disks.
     risk: data-loss
+    sparesData: true
     source: kubevirt/kubevirt staging/src/kubevirt.io/api/core/v1/types.go
 
   - name: kubevirt.io/foregroundDeleteVirtualMachine
@@ -504,6 +399,7 @@ finalizers:
     purpose: keeps the instance until its launcher pod has gone
     loss: The virtual machine may still run, and a new one could then write to the same disks.
     risk: data-loss
+    sparesData: true
     source: kubevirt/kubevirt staging/src/kubevirt.io/api/core/v1/types.go
 
   - name: kubevirt.io/virtualMachineControllerFinalize
@@ -512,6 +408,7 @@ finalizers:
     purpose: lets the controller see the virtual machine stop before it goes
     loss: The virtual machine may still run, and a new one could then write to the same disks.
     risk: data-loss
+    sparesData: true
     source: kubevirt/kubevirt staging/src/kubevirt.io/api/core/v1/types.go
 
   # Velero
@@ -556,4 +453,5 @@ finalizers:
     purpose: deletes the cluster-wide roles, bindings and webhooks that were installed for the operator
     loss: Those stay behind, and a webhook without its operator can refuse writes.
     risk: leak
+    sparesData: true
     source: operator-framework/operator-lifecycle-manager pkg/controller/operators/olm/operator.go

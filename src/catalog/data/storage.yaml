@@ -48,6 +48,7 @@ finalizers:
       - {resource: persistentvolumeclaims, field: status.currentVolumeAttributesClassName}
       - {resource: persistentvolumeclaims, field: status.modifyVolumeStatus.targetVolumeAttributesClassName}
       - {resource: persistentvolumes, field: spec.volumeAttributesClassName}
+    sparesData: true
     source: kubernetes/kubernetes pkg/controller/volume/vacprotection/vac_protection_controller.go
 
   # CSI drivers
@@ -75,6 +76,7 @@ finalizers:
     loss: A clone that has not finished loses its source.
     risk: leak
     fix: Let the Pending claims that are cloned from this one finish, or delete them.
+    sparesData: true
     source: kubernetes-csi/external-provisioner pkg/controller/clone_controller.go
 
   - name: provisioner.storage.kubernetes.io/volumesnapshot-as-source-protection
@@ -84,6 +86,7 @@ finalizers:
     loss: A restore that has not finished loses its source.
     risk: leak
     fix: Let the Pending claims that restore from this snapshot finish. If there are none, the provisioner has left this finalizer behind.
+    sparesData: true
     source: kubernetes-csi/external-provisioner pkg/controller/controller.go
 
   - name: external-attacher/*
@@ -96,6 +99,7 @@ finalizers:
     loss: The disk may stay attached while Kubernetes takes it for free, so the next attach can fail or two nodes can write to it.
     risk: data-loss
     fix: Keep the PersistentVolume until it is detached, because detaching needs it.
+    sparesData: true
     source: kubernetes-csi/external-attacher pkg/controller/util.go
 
   # Snapshots
@@ -122,6 +126,7 @@ finalizers:
     loss: A restore that has not finished loses its source.
     risk: leak
     fix: Let the Pending claims that restore from this snapshot finish, or delete them.
+    sparesData: true
     source: kubernetes-csi/external-snapshotter pkg/utils/util.go
 
   - name: snapshot.storage.kubernetes.io/pvc-as-source-protection
@@ -131,6 +136,7 @@ finalizers:
     loss: A snapshot that is still being taken loses its source.
     risk: leak
     fix: Let this claim's snapshots finish, and delete those that will never be ready.
+    sparesData: true
     source: kubernetes-csi/external-snapshotter pkg/utils/util.go
 
   - name: snapshot.storage.kubernetes.io/volumesnapshot-in-group-protection
@@ -140,6 +146,7 @@ finalizers:
     loss: The group snapshot is left with a member missing.
     risk: leak
     fix: If the whole group should go, delete its VolumeGroupSnapshot. The other snapshots in the group go with it.
+    sparesData: true
     source: kubernetes-csi/external-snapshotter pkg/utils/util.go
 
   - name: snapshot.storage.kubernetes.io/volumesnapshotcontent-bound-protection
@@ -197,19 +204,8 @@ finalizers:
     risk: data-loss
     fix: Back up the Secret rook-ceph-mon and the ConfigMap rook-ceph-mon-endpoints. Leave both in place for as long as the Ceph cluster is needed.
     protects: the keys and addresses needed to recover the Ceph cluster
+    sparesData: true
     source: rook/rook pkg/operator/ceph/cluster/mon/mon.go
-
-  # Longhorn
-
-  - name: longhorn.io
-    owner: the Longhorn manager
-    controller:
-      workloads: [longhorn-manager]
-    purpose: lets Longhorn take down the volume, replica or other part that this object stands for
-    loss: Longhorn's cleanup is skipped, so a volume's data may become unreachable or stay on the nodes.
-    risk: data-loss
-    fix: To remove Longhorn with all its volumes, set its deleting-confirmation-flag and run its uninstall job.
-    source: longhorn/longhorn-manager datastore/longhorn.go
 
   # Trident
 

@@ -6,6 +6,7 @@ use http::Method;
 use serde_json::Value;
 
 use super::transport::{Call, Transport};
+use crate::client::helm_record::{Decoded, Release};
 use crate::client::query::Detail;
 use crate::client::{Failure, Read};
 use crate::model::{Object, ObjectRef, ResourceType, Write, escape};
@@ -23,6 +24,12 @@ pub async fn get(transport: &Transport, ty: &Rc<ResourceType>, id: &ObjectRef, d
     let tree: Value = serde_json::from_slice(&transport.send(&call).await?)?;
     crate::mask::learn(ty, &tree);
     Ok(Object::parse(ty, tree)?)
+}
+
+/// The release's values are dropped here, before anything could show or record them.
+pub async fn release(transport: &Transport, record: &ObjectRef) -> Read<Decoded> {
+    let reply = transport.send(&Call::get(record.path())).await?;
+    Ok(Release::decode(&record.ty, &serde_json::from_slice(&reply)?))
 }
 
 pub async fn readiness(transport: &Transport) -> Read<()> {

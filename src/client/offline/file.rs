@@ -23,6 +23,9 @@ pub struct File {
     pub namespace: Option<String>,
     /// Each with its `apiVersion`, `kind`, `namespace` and `name`.
     pub targets: Vec<Value>,
+    /// The name of the release whose objects those are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub helm_release: Option<String>,
     pub minor_version: Option<u32>,
     pub objects: Vec<Value>,
     /// Those of which only the metadata was read.
@@ -110,6 +113,10 @@ pub mod keys {
 
     pub fn get(ty: &ResourceType, id: &ObjectRef) -> String {
         format!("get {}", ty.object_path(&id.namespace, &id.name))
+    }
+
+    pub fn release(record: &ObjectRef) -> String {
+        format!("the release in {}", record.path())
     }
 
     pub fn list(ty: &ResourceType, query: &Query) -> String {

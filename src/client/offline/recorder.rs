@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::file::{Answer, File, KIND, Log, Type, VERSION};
 use crate::client::{Discovery, Failure, Read};
-use crate::mask::{Redactor, mask};
+use crate::mask::{Redactor, Wanted, mask};
 use crate::model::{Object, ObjectRef, ResourceType};
 
 /// What a recording is about.
@@ -18,9 +18,9 @@ pub struct Subject<'a> {
     pub context: &'a str,
     pub namespace: &'a str,
     pub targets: &'a [ObjectRef],
+    pub helm_release: Option<&'a str>,
     pub clock_offset: Duration,
-    /// What the catalogue looks for in annotations.
-    pub marks: &'a [String],
+    pub wanted: &'a Wanted,
     /// Whether a line of a log can matter although it names nothing that is being deleted.
     pub is_telling: fn(&str) -> bool,
 }
@@ -105,7 +105,7 @@ impl Recorder {
         objects.sort_by_cached_key(|(it, _)| position(it));
         let read = objects.iter().flat_map(|(it, _)| [it.name(), it.namespace()].map(str::to_owned));
         let mut redactor =
-            Redactor::new(read.chain(reads.keys().flat_map(|key| asked_for(key))).collect(), subject.marks);
+            Redactor::new(read.chain(reads.keys().flat_map(|key| asked_for(key))).collect(), subject.wanted);
         let mut redacted = |object: &Object| {
             let mut body =
                 if object.body.is_null() { json!({"metadata": *object.meta}) } else { (*object.body).clone() };
@@ -150,6 +150,7 @@ impl Recorder {
             context: subject.context.into(),
             namespace: Some(subject.namespace.into()),
             targets: subject.targets.iter().map(|target| json!(target)).collect(),
+            helm_release: subject.helm_release.map(Into::into),
             minor_version,
             objects: whole,
             outlines,

@@ -10,6 +10,7 @@ use kube::core::SelectorExt;
 use serde_json::Value;
 
 use super::file::{Answer, File, Type, keys};
+use crate::client::helm_record::{Decoded, Release};
 use crate::client::query::{Detail, Listed};
 use crate::client::selector::{parse_fields, parse_labels};
 use crate::client::{Access, Discovery, Failure, Query, Read};
@@ -150,6 +151,17 @@ impl Snapshot {
             }
             _ => Err(Failure::Unrecorded),
         }
+    }
+
+    pub(in crate::client) fn release(&self, record: &ObjectRef) -> Read<Decoded> {
+        match self.recorded(&keys::release(record))? {
+            Some(answer) => Ok(serde_json::from_value(answer.reply.clone())?),
+            None => Ok(Release::decode(&record.ty, &self.get(&record.ty, record, Detail::Whole)?.body)),
+        }
+    }
+
+    pub fn helm_release(&self) -> Option<&str> {
+        self.file.helm_release.as_deref()
     }
 
     pub(in crate::client) fn list(

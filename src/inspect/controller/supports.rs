@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::rights::{Grant, RBAC_GROUP, WRITE};
 use super::state::Controller;
+use crate::catalog::NamedIn;
 use crate::inspect::related::references::{self, Reference};
 use crate::inspect::signals::mentions;
 use crate::inspect::{Case, View};
@@ -18,6 +19,8 @@ pub enum Role {
     Account,
     Rights,
     Credentials,
+    /// The catalogue says that the cleanup fails without it.
+    Prerequisite,
     /// The cleanup may use it, but nothing shows that it fails without.
     Accessory,
 }
@@ -52,7 +55,13 @@ pub async fn of_controller(case: Case<'_>, controller: &Controller, lineage: &Li
 
 /// What the object's own spec names: its credentials, directly or through a provider's configuration.
 pub async fn of_object(case: Case<'_>, lineage: &Lineage) -> Vec<Support> {
-    let mut wanted = Vec::new();
+    let (object, mut wanted) = (case.object, Vec::new());
+    for entry in object.meta.finalizers.iter().filter_map(|name| case.entry(name)) {
+        let id = |it: &NamedIn| {
+            Some(ObjectRef::new(case.reader.discovery.named(&it.resource)?, object.namespace(), object.text(&it.field)))
+        };
+        wanted.extend(entry.needs.iter().filter_map(id).map(|id| (Role::Prerequisite, id)));
+    }
     for (Reference { path, .. }, id) in references::prerequisites(case) {
         if id.ty.is_built_in() {
             wanted.push((role_of(&path, &id), id));
@@ -79,7 +88,7 @@ fn going(wanted: Vec<(Role, ObjectRef)>, lineage: &Lineage) -> Vec<Support> {
     let support = |(role, id): (Role, ObjectRef)| {
         let object = lineage.named(&id)?.clone();
         // A finalizer on credentials is there to keep them for their users.
-        let is_guarded = role == Role::Credentials && !object.meta.finalizers.is_empty();
+        let is_guarded = role >= Role::Credentials && !object.meta.finalizers.is_empty();
         Some(Support { role: if is_guarded { Role::Accessory } else { role }, object })
     };
     wanted.into_iter().filter_map(support).collect()

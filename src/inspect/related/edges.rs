@@ -8,6 +8,7 @@ use k8s_openapi::api::core::v1::Namespace;
 use super::descendants::descendants;
 use super::edge::{Edge, State, Via};
 use super::group_objects::GroupObjects;
+use super::inventory::{Gap, Inventory};
 use super::references::{self, Reference};
 use crate::client::Query;
 use crate::inspect::names::{carries_name, domain_of, family};
@@ -24,7 +25,7 @@ pub async fn edges(case: Case<'_>, finalizer: &str) -> Vec<Edge> {
     let (owned, in_its_group, listed, named, siblings, namespaces) = tokio::join!(
         Box::pin(descendants(case)),
         Box::pin(in_its_group),
-        Box::pin(listed(case)),
+        Box::pin(listed(case, finalizer)),
         Box::pin(named(case)),
         Box::pin(siblings(case, finalizer)),
         Box::pin(namesake_namespaces(case))
@@ -68,8 +69,11 @@ fn first_few(case: Case<'_>, mut all: Vec<(Reference, ObjectRef)>, part: &str) -
     all
 }
 
-/// What is in its status's inventory, and began to go with it or after it.
-async fn listed(case: Case<'_>) -> Vec<Edge> {
+/// What is being deleted in its inventory. Where only its status suggests one, what began to go with it or after it.
+async fn listed(case: Case<'_>, finalizer: &str) -> Vec<Edge> {
+    if let Some(inventory) = Inventory::of(case, finalizer).await.filter(|it| it.gap != Some(Gap::Absent)) {
+        return inventory.deleting().map(|it| Edge::to(it, Via::Manages)).collect();
+    }
     let ids = first_few(case, references::inventory(case), "status");
     let found = join_all(ids.iter().map(|(_, id)| case.reader.get_metadata(id))).await.into_iter().flatten().flatten();
     found.filter(|it| went_after(it, case.object)).map(|it| Edge::to(&it, Via::Manages)).collect()

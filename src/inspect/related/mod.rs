@@ -7,10 +7,13 @@ mod descendants;
 mod edge;
 mod edges;
 mod group_objects;
+pub mod inventory;
+pub mod managers;
 pub mod marker;
 pub mod references;
 pub mod troubled_pods;
 pub mod users;
+pub mod within_reach;
 
 pub use edge::{Edge, State, Via};
 pub use edges::edges;

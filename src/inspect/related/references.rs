@@ -56,6 +56,17 @@ fn visit(value: &Value, parent: &Value, path: &str, (depth, is_in_a_list): (usiz
             }
         }
         Value::Array(items) => items.iter().for_each(|item| visit(item, parent, path, (depth + 1, true), found)),
+        Value::String(text) if let Some([namespace, name, group, kind]) = split_id(text).filter(|_| is_in_a_list) => {
+            found.push(Reference {
+                path: path.into(),
+                name,
+                group,
+                kind,
+                namespace,
+                is_in_a_list,
+                ..Reference::default()
+            });
+        }
         Value::String(text) if !text.is_empty() && !text.contains(' ') => {
             let (path, beside) = path.strip_suffix(".name").map_or((path, &Value::Null), |outer| (outer, parent));
             let key = path.rsplit('.').next().unwrap_or(path);
@@ -75,6 +86,14 @@ fn visit(value: &Value, parent: &Value, path: &str, (depth, is_in_a_list): (usiz
         }
         _ => {}
     }
+}
+
+/// The parts of `NAMESPACE_NAME_GROUP_KIND`, in which Flux and kpt list objects. A colon in the name is doubled `_`.
+pub fn split_id(id: &str) -> Option<[String; 4]> {
+    let (namespace, rest) = id.split_once('_')?;
+    let [kind, group, name] = Vec::from_iter(rest.rsplitn(3, '_'))[..] else { return None };
+    let is_a_kind = kind.starts_with(|c: char| c.is_ascii_uppercase()) && kind.chars().all(char::is_alphanumeric);
+    is_a_kind.then(|| [namespace.into(), name.replace("__", ":"), group.into(), kind.into()])
 }
 
 impl Reference {
@@ -155,9 +174,21 @@ fn resolved(case: Case<'_>, part: &str, is_wanted: impl Fn(&Reference) -> bool) 
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
     use serde_json::{Value, json};
 
-    use super::visit;
+    use super::{split_id, visit};
+    use crate::model::fixtures;
+
+    proptest! {
+        #![proptest_config(fixtures::seeded())]
+        #[test]
+        fn an_id_gives_back_its_parts(name in "[a-z][a-z:.-]{0,20}", group in "[a-z.]{0,9}", junk in fixtures::hostile()) {
+            let id = format!("shop_{}_{group}_Role", name.replace(':', "__"));
+            prop_assert_eq!(split_id(&id).unwrap(), ["shop", &name, &group, "Role"]);
+            prop_assert!(split_id(&junk).is_none() || junk.matches('_').count() > 2);
+        }
+    }
 
     #[test]
     fn finds_prerequisites_but_not_outputs() {

@@ -44,12 +44,7 @@ impl Webhook {
 
     /// By its selectors.
     pub async fn selects(&self, view: &View<'_>, object: &Object) -> bool {
-        let namespace = match object.ty.is::<Namespace>() {
-            true => Some(object.clone()),
-            false => view.namespace(object.namespace()).await.ok().flatten(),
-        };
-        selects(&self.spec()["objectSelector"], &object.meta.labels)
-            && namespace.is_none_or(|namespace| selects(&self.spec()["namespaceSelector"], &namespace.meta.labels))
+        selects_object(view, self.spec(), object).await
     }
 
     /// The host that the API server calls, as it appears in errors.
@@ -92,7 +87,17 @@ pub async fn is_sent_to(view: &View<'_>, remedy: &Remedy, webhook: &str) -> bool
     called_for(view, remedy).await.map_or(true, |called| called.iter().any(|it| it.name() == webhook))
 }
 
-fn covers(rule: &Value, ty: &ResourceType, action: &Action) -> bool {
+/// By the `objectSelector` and the `namespaceSelector` in `spec`.
+pub(super) async fn selects_object(view: &View<'_>, spec: &Value, object: &Object) -> bool {
+    let namespace = match object.ty.is::<Namespace>() {
+        true => Some(object.clone()),
+        false => view.namespace(object.namespace()).await.ok().flatten(),
+    };
+    selects(&spec["objectSelector"], &object.meta.labels)
+        && namespace.is_none_or(|namespace| selects(&spec["namespaceSelector"], &namespace.meta.labels))
+}
+
+pub(super) fn covers(rule: &Value, ty: &ResourceType, action: &Action) -> bool {
     let has = |field: &str, wanted: &str| rule.texts(field).iter().any(|value| *value == "*" || *value == wanted);
     let operation = if action.is_delete() { "DELETE" } else { "UPDATE" };
     let subresource = if matches!(action, Action::Finalize(_)) { "finalize" } else { "" };

@@ -4,3 +4,4 @@ pub mod abandoned;
 pub mod backend;
 pub mod callers;
 pub mod configurations;
+pub mod policies;

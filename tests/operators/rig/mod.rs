@@ -63,8 +63,13 @@ impl Rig {
         let log = || self.kubelet.log(text(&metadata["namespace"]), text(&metadata["name"]), "");
         let has_said = || log().iter().any(|(time, line)| *time >= since && line.contains(words));
         if crate::support::poll(|| has_said().then_some(())).is_none() {
-            panic!("the log never said {words}:\n{}", String::from_iter(log().iter().map(|it| format!("{}\n", it.1))));
+            panic!("the log never said {words}:\n{}", self.log(workload));
         }
+    }
+
+    pub fn log(&self, workload: &Value) -> String {
+        let lines = self.kubelet.log(text(&workload["metadata"]["namespace"]), text(&workload["metadata"]["name"]), "");
+        lines.iter().map(|(_, line)| format!("{line}\n")).collect()
     }
 
     /// All that has happened so far is now so many minutes older.

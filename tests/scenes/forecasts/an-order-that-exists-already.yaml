@@ -6,6 +6,6 @@ objects:
   - {is: Deployment certs/issuer-operator}
   - {is: Issuer.certs.test web, finalizers: [certs.test/issuer], spec: {secretName: cert}}
 expect:
-  tenant blue --forecast --exit-code: 0 hang, 0 later, 0 destroyed, 1 waves
-  issuer/web secret/cert --forecast --exit-code: 0 hang, 0 later, 0 destroyed, 2 waves
+  tenant blue --forecast --exit-code --allow data-loss: 0 hang, 0 later, 0 destroyed, 1 waves
+  issuer/web secret/cert --forecast --exit-code --allow data-loss: 0 hang, 0 later, 0 destroyed, 2 waves
   tenant/blue deploy/tenant-operator --forecast: 1 hang, 0 later, 0 destroyed, 2 waves

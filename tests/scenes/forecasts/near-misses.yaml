@@ -10,6 +10,7 @@ objects:
       - {name: b.acme.test, clientConfig: {url: "https://policy.acme.test"}}
   - {is: StatefulSet hidden/db}
   - {is: Service hooks/convert}
+  - {is: EndpointSlice hooks/convert-1, labels: {kubernetes.io/service-name: convert}, endpoints: [{conditions: {ready: true}}]}
   - is: CustomResourceDefinition buckets.acme.test
     defines: Bucket
     spec: {conversion: {strategy: Webhook, webhook: {clientConfig: {service: {namespace: hooks, name: convert}}}}}

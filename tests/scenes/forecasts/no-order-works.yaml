@@ -16,4 +16,4 @@ expect:
   cm held --forecast: 1 hang, 0 later, 0 destroyed, 0 waves
   ns shop --forecast: 4 hang, 0 later, 0 destroyed, 0 waves
   pv pv-data --forecast: 1 hang, 0 later, 0 destroyed, 0 waves
-says: [takes away what it needs, refuses to delete it at all, helm uninstall keeps, it is paused, it hangs already]
+says: [takes away what it needs, refuses to delete it at all, kubectl delete ignores helm.sh/resource-policy, it is paused, it hangs already]

@@ -19,7 +19,7 @@ objects:
 expect:
   ns hooks --forecast: 2 hang, 1 later, 0 destroyed, 2 waves
   deploy policy -n hooks --forecast: 0 hang, 1 later, 0 destroyed, 2 waves
-  ns/hooks validatingwebhookconfiguration/strict --forecast --exit-code: 0 hang, 0 later, 0 destroyed, 2 waves
+  ns/hooks validatingwebhookconfiguration/strict --forecast: 0 hang, 0 later, 0 destroyed, 2 waves
   secret key --forecast: 1 hang, 0 later, 0 destroyed, 0 waves
   secret/key validatingwebhookconfiguration/dead --forecast: 1 hang, 0 later, 0 destroyed, 2 waves
 never: [lenient]

@@ -7,6 +7,7 @@ failures:
   - {resources: [persistentvolumes, deployments.apps], code: 403, message: forbidden}
 expect:
   pvc data --forecast --exit-code: exit 3
-  bucket logs --forecast --exit-code: 0 hang, 0 later, 0 destroyed, 1 waves
+  bucket logs --forecast --exit-code --allow data-loss: exit 3
   volumesnapshot nightly --forecast --exit-code: exit 3
-says: [may destroy disks, as far as could be checked, snapshot snap-1]
+says: [may destroy disks, not all could be checked, snapshot snap-1]
+never: [would not hang, destroys no disk]

@@ -8,7 +8,7 @@ objects:
   - {is: ConfigMap unrelated, deleted: 45m, finalizers: [example.com/hold]}
 expect:
   bucket logs: stuck; remove-finalizer logs [leak]
-  bucket logs --repair: stuck; start-controller bucket-operator [cluster-wide]
+  bucket logs --repair: stuck; start-controller bucket-operator [cluster-wide,data-loss]
   cm unrelated --repair: stuck
 says: [bucket.acme.test/invoices in prod, Argo CD application platform, horizontalpodautoscaler/operator]
 never: [alive, horizontalpodautoscaler/other]
