@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value;
+use wildmatch::WildMatch;
 
 use crate::model::{Json, Object};
 
@@ -38,8 +39,8 @@ pub struct Selection {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct HelmRelease {
-    pub name: Vec<Template>,
-    pub namespace: Vec<Template>,
+    name: Vec<Template>,
+    namespace: Vec<Template>,
 }
 
 /// By dotted field, the value that it must have. Null stands for none.
@@ -50,8 +51,10 @@ pub struct Condition(BTreeMap<String, Value>);
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Tracking {
-    pub key: String,
-    pub values: Vec<Template>,
+    key: String,
+    /// A label that does the same under other settings, in which case the mark may be stale.
+    label: Option<String>,
+    values: Vec<Template>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -95,6 +98,25 @@ impl Deletes {
     /// The keys of the annotations that it reads.
     pub(super) fn annotations(&self) -> impl Iterator<Item = &String> {
         self.spares.iter().flat_map(|it| it.annotations.keys()).chain(self.tracking.iter().map(|it| &it.key))
+    }
+}
+
+impl HelmRelease {
+    /// The namespace of its record, and its name.
+    pub fn of(&self, manager: &Object) -> Option<(String, String)> {
+        let first = |all: &[Template]| all.iter().find_map(|it| it.fill(&manager.body));
+        first(&self.namespace).zip(first(&self.name))
+    }
+}
+
+impl Tracking {
+    /// Whether the mark makes the object this manager's. None where it does not tell.
+    pub fn claims(&self, object: &Object, manager: &Object) -> Option<bool> {
+        let mark = object.annotation(&self.key).or(object.label(&self.key))?;
+        let mut own = self.values.iter().filter_map(|it| it.fill(&manager.body));
+        let is_own = own.any(|pattern| WildMatch::new(&pattern).matches(mark));
+        let is_labelled = self.label.as_ref().is_some_and(|key| object.label(key) == Some(manager.name()));
+        (is_own || !is_labelled).then_some(is_own)
     }
 }
 

@@ -15,7 +15,7 @@ use super::{environment, files, place, recording};
 use crate::diagnose::Absence;
 use crate::error::Result;
 use crate::forecast::HelmUninstall;
-use crate::inspect::Sweep;
+use crate::inspect::{Sweep, helm};
 use crate::model::manifest::Named;
 use crate::model::{Object, ObjectRef};
 use crate::output::Style;
@@ -177,7 +177,7 @@ impl Invocation<'_> {
         let kept = Vec::from_iter(kept.into_iter().filter(|it| !ids.contains(it)));
         ids.extend_from_slice(&kept);
         // An uninstall that waits for a hook has deleted nothing yet, and shows only on its record.
-        let is_under_way = record.label("status") == Some("uninstalling") && !self.args.forecast && !self.args.rescue;
+        let is_under_way = helm::uninstalling(&record).is_some() && !self.args.forecast;
         ids.extend(is_under_way.then(|| ObjectRef::new(&record.ty, record.namespace(), record.name())));
         self.helm.get_or_init(|| HelmUninstall { name, record: record.id(), kept, hooks: release.hooks });
         Ok(ids)

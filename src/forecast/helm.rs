@@ -50,7 +50,8 @@ impl HelmUninstall {
 
     pub(super) fn last_wave(&self) -> Wave {
         let command = Command::new(["helm", "uninstall", &self.name, "-n", &self.record.namespace, "--wait"]);
-        let driver = if self.record.ty.is_kind("", "ConfigMap") { ", with HELM_DRIVER set to configmap" } else { "" };
-        Wave { summary: format!("Uninstall the release{driver}."), commands: vec![command.word(Word::HelmConnection)] }
+        let driver = self.record.ty.is_kind("", "ConfigMap").then_some(Word::Variable("HELM_DRIVER", "configmap"));
+        let command = driver.into_iter().fold(command.word(Word::HelmConnection), Command::word);
+        Wave { summary: "Uninstall the release.".into(), commands: vec![command] }
     }
 }

@@ -18,11 +18,19 @@ pub fn advice(walk: &Walk) -> Vec<Advice> {
             .filter(|up| up.uid() != it.manager.uid())
             .map(|up| (*up).clone())
     };
-    let (owned, own): (Vec<&Inventory>, Vec<&Inventory>) =
+    let (mut owned, mut own): (Vec<&Inventory>, Vec<&Inventory>) =
         topmost.partition(|it| owner(it).is_some_and(|up| lineage.is_root(up.uid())));
+    // The advice would be a false promise where something else takes the same objects, such as their namespace.
+    let goes_anyway = |object: &Object, spared: &Object| {
+        lineage.ancestry(object, |up| up.uid() != spared.uid()).iter().any(|it| lineage.is_root(it.uid()))
+    };
+    own.retain(|it| !it.going().any(|object| goes_anyway(object, &it.manager) || object.is_owned_by(&it.manager)));
+    owned.retain(|it| {
+        owner(it).is_some_and(|up| !it.going().chain([&it.manager]).any(|object| goes_anyway(object, &up)))
+    });
     let owners: Vec<Object> = unique(owned.into_iter().filter_map(owner));
     let orphan = |it: &Object| Command::kubectl("delete", &it.id()).args(["--cascade=orphan"]);
-    let managers = unique(own.iter().filter(|it| it.rules().kept_by.is_some()).map(|it| it.manager.clone()));
+    let managers = unique(own.iter().filter(|it| it.rules.kept_by.is_some()).map(|it| it.manager.clone()));
     let it = |all: &[Object]| if all.len() == 1 { "it" } else { "they" };
     let all = [
         Advice::new(

@@ -134,7 +134,7 @@ impl<'a> Cascade<'a> {
             }
             if let Some(inventory) = &link.inventory {
                 for (object, order) in &inventory.objects {
-                    let is_awaited = inventory.rules().waits;
+                    let is_awaited = inventory.rules.waits;
                     lineage.add_managed(object, Managed { manager: from.uid().into(), order: *order, is_awaited });
                 }
                 continue;

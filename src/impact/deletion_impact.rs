@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use futures::future::join_all;
 use k8s_openapi::api::apps::v1::StatefulSet;
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolumeClaim, Service};
 
@@ -14,12 +15,12 @@ use super::tally::Going;
 use crate::client::Query;
 use crate::inspect::controller::holdings;
 use crate::inspect::related::contents;
-use crate::inspect::related::dependents::ORPHAN;
-use crate::inspect::related::inventory::Inventory;
+use crate::inspect::related::dependents::{Dependents, ORPHAN};
+use crate::inspect::related::inventory::{Gap, Inventory};
 use crate::inspect::storage::stores;
 use crate::inspect::{Case, View};
 use crate::mask::mask_id;
-use crate::model::{Grade, Json, Lineage, Object, ObjectRef, ResourceType, is_container};
+use crate::model::{Grade, Json, Lineage, Managed, Object, ObjectRef, ResourceType, is_container};
 
 /// A part of a deletion whose effect is not known.
 #[derive(Debug, Clone)]
@@ -58,21 +59,37 @@ impl Walk {
     async fn without(view: &View<'_>, roots: &[Object], skipped: &Skipped<'_>) -> Self {
         let ids: Vec<ObjectRef> = roots.iter().map(Object::id).collect();
         let scope = Scope::of(&ids, []);
-        let mut lineage = Lineage::default();
-        roots.iter().for_each(|root| lineage.add(root, None));
-        // A cascade leaves out what is being deleted already, which a namespace or a CRD waits for all the same.
-        let mut starts = roots.to_vec();
-        for container in roots.iter().filter(|root| is_container(root)) {
-            for inner in inside(view, container).await.iter().filter(|it| it.is_deleting() || container.is_deleting()) {
-                lineage.add(inner, Some(container.uid()));
+        let uninstalls =
+            join_all(roots.iter().map(|object| Box::pin(Inventory::of_uninstall(Case { view, object })))).await;
+        let mut inventories = Vec::from_iter(uninstalls.into_iter().flatten().map(Rc::new));
+        let (mut given, mut pruned) = (Lineage::default(), Vec::new());
+        roots.iter().for_each(|root| given.add(root, None));
+        for (record, object) in inventories.iter().flat_map(|it| it.going().map(|object| (&it.manager, object))) {
+            given.add_managed(object, Managed { manager: record.uid().into(), order: 0, is_awaited: false });
+            pruned.push((record.clone(), Grade::Will, object.uid().to_owned()));
+        }
+        let mut starts = Vec::from_iter(given.objects().cloned());
+        let (mut lineage, mut opened) = (given.clone(), HashSet::new());
+        let mut last = None;
+        let cascade = loop {
+            let unopened = lineage.objects().filter(|it| opened.insert(it.uid().to_owned()));
+            let below = join_all(unopened.map(async |it| (it, Box::pin(awaited(view, it, &lineage)).await))).await;
+            let known = starts.len();
+            for (parent, inner) in below.iter().flat_map(|(parent, all)| all.iter().map(move |it| (parent, it))) {
+                given.add(inner, Some(parent.uid()));
                 starts.push(inner.clone());
             }
-        }
-        let cascade = Cascade::from(view, starts, skipped, &scope, Grade::May).await;
+            if let Some(cascade) = last.filter(|_| starts.len() == known) {
+                break cascade;
+            }
+            let cascade = Cascade::from(view, starts.clone(), skipped, &scope, Grade::May).await;
+            lineage = given.clone();
+            cascade.trace(&mut lineage, Grade::Will);
+            last = Some(cascade);
+        };
         view.extend_unchecked(cascade.unchecked().cloned());
-        let mut possible = lineage.clone();
-        cascade.trace(&mut lineage, Grade::Will);
-        cascade.trace(&mut possible, Grade::May);
+        cascade.trace(&mut given, Grade::May);
+        let possible = given;
 
         let mut disks: Vec<Destroyed> = cascade.going().flat_map(disks).collect();
         let mut seen = HashSet::new();
@@ -80,7 +97,7 @@ impl Walk {
         for object in lineage.objects().filter(|it| is_container(it) || lineage.is_root(it.uid())) {
             disks.extend(may_hide_claims(view, object).await.then(|| Destroyed::unread("disk", object)));
         }
-        let (mut unknown, mut inventories, mut pruned) = (Vec::new(), Vec::new(), Vec::new());
+        let mut unknown = Vec::new();
         for (object, link) in cascade.links().filter(|(object, _)| lineage.has(object)) {
             unknown.extend(link.unknown.iter().map(|what| Unknown { object: object.id(), what: what.clone() }));
             inventories.extend(link.inventory.clone());
@@ -88,6 +105,7 @@ impl Walk {
             pruned.extend(by_controller.map(|it| (object.clone(), link.grade, it.uid().to_owned())));
         }
         let is_blind = cascade.links().any(|(_, link)| link.is_unread())
+            || inventories.iter().any(|it| it.gap == Some(Gap::Unread))
             || disks.iter().any(|it| it.certainty == Certainty::Unread);
         Self { lineage, possible, unknown, inventories, pruned, is_blind, disks }
     }
@@ -130,11 +148,25 @@ async fn may_hide_claims(view: &View<'_>, object: &Object) -> bool {
         .is_err()
 }
 
-async fn inside(view: &View<'_>, container: &Object) -> Vec<Object> {
-    match container.ty.is::<Namespace>() {
-        true => view.reader.contents(container.name()).await.objects.clone(),
-        false => contents::instances(view, container).await.unwrap_or_default().to_vec(),
-    }
+/// What a cascade leaves out since it is being deleted already, and what is waited for all the same: the contents of a
+/// namespace or a CRD, and the dependents of what a manager waits for, which it may delete in the foreground.
+async fn awaited(view: &View<'_>, object: &Object, lineage: &Lineage) -> Vec<Object> {
+    let mut found = if object.ty.is::<Namespace>() {
+        view.reader.contents(object.name()).await.objects.clone()
+    } else if is_container(object) {
+        contents::instances(view, object).await.unwrap_or_default().to_vec()
+    } else if lineage
+        .ancestry(object, |_| true)
+        .iter()
+        .any(|it| lineage.managed(it.uid()).is_some_and(|it| it.is_awaited))
+    {
+        let owned = Dependents::to_price(view, object).await.objects;
+        return owned.into_iter().filter(|it| it.is_deleting() && it.blocks(object)).collect();
+    } else {
+        Vec::new()
+    };
+    found.retain(|it| it.is_deleting() || object.is_deleting());
+    found
 }
 
 fn disks(going: &Going) -> Vec<Destroyed> {

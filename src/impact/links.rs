@@ -15,7 +15,7 @@ use crate::inspect::nodes::host::Host;
 use crate::inspect::nodes::machine::{self, Machine};
 use crate::inspect::related::contents;
 use crate::inspect::related::dependents::{self, Dependents, FOREGROUND, ORPHAN};
-use crate::inspect::related::inventory::{Gap, Inventory};
+use crate::inspect::related::inventory::Inventory;
 use crate::inspect::storage::{self, SNAPSHOT_GROUP, stores};
 use crate::inspect::{Case, View, controller, pods};
 use crate::model::{Grade, Harm, HarmKind, Json, Object, ObjectRef, ResourceType};
@@ -47,12 +47,9 @@ impl Link {
         Self { harms: vec![Harm::new(HarmKind::Unread, sentence)], ..Self::default() }
     }
 
-    /// A read failed that could have led to data.
+    /// A read failed that could have led to data. An inventory has its own account of that.
     pub fn is_unread(&self) -> bool {
-        match &self.inventory {
-            Some(inventory) => inventory.gap == Some(Gap::Unread),
-            None => self.harms.iter().any(|harm| harm.kind == HarmKind::Unread),
-        }
+        self.inventory.is_none() && self.harms.iter().any(|harm| harm.kind == HarmKind::Unread)
     }
 
     /// Of the `holders`, only those that would not go by themselves are needed.
@@ -144,7 +141,7 @@ pub async fn is_tended(view: &View<'_>, owner: &Object) -> bool {
     let case = Case { view, object: whole.as_ref().unwrap_or(owner) };
     for name in owner.meta.finalizers.iter().filter(|name| ![FOREGROUND, ORPHAN].contains(&name.as_str())) {
         let controller = controller::find(case, name).await;
-        if controller.is_running() || controller.is_unreadable() {
+        if !controller.is_missing() && controller.outage().is_none() {
             return true;
         }
     }

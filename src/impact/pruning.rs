@@ -63,7 +63,7 @@ async fn waiting_managers(case: Case<'_>) -> Vec<Rc<Link>> {
         let deleting: Vec<Object> = view.all_whole(managers.all.iter().filter(|it| it.is_deleting())).await;
         let inventories = deleting.iter().map(|object| Inventory::all(Case { view, object }));
         for inventory in join_all(inventories).await.concat() {
-            if inventory.rules().waits
+            if inventory.rules.waits
                 && inventory.deleting().next().is_some()
                 && is_tended(view, &inventory.manager).await
             {

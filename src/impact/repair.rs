@@ -1,5 +1,6 @@
 //! What follows from a repair: much more than the release of the object that led to it.
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::cascade::{Cascade, Further};
@@ -9,7 +10,7 @@ use crate::inspect::controller::backlog::Backlog;
 use crate::inspect::nodes::machine::Machine;
 use crate::inspect::{Case, ClusterContext, View, deployer};
 use crate::model::{Action, Grade, Harm, HarmKind, Intent, Json, OUT_OF_SERVICE, Object, Stake};
-use crate::text::words::{count, list};
+use crate::text::words::{capitalize, count, list};
 
 pub async fn of(cluster: &ClusterContext<'_>, Intent { action, object }: &Intent, scope: &Scope) -> Further {
     let view = View::new(cluster);
@@ -25,6 +26,13 @@ pub async fn of(cluster: &ClusterContext<'_>, Intent { action, object }: &Intent
     view.extend_unchecked(further.iter().flat_map(|it| it.unchecked.iter().cloned()));
     let news = unsaid(Harm::merged(further.iter().flat_map(|it| &it.harms)), &harms);
     harms.extend(news);
+    let unknown = IndexSet::<&String>::from_iter(cascade.links().flat_map(|(_, link)| &link.unknown));
+    harms.extend(
+        unknown
+            .iter()
+            .filter(|_| *action != Action::Fence)
+            .map(|what| Harm::new(HarmKind::StartsController, format!("{} is not known.", capitalize(what)))),
+    );
     let undoers = deployer::undoers(case, action).await;
     harms.extend(undoers.iter().map(|who| Harm::new(HarmKind::MayBeUndone, format!("{who} may undo this."))));
     Further { harms, unchecked: view.into_unchecked() }

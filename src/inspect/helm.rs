@@ -48,6 +48,13 @@ async fn list(view: &View<'_>, types: [std::rc::Rc<ResourceType>; 2], query: &Qu
     lists.iter().flatten().flat_map(|found| found.iter()).cloned().collect()
 }
 
+/// The name of the release, if this is the record of one that is being uninstalled.
+pub fn uninstalling(object: &Object) -> Option<&str> {
+    object
+        .label("name")
+        .filter(|_| object.label("owner") == Some("helm") && object.label("status") == Some("uninstalling"))
+}
+
 pub fn is_delete_hook(object: &Object) -> bool {
     object.annotation(HOOK).is_some_and(|events| events.contains("-delete"))
 }

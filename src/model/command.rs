@@ -13,6 +13,8 @@ pub enum Word {
     Connection,
     /// The same, as helm spells them.
     HelmConnection,
+    /// A variable that the program needs, and its value. Both are plain words.
+    Variable(&'static str, &'static str),
     Pipe,
     /// The output goes to the file that the next word names.
     Redirect,

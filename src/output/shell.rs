@@ -28,7 +28,14 @@ impl Style {
             let words = arguments.iter().map(|argument| quote(self.shell, argument, is_legacy));
             is_converted.then(|| "MSYS_NO_PATHCONV=1".to_owned()).into_iter().chain(words).collect::<Vec<_>>().join(" ")
         };
-        let line = stages.iter().map(spell_stage).collect::<Vec<_>>().join(" | ") + &redirect;
+        let variables = command.0.iter().filter_map(|word| match (word, self.shell) {
+            (Word::Variable(name, value), Shell::Posix) => Some(format!("{name}={value} ")),
+            (Word::Variable(name, value), Shell::Powershell) => Some(format!("$env:{name} = '{value}'; ")),
+            (Word::Variable(name, value), Shell::Cmd) => Some(format!("set \"{name}={value}\" && ")),
+            _ => None,
+        });
+        let line =
+            String::from_iter(variables) + &stages.iter().map(spell_stage).collect::<Vec<_>>().join(" | ") + &redirect;
         if is_legacy { format!("& {{ $PSNativeCommandArgumentPassing = 'Legacy'; {line} }}") } else { line }
     }
 
@@ -38,7 +45,7 @@ impl Style {
             Word::Patch(patch) => vec![flow_yaml(patch)],
             Word::Connection => self.connection.clone(),
             Word::HelmConnection => self.connection.iter().map(|word| for_helm(word)).collect(),
-            Word::Pipe | Word::Redirect => Vec::new(),
+            Word::Pipe | Word::Redirect | Word::Variable(..) => Vec::new(),
         };
         words.iter().flat_map(expand).collect()
     }

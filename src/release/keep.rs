@@ -10,7 +10,7 @@ use crate::model::{Action, Command, group_by};
 pub fn commands<'a>(inventories: impl IntoIterator<Item = &'a Inventory>) -> Vec<Command> {
     let of_manager = |all: Vec<&Inventory>| {
         let manager = &all[0].manager;
-        let ways = all.iter().filter_map(|it| Some((it.finalizer.clone(), it.rules().kept_by.as_deref()?)));
+        let ways = all.iter().filter_map(|it| Some((it.finalizer.clone(), it.rules.kept_by.as_deref()?)));
         let (removed, set): (Vec<_>, Vec<_>) = ways.partition(|(_, way)| *way == "finalizer");
         let switches = set.iter().map(|(_, field)| {
             let switch = json!({"op": "add", "path": format!("/{}", field.replace('.', "/")), "value": true});

@@ -9,9 +9,9 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 
 use crate::client::{Query, Read};
-use crate::inspect::View;
 use crate::inspect::related::dependents::{self, ORPHAN};
 use crate::inspect::storage::stores::GROUP_SNAPSHOT;
+use crate::inspect::{View, helm};
 use crate::model::{Grade, Json, Object, ObjectRef, ResourceType, group_of};
 
 const MAX_LEVELS: usize = 32;
@@ -113,9 +113,14 @@ impl Doom {
 
     /// The doom of what goes with `object` whatever its references say.
     fn passed_on(mut self, object: &Object) -> Self {
-        self.inescapable = self.inescapable.or_else(|| object.is_deleting().then(|| Deletion::Of(object.clone())));
+        self.inescapable = self.inescapable.or_else(|| is_under_way(object).then(|| Deletion::Of(object.clone())));
         self
     }
+}
+
+/// Helm deletes its record last, so an uninstall counts as the record's deletion.
+pub fn is_under_way(object: &Object) -> bool {
+    object.is_deleting() || helm::uninstalling(object).is_some()
 }
 
 /// The UIDs of the owners that a successor must not have.
@@ -136,7 +141,7 @@ fn above<'a>(view: &'a View<'a>, object: &'a Object, Path { pruners, below }: Pa
         let path = Path { pruners, below: &[below, &[object.uid()]].concat() };
         let (containers, owners, scaling) =
             tokio::join!(by_containers(view, object, path), by_owners(view, object, path), by_scaling(view, object));
-        let mut doom = if object.is_deleting() { Doom::by(Deletion::Of(object.clone())) } else { Doom::default() };
+        let mut doom = if is_under_way(object) { Doom::by(Deletion::Of(object.clone())) } else { Doom::default() };
         doom.join(containers);
         doom.join(by_pruners(view, object, path).await);
         doom.join(scaling.unwrap_or_else(|_| Doom::unknown()));

@@ -14,9 +14,10 @@ use super::target::{Target, listed_stores};
 use crate::client::{Query, Read};
 use crate::impact::Walk;
 use crate::inspect::related::dependents::{Dependents, ORPHAN};
+use crate::inspect::related::managers::Managers;
 use crate::inspect::storage::stores::{self, KINDS, StoreKind};
 use crate::inspect::{View, pods};
-use crate::model::{Object, ObjectRef, ResourceType, is_container, unique};
+use crate::model::{Object, ObjectRef, ResourceType, unique};
 
 pub struct RescueInventory {
     pub target: Target,
@@ -108,13 +109,16 @@ impl RescueInventory {
 
 /// By Kubernetes, and by controllers.
 async fn full_doom(view: &View<'_>, target: &Target) -> Doom {
-    let mut doom = target.doom(view, &*Box::pin(pruning::pruners(view, target.home())).await).await;
-    for half in target.halves() {
-        if doom.fate == Fate::Stays && pruning::may_be_hidden(view, half).await {
-            doom.fate = Fate::Unknown;
+    let release = target.object.iter().filter_map(|it| it.annotation("meta.helm.sh/release-namespace"));
+    // Only "nothing to rescue" is worth a search of the whole cluster.
+    for place in [target.home()].into_iter().chain(release).chain([""]) {
+        let doom = target.doom(view, &*Box::pin(pruning::pruners(view, place)).await).await;
+        if doom.fate != Fate::Stays {
+            return doom;
         }
     }
-    doom
+    let is_proven = target.halves().next().is_none() || Managers::of(view).await.is_complete;
+    Doom { fate: if is_proven { Fate::Stays } else { Fate::Unknown }, ..Doom::default() }
 }
 
 /// The stores of claims and snapshots that have the target's name in theirs. Where that has gone, or has no more pods,
@@ -163,8 +167,7 @@ async fn reach(view: &View<'_>, mut roots: Vec<Object>) -> Reach {
             .map(async |it| Doom::given(view, it, &*Box::pin(pruning::pruners(view, it.namespace())).await).await);
         let dooms = join_all(dooms).await;
         let doomed = others.into_iter().zip(dooms).filter(|(_, doom)| doom.fate != Fate::Stays).map(|(it, _)| it);
-        let emptying = lineage.objects().filter(|it| is_container(it) && !lineage.is_root(it.uid())).cloned();
-        let further: Vec<Object> = doomed.chain(emptying).collect();
+        let further: Vec<Object> = doomed.collect();
         if further.is_empty() {
             let is_blind = may_own_unseen_claims(view, &roots).await;
             let found = Reach::of(view, walk).await;

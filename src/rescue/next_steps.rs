@@ -9,6 +9,7 @@ use super::doom::Deletion;
 use super::inventory::RescueInventory;
 use super::pruning::Pruning;
 use crate::inspect::controller::Controller;
+use crate::inspect::helm;
 use crate::inspect::related::inventory::Gap;
 use crate::inspect::storage::stores;
 use crate::model::{Advice, Command, Object, group_by, unique};
@@ -69,7 +70,11 @@ pub fn stop_pruning(pruning: &Pruning) -> Vec<Advice> {
         Advice::new(stop, keep::commands(busy.map(|it| &**it))),
         Advice::new(again, claims.map(|it| Command::kubectl("unstick", &it.id()).args(["--rescue"]))),
     ];
-    all.into_iter().filter(|it| !it.commands.is_empty()).collect()
+    let releases =
+        pruning.inventories.iter().filter(|it| !it.objects.is_empty()).filter_map(|it| helm::uninstalling(&it.manager));
+    let interrupt =
+        releases.map(|name| Advice::new(format!("Interrupt helm uninstall {name} at once, if it still runs."), []));
+    interrupt.chain(all.into_iter().filter(|it| !it.commands.is_empty())).collect()
 }
 
 pub fn stop_controller(controller: &Controller) -> Advice {

@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use futures::future::join_all;
 
-use super::doom::{Doom, Fate, Pruners};
+use super::doom::{Doom, Fate, Pruners, is_under_way};
 use crate::client::Query;
 use crate::impact::{Unknown, Walk};
 use crate::inspect::controller::holdings::cleanups;
 use crate::inspect::related::inventory::Inventory;
 use crate::inspect::related::managers::Managers;
 use crate::inspect::storage::stores::{self, StoreKind};
-use crate::inspect::{View, deployer};
+use crate::inspect::{View, helm};
 use crate::model::{Object, is_container, unique};
 
 #[derive(Default)]
@@ -34,7 +34,7 @@ impl Pruning {
         loop {
             let is_lost = |it: &mut Rc<Inventory>| {
                 let mut containers = lineage.parents(it.manager.uid()).filter(|up| is_container(up));
-                it.manager.is_deleting()
+                is_under_way(&it.manager)
                     || found.taken.contains(it.manager.uid())
                     || containers.any(Object::is_deleting)
             };
@@ -55,9 +55,9 @@ impl Pruning {
     }
 }
 
-/// Those that could reach an object in this namespace. They are found by walking down from the deletions under way.
+/// Those that could reach an object in this namespace, or with none in any. They are found by walking down from the deletions under way.
 pub async fn pruners(view: &View<'_>, namespace: &str) -> Rc<Pruners> {
-    // Most users may not list all of that, which `may_be_hidden` judges.
+    // Most users may not list all of that, and it is enough to report the managers that the catalogue knows.
     let view = View::new(view.cluster);
     let work_out = async |view: &View<'_>| {
         let mut pruners = Pruners::new();
@@ -69,22 +69,18 @@ pub async fn pruners(view: &View<'_>, namespace: &str) -> Rc<Pruners> {
     view.once(namespace, work_out).await
 }
 
-/// Whether a manager has marked it, and the managers could not be listed.
-pub async fn may_be_hidden(view: &View<'_>, object: &Object) -> bool {
-    deployer::gitops_owner(object).is_some() && !Managers::of(view).await.is_complete
-}
-
 async fn walk(view: &View<'_>, namespace: &str) -> Walk {
-    let cluster_wide =
-        Vec::from_iter(view.reader.discovery.stored().filter(|ty| !ty.namespaced && !ty.is_built_in()).cloned());
-    let beside =
-        async { if namespace.is_empty() { Default::default() } else { view.reader.contents(namespace).await } };
-    let deleting = Query::default().deleting();
+    let types =
+        view.reader.discovery.stored().filter(|ty| !ty.is_built_in() && (namespace.is_empty() || !ty.namespaced));
+    let (types, deleting) = (Vec::from_iter(types.cloned()), Query::default().deleting());
+    let beside = async { if namespace.is_empty() { Rc::default() } else { view.reader.contents(namespace).await } };
     let (managers, above, beside) =
-        tokio::join!(Managers::of(view), view.reader.scan(&cluster_wide, &deleting, &|_| true), beside);
-    let has_cleanup = |it: &&Object| cleanups(it).next().is_some() && !stores::is_storage(&it.ty);
+        tokio::join!(Managers::of(view), view.reader.scan(&types, &deleting, &|_| true), beside);
+    let may_prune = |it: &&Object| {
+        (cleanups(it).next().is_some() && !stores::is_storage(&it.ty)) || helm::uninstalling(it).is_some()
+    };
     let candidates =
-        unique(managers.all.iter().chain(above.objects.iter().chain(&beside.objects).filter(has_cleanup)).cloned());
+        unique(managers.all.iter().chain(above.objects.iter().chain(&beside.objects).filter(may_prune)).cloned());
     let dooms = join_all(candidates.iter().map(|it| Doom::of(view, it))).await;
     let going = candidates.into_iter().zip(dooms).filter(|(_, doom)| doom.fate == Fate::Goes).map(|(it, _)| it);
     Walk::from(view, &Vec::from_iter(going)).await

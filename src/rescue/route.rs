@@ -10,15 +10,15 @@ use k8s_openapi::api::core::v1::{
 use serde_json::{Value, json};
 
 use super::bodies::{claim_for, successor, user_name};
-use super::doom::{Deletion, Fate};
+use super::doom::{Deletion, Fate, is_under_way};
 use super::inventory::RescueInventory;
 use super::namespace::{self, Progress};
 use super::plan::{Act, Losses, Rescue};
 use super::{hazards, next_steps, rebuild};
 use crate::impact::Unknown;
-use crate::inspect::View;
 use crate::inspect::controller::holdings::Holdings;
 use crate::inspect::storage::stores::{self, GROUP_SNAPSHOT, RETAIN};
+use crate::inspect::{View, helm};
 use crate::model::{Advice, Json, Object, ObjectRef, group_by, is_container, unique};
 use crate::text::words::{count, list};
 
@@ -69,6 +69,9 @@ impl Route<'_> {
             .as_ref()
             .or(scalings.next().filter(|_| !target.object.as_ref().is_some_and(is_container)))
         {
+            Some(Deletion::Of(record)) if let Some(release) = helm::uninstalling(record) => {
+                self.stop(&format!("helm uninstall {release} is under way, and takes it along"))
+            }
             Some(Deletion::Of(cause) | Deletion::Finished(cause)) => {
                 self.stop(&format!("{cause} is being deleted, and takes it along"))
             }
@@ -78,8 +81,7 @@ impl Route<'_> {
             None if target.is_blind && is_of_a_disk => self.stop("its claim or its volume could not be read"),
             None => {}
         }
-        let is_cut_loose =
-            target.object.is_some() && !target.has_lost_its_user() && !target.halves().any(Object::is_deleting);
+        let is_cut_loose = target.object.is_some() && !target.has_lost_its_user() && !target.halves().any(is_under_way);
         match () {
             () if self.rescue.obstacle.is_some() && is_of_a_disk => {}
             () if self.rescue.obstacle.is_some() => self.salvage("").await,

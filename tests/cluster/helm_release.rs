@@ -7,9 +7,9 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
-use crate::mishap::policy;
+use crate::mishap::{commands_of, policy};
 use crate::stage::{FINALIZER, OLD, config_map, with};
-use crate::support::Lab;
+use crate::support::{Lab, eventually};
 
 fn packed(release: &[u8]) -> String {
     let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
@@ -45,6 +45,37 @@ fn its_objects_are_released_and_rescued_in_any_namespace() {
     lab.delete(&disk.claim);
     lab.unstick(&format!("{line} --rescue")).run().assert_code(0).assert_stdout("persistentvolumeclaim/data is back");
     assert_eq!(policy(&lab, &disk.volume), "Retain");
+}
+
+#[test]
+fn what_an_uninstall_has_yet_to_delete_is_rescued_from_either_end() {
+    let lab = Lab::shared();
+    let home = lab.namespace("release");
+    let [orders, carts, kept] =
+        ["orders", "carts", "kept"].map(|name| lab.disk(json!({"name": name, "namespace": home}), "Delete"));
+    let keep = json!({"metadata": {"annotations": {"helm.sh/resource-policy": "keep"}}});
+    let objects = [orders.claim.clone(), carts.claim.clone(), with(kept.claim.clone(), keep)];
+    let record = lab.create(with(
+        record(&home, "app", &home, &objects),
+        json!({"metadata": {"labels": {"status": "uninstalling"}}}),
+    ));
+
+    let run = lab.unstick(&format!("pvc orders -n {home} --rescue --yes")).run();
+    run.assert_code(3).assert_stdout("helm uninstall app is under way, and takes it along");
+    assert_eq!([&orders, &carts, &kept].map(|it| policy(&lab, &it.volume)), ["Retain", "Retain", "Delete"]);
+    let run = lab.unstick(&format!("--helm-release app -n {home} --rescue --yes -o json")).run();
+    run.assert_code(3).assert_stderr("Interrupt helm uninstall app").assert_never_says("hunter2");
+
+    [&orders.claim, &carts.claim, &record].into_iter().for_each(|it| drop(lab.delete(it)));
+    let report = run.json();
+    let advice =
+        report["items"].as_array().unwrap().iter().filter_map(|it| it["rescue"]["advice"].as_array()).flatten();
+    let rebuilding = advice.filter(|it| it["summary"].as_str().unwrap().starts_with("To rebuild"));
+    lab.bash(&commands_of(&rebuilding.cloned().collect())).run().assert_code(0);
+    eventually("both are bound", || {
+        [&orders, &carts].iter().all(|it| lab.get(&it.claim)["status"]["phase"] == "Bound")
+    });
+    assert!(orders.has_data() && carts.has_data());
 }
 
 #[test]

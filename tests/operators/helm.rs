@@ -143,7 +143,7 @@ fn the_forecast_names_what_an_uninstall_removes(helm: &str, driver: &str) {
 
     let piped = format!("helm get manifest app -n {home} | kubectl unstick -f - -n {home} --forecast");
     shell(&piped).run().assert_code(0).assert_stdout("deleting 4 objects would not hang, but would destroy 3 disks");
-    shell(forecast["order"][0]["commands"][0].as_str().unwrap()).run().assert_code(0);
+    shell(forecast["order"][0]["commands"][0].as_str().unwrap()).env_remove("HELM_DRIVER").run().assert_code(0);
     gone.into_iter().for_each(|it| lab.wait_until_gone(it));
     assert_eq!([&kept, &too_late, &elsewhere].map(Disk::has_data), [true, false, false]);
     shell(&line).run().assert_code(1).assert_stderr("not found: the Helm release app");

@@ -30,6 +30,7 @@ finalizers:
         - {spec.destination.server: null, spec.destination.name: null}
       tracking:
         key: argocd.argoproj.io/tracking-id
+        label: app.kubernetes.io/instance
         values: ["{metadata.name}:*", "{metadata.namespace}_{metadata.name}:*"]
       spares:
         - resource: customresourcedefinitions.apiextensions.k8s.io

@@ -8,9 +8,10 @@ use k8s_openapi::api::core::v1::{PersistentVolume, Secret};
 use serde_json::Value;
 
 use super::references::split_id;
-use crate::catalog::{self, Deletes, Entry, Selection, Template};
-use crate::client::{Hook, Query, Read, StoredRelease};
-use crate::inspect::{Case, View, why};
+use super::selection;
+use crate::catalog::{self, Deletes};
+use crate::client::{Hook, StoredRelease};
+use crate::inspect::{Case, View, helm, why};
 use crate::model::manifest::Named;
 use crate::model::{Json, Object, ObjectRef, group_of};
 
@@ -26,8 +27,9 @@ pub enum Gap {
 
 pub struct Inventory {
     pub manager: Object,
+    /// Empty for the record of a release that Helm is uninstalling.
     pub finalizer: String,
-    pub entry: Rc<Entry>,
+    pub rules: Deletes,
     /// Each with its place in the order, in which the highest goes first.
     pub objects: Vec<(Object, i64)>,
     /// Those that it lists and leaves alone.
@@ -61,13 +63,32 @@ impl Inventory {
     pub async fn of(case: Case<'_>, finalizer: &str) -> Option<Rc<Self>> {
         // Most objects are no managers, and finding that out must not take the whole catalogue.
         case.catalog.with_inventories().find(|it| catalog::fits(&it.name, finalizer))?;
-        let entry = case.entry(finalizer).filter(|it| it.deletes.is_some())?;
-        let key = format!("{}|{finalizer}", case.object.uid());
-        Some(case.once(&key, async |view| Self::read(view, case.object, finalizer, entry).await).await)
+        let entry = case.entry(finalizer)?;
+        let (rules, key) = (entry.deletes.as_ref()?, format!("{}|{finalizer}", case.object.uid()));
+        Some(case.once(&key, async |view| Self::read(view, case.object, finalizer, rules).await).await)
     }
 
-    pub fn rules(&self) -> &Deletes {
-        self.entry.deletes.as_ref().expect("it was made from them")
+    /// What a `helm uninstall` that is under way has yet to delete. None for any object but such a release's record.
+    pub async fn of_uninstall(case: Case<'_>) -> Option<Self> {
+        let mut found = Self::empty(case.object, "", &Deletes::default());
+        let items = found.released(&case, case.object.namespace(), helm::uninstalling(case.object)?).await;
+        let listed = found.find(&case, items.unwrap_or_default(), true).await.into_iter();
+        let due = listed.filter(|(object, _, is_kept)| !is_kept && !object.is_deleting());
+        Some(Self { objects: due.map(|(object, order, _)| (object, order)).collect(), ..found })
+    }
+
+    fn empty(manager: &Object, finalizer: &str, rules: &Deletes) -> Self {
+        let (objects, spared, gone, hooks) = Default::default();
+        Self {
+            manager: manager.clone(),
+            finalizer: finalizer.into(),
+            rules: rules.clone(),
+            objects,
+            spared,
+            gone,
+            hooks,
+            gap: None,
+        }
     }
 
     pub fn going(&self) -> impl Iterator<Item = &Object> {
@@ -76,32 +97,24 @@ impl Inventory {
 
     /// Those whose data goes whatever their reclaim policy is.
     pub fn wiped_volumes(&self) -> impl Iterator<Item = &Object> {
-        self.going().filter(|it| self.rules().wipes_volumes && it.ty.is::<PersistentVolume>())
+        self.going().filter(|it| self.rules.wipes_volumes && it.ty.is::<PersistentVolume>())
     }
 
     /// Those that are being deleted, and so may be what the manager waits for.
     pub fn deleting(&self) -> impl Iterator<Item = &Object> {
-        self.going().chain(self.spared.iter().filter(|_| self.rules().waits)).filter(|it| it.is_deleting())
+        self.going().chain(self.spared.iter().filter(|_| self.rules.waits)).filter(|it| it.is_deleting())
     }
 
-    async fn read(view: &View<'_>, manager: &Object, finalizer: &str, entry: Rc<Entry>) -> Self {
-        let whole = view.whole(manager).await;
-        let mut found = Self {
-            manager: whole.clone().ok().flatten().unwrap_or_else(|| manager.clone()),
-            finalizer: finalizer.into(),
-            entry: entry.clone(),
-            objects: Vec::new(),
-            spared: Vec::new(),
-            gone: Vec::new(),
-            hooks: Vec::new(),
-            gap: whole.is_err().then_some(Gap::Unread),
-        };
-        if let (Ok(Some(manager)), Some(rules)) = (&whole, &entry.deletes)
-            && !rules.unless.iter().any(|it| it.holds_for(manager))
-        {
-            found.fill(Case { view, object: manager }, rules).await;
+    async fn read(view: &View<'_>, manager: &Object, finalizer: &str, rules: &Deletes) -> Self {
+        match &view.whole(manager).await {
+            Ok(Some(manager)) if !rules.unless.iter().any(|it| it.holds_for(manager)) => {
+                let mut found = Self::empty(manager, finalizer, rules);
+                found.fill(Case { view, object: manager }, rules).await;
+                found
+            }
+            Ok(_) => Self::empty(manager, finalizer, rules),
+            Err(_) => Self { gap: Some(Gap::Unread), ..Self::empty(manager, finalizer, rules) },
         }
-        found
     }
 
     async fn fill(&mut self, case: Case<'_>, rules: &Deletes) {
@@ -117,8 +130,11 @@ impl Inventory {
         let lists = Vec::from_iter(rules.lists.iter().map(|field| manager.at(field)).filter(|it| !it.is_null()));
         let entries = lists.iter().flat_map(|it| it.as_array().map_or(std::slice::from_ref(*it), Vec::as_slice));
         let mut items = Vec::from_iter(entries.filter_map(|it| Item::listed(it, &rules.order, manager.namespace())));
-        let released = self.released(case, rules).await;
-        let selected = join_all(rules.selects.iter().map(|it| selected(case, it))).await;
+        let released = match rules.helm_release.as_ref().and_then(|it| it.of(manager)) {
+            Some((namespace, name)) => self.released(&case, &namespace, &name).await,
+            None => None,
+        };
+        let selected = join_all(rules.selects.iter().map(|it| selection::of(case, it))).await;
         if selected.iter().any(Result::is_err) {
             self.note(Gap::Unread);
         }
@@ -130,7 +146,9 @@ impl Inventory {
 
         let mut seen = HashSet::from([manager.uid().to_owned()]);
         for (object, order, is_kept) in [self.find(&case, items, is_local).await, selected].concat() {
-            if !is_tracked_by(&object, manager, rules).unwrap_or(is_local) || !seen.insert(object.uid().into()) {
+            if !rules.tracking.as_ref().and_then(|it| it.claims(&object, manager)).unwrap_or(is_local)
+                || !seen.insert(object.uid().into())
+            {
                 continue;
             }
             match is_kept || rules.spares.iter().any(|it| it.covers(&object)) {
@@ -145,11 +163,8 @@ impl Inventory {
     }
 
     /// None where there is no release to go by.
-    async fn released(&mut self, case: Case<'_>, rules: &Deletes) -> Option<Vec<Item>> {
-        let place = rules.helm_release.as_ref()?;
-        let first = |all: &[Template]| all.iter().find_map(|it| it.fill(&case.object.body));
-        let (namespace, name) = (first(&place.namespace)?, first(&place.name)?);
-        let reason = match case.reader.helm_release(&namespace, &name).await.transpose()? {
+    async fn released(&mut self, view: &View<'_>, namespace: &str, name: &str) -> Option<Vec<Item>> {
+        let reason = match view.reader.helm_release(namespace, name).await.transpose()? {
             Ok(stored) if stored.is_uninstalled() => return Some(Vec::new()),
             Ok(StoredRelease { release: Ok(release), .. }) => {
                 self.hooks = release.hooks;
@@ -158,7 +173,7 @@ impl Inventory {
             Ok(StoredRelease { release: Err(reason), .. }) => reason,
             Err(failure) => why(&failure),
         };
-        case.not_checked(format!("read the Helm release {name} in namespace {namespace}"), reason);
+        view.not_checked(format!("read the Helm release {name} in namespace {namespace}"), reason);
         self.note(Gap::Unread);
         None
     }
@@ -192,32 +207,6 @@ impl Inventory {
         }
         found
     }
-}
-
-/// None where the object has no such mark.
-fn is_tracked_by(object: &Object, manager: &Object, rules: &Deletes) -> Option<bool> {
-    let tracking = rules.tracking.as_ref()?;
-    let mark = object.annotation(&tracking.key).or(object.label(&tracking.key))?;
-    Some(tracking.values.iter().filter_map(|it| it.fill(&manager.body)).any(|own| catalog::fits(&own, mark)))
-}
-
-async fn selected(case: Case<'_>, selection: &Selection) -> Read<Vec<Object>> {
-    let fill = |template: &Template| template.fill(&case.object.body);
-    let labels = Option::<Vec<_>>::from_iter(selection.labels.iter().map(|(key, it)| Some((key, fill(it)?))));
-    let fields = Option::<Vec<_>>::from_iter(selection.fields.iter().map(|(key, it)| Some((key, fill(it)?))));
-    let namespace = selection.namespace.as_ref().map_or_else(|| Some(case.object.namespace().into()), fill);
-    let ty = case.reader.discovery.stored().find(|ty| ty.is_called(&selection.resource));
-    let (Some(labels), Some(fields), Some(namespace), Some(ty)) = (labels, fields, namespace, ty) else {
-        return Ok(Vec::new());
-    };
-    let query =
-        Query { metadata_only: ty.is::<Secret>(), ..Query::within(if ty.namespaced { &namespace } else { "" }) };
-    let fits = |it: &&Object| {
-        let text_at = |field: &str| if field == "metadata.name" { it.name() } else { it.text(field) };
-        labels.iter().all(|(key, value)| it.label(key) == Some(value))
-            && fields.iter().all(|(field, value)| text_at(field) == value)
-    };
-    Ok(case.list(ty, &query).await?.iter().filter(fits).cloned().collect())
 }
 
 impl Item {

@@ -11,6 +11,7 @@ pub mod inventory;
 pub mod managers;
 pub mod marker;
 pub mod references;
+mod selection;
 pub mod troubled_pods;
 pub mod users;
 pub mod within_reach;
