@@ -4,6 +4,7 @@ mod apply;
 mod bodies;
 mod checkpoint;
 mod commands;
+mod controllers;
 mod doom;
 mod dry_run;
 mod hazards;

@@ -14,12 +14,10 @@ use super::doom::{Deletion, Fate, is_under_way};
 use super::inventory::RescueInventory;
 use super::namespace::{self, Progress};
 use super::plan::{Act, Losses, Rescue};
-use super::{hazards, next_steps, rebuild};
-use crate::impact::Unknown;
-use crate::inspect::controller::holdings::Holdings;
+use super::{controllers, hazards, next_steps, rebuild};
 use crate::inspect::storage::stores::{self, GROUP_SNAPSHOT, RETAIN};
 use crate::inspect::{View, helm};
-use crate::model::{Advice, Json, Object, ObjectRef, group_by, is_container, unique};
+use crate::model::{Advice, Json, Object, is_container, unique};
 use crate::text::words::{count, list};
 
 struct Route<'a> {
@@ -298,23 +296,12 @@ impl Route<'_> {
         if target.id.ty.is::<Namespace>() {
             self.rescue.forfeits.push("Whatever is not among the copies: Kubernetes has deleted it already.".into());
         }
-        // The controllers of volumes and snapshots destroy nothing that is retained.
-        let holdings =
-            Holdings::of(self.view, going.iter().filter(|it| it.is_deleting() && !stores::is_storage(&it.ty)))
-                .await
-                .all;
-        let is_at_work = |id: &ObjectRef| {
-            holdings.iter().any(|it| it.controller.is_running() && it.objects.iter().any(|held| held.uid() == id.uid))
-        };
-        let unknown =
-            pruning.unknown.iter().filter(|it| going.iter().any(|own| own.uid() == it.object.uid && is_lost(own)));
-        let (urgent, idle): (Vec<&Unknown>, Vec<&Unknown>) = unknown.partition(|it| {
-            is_at_work(&it.object) || pruning.inventories.iter().any(|own| own.manager.uid() == it.object.uid)
-        });
-        self.rescue.has_unseen_loss = !urgent.is_empty();
-        self.rescue.unknown = urgent.into_iter().chain(idle).map(|it| it.what.clone()).collect();
-        self.rescue.next.extend(next_steps::stop_pruning(pruning));
-        let controllers = group_by(holdings, |it| (it.controller.name.clone(), it.controller.identity()));
-        self.rescue.next.extend(controllers.iter().map(|same| next_steps::stop_controller(&same[0].controller)));
+        controllers::account_for(
+            self.view,
+            self.rescue,
+            pruning,
+            &Vec::from_iter(going.iter().filter(|it| is_lost(it))),
+        )
+        .await;
     }
 }

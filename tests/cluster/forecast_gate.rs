@@ -11,6 +11,12 @@ fn a_policy_that_matches_a_delete_shuts_it() {
     let namespace = lab.namespace("guarded");
     let guarded = lab.create(config_map(&namespace, "guarded", &[]));
     lab.create(config_map(&namespace, "free", &[]));
+    let gate = |target: &str| lab.unstick(&format!("{target} --forecast --exit-code --allow data-loss")).run();
+    if lab.minor_version() < 30 {
+        // It has no policies, and their absence is no gap.
+        gate(&format!("ns {namespace}")).assert_code(0);
+        return;
+    }
     let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["DELETE"], "resources": ["configmaps"], "resourceNames": ["guarded"]});
     let place = json!({"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}}});
     for (kind, spec) in [
@@ -28,7 +34,6 @@ fn a_policy_that_matches_a_delete_shuts_it() {
     let path = format!("/api/v1/namespaces/{namespace}/configmaps/guarded?dryRun=All");
     eventually("the policy denies", || lab.request("DELETE", &path, &[], None).is_err());
 
-    let gate = |target: &str| lab.unstick(&format!("{target} --forecast --exit-code --allow data-loss")).run();
     gate(&format!("ns {namespace}")).assert_code(3).assert_stdout(&format!("whether the policy {namespace} allows"));
     gate(&format!("cm free -n {namespace}")).assert_code(0).assert_stdout("would not hang");
     assert!(lab.exists(&guarded));

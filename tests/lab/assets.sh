@@ -63,6 +63,11 @@ install_linters() {
         die "the linters need micromamba, mamba or conda"
 }
 
+helm() {
+    cached "helm-$1" install_helm "$1"
+    echo "$cache/helm-$1/bin"
+}
+
 kubernetes() {
     local version binary
     if [ -n "${KUBEBUILDER_ASSETS:-}" ]; then
@@ -89,11 +94,8 @@ pwsh)
     cached "pwsh-$pwsh_version" install_pwsh
     echo "$cache/pwsh-$pwsh_version/bin"
     ;;
-helm3 | helm4)
-    version=$1_version
-    cached "helm-${!version}" install_helm "${!version}"
-    echo "$cache/helm-${!version}/bin"
-    ;;
+helm3) helm "$helm3_version" ;;
+helm4) helm "$helm4_version" ;;
 linters)
     cached "linters-$actionlint_version-$shellcheck_version" install_linters
     echo "$cache/linters-$actionlint_version-$shellcheck_version/bin"

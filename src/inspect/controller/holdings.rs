@@ -35,7 +35,8 @@ pub struct Holdings {
 pub fn cleanups(object: &Object) -> impl Iterator<Item = &str> {
     const WAITS: [&str; 7] =
         [FOREGROUND, ORPHAN, CLAIM_PROTECTION, VOLUME_PROTECTION, CRD_FINALIZER, NAMESPACE_FINALIZER, TRACKING];
-    let in_spec = object.texts("spec.finalizers").into_iter().filter(|_| object.ty.is_kind("", "Namespace"));
+    // Looking at the spec of any other object would parse it, and keep that tree.
+    let in_spec = if object.ty.is_kind("", "Namespace") { object.texts("spec.finalizers") } else { Vec::new() };
     object.meta.finalizers.iter().map(String::as_str).chain(in_spec).filter(|name| !WAITS.contains(name))
 }
 
