@@ -163,7 +163,8 @@ pub fn fits(pattern: &str, text: &str) -> bool {
 impl Entry {
     /// Whether it says what the cleanup takes away. Otherwise that may be anything.
     pub fn has_known_effect(&self) -> bool {
-        self.deletes.is_some() || self.spares_data || self.leaks.is_some()
+        let does_nothing = self.risk == Danger::None || self.protects.is_some();
+        self.deletes.is_some() || self.spares_data || self.leaks.is_some() || does_nothing
     }
 
     fn problem(&self) -> Option<String> {

@@ -12,6 +12,9 @@ use crate::text::words::list;
 
 /// With `helm`, the objects are that release's, and Helm is the one to delete them.
 pub async fn work_out(session: &Session<'_>, objects: &[Object], helm: Option<&HelmUninstall>) -> Forecast {
+    if objects.is_empty() {
+        return Forecast::default();
+    }
     let _busy = session.ui.busy(Task::Looking);
     // Someone will act on it, so it searches as widely as a run that writes.
     let cluster = session.cluster(session.reader, Purpose::Release);

@@ -14,7 +14,7 @@ use super::target::{Target, listed_stores};
 use crate::client::{Query, Read};
 use crate::impact::Walk;
 use crate::inspect::related::dependents::{Dependents, ORPHAN};
-use crate::inspect::related::managers::Managers;
+use crate::inspect::related::managers::{self, Managers};
 use crate::inspect::storage::stores::{self, KINDS, StoreKind};
 use crate::inspect::{View, pods};
 use crate::model::{Object, ObjectRef, ResourceType, unique};
@@ -70,6 +70,11 @@ impl RescueInventory {
             }
         }
         let is_bystander = doom.fate == Fate::Stays;
+        if is_bystander && target.object.is_none() && !target.id.ty.is_built_in() {
+            let left = managers::left_by(view, &target.id).await;
+            target.is_blind |= left.is_err();
+            roots.extend(left.unwrap_or_default());
+        }
         let is_in_dying_namespace = matches!(&doom.inescapable, Some(Deletion::Of(it)) if it.ty.is::<Namespace>());
         // The namespace's own walk has all of that, and is shared.
         let mut own =
