@@ -43,9 +43,13 @@ pub fn forecast_screen(style: &Style, context: &str, forecast: &Forecast) -> Str
     let (later, now): (Vec<&Hang>, Vec<&Hang>) = forecast.hangs.iter().partition(|it| it.cure == Cure::Later);
     hangs(&mut page, "Would hang:", now);
     hangs(&mut page, "Would stay, and hang later:", later);
-    let going = if forecast.command.is_some() { forecast.deletes.iter().collect() } else { along };
-    let title = if forecast.command.is_some() { "Goes:" } else { "Goes with it:" };
-    for (title, objects) in [(title, going), ("May go with it:", forecast.may_delete.iter().collect())] {
+    // A command's own objects were named by nobody.
+    let going = if forecast.command.is_some() {
+        ("Goes:", forecast.deletes.iter().collect())
+    } else {
+        ("Goes with it:", along)
+    };
+    for (title, objects) in [going, ("May go with it:", forecast.may_delete.iter().collect())] {
         let by_type = group_by(objects, |it| it.ty.qualified());
         let lines = by_type.iter().map(|same| names::named(&page, same, &same[0].namespace)).collect();
         section(&mut page, title, lines, Tone::Plain);

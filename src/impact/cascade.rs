@@ -124,8 +124,9 @@ impl<'a> Cascade<'a> {
         self.reached.values().flat_map(|it| it.links.iter().map(|link| (&it.going.object, &**link)))
     }
 
-    /// Adds each object that goes, below the first object of each link that leads to it.
-    pub fn trace(&self, lineage: &mut Lineage, down_to: Grade) {
+    /// The `given` objects and each that goes, below the first object of each link that leads to it.
+    pub fn traced(&self, given: &Lineage, down_to: Grade) -> Lineage {
+        let mut lineage = given.clone();
         let mut seen: HashSet<LinkId> = HashSet::new();
         let counts = |object: &Object| self.reached[object.uid()].going.grade <= down_to;
         for (from, link) in self.links().filter(|(from, link)| counts(from) && link.grade <= down_to) {
@@ -143,6 +144,7 @@ impl<'a> Cascade<'a> {
             let is_below = |it: &&Object| counts(it) && (!it.is_deleting() || it.ty.is::<PersistentVolumeClaim>());
             link.opens.iter().filter(is_below).for_each(|object| lineage.add(object, Some(from.uid())));
         }
+        lineage
     }
 
     pub fn after(&self, intent: &Intent) -> Further {

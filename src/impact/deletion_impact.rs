@@ -68,28 +68,9 @@ impl Walk {
             given.add_managed(object, Managed { manager: record.uid().into(), order: 0, is_awaited: false });
             pruned.push((record.clone(), Grade::Will, object.uid().to_owned()));
         }
-        let mut starts = Vec::from_iter(given.objects().cloned());
-        let (mut lineage, mut opened) = (given.clone(), HashSet::new());
-        let mut last = None;
-        let cascade = loop {
-            let unopened = lineage.objects().filter(|it| opened.insert(it.uid().to_owned()));
-            let below = join_all(unopened.map(async |it| (it, Box::pin(awaited(view, it, &lineage)).await))).await;
-            let known = starts.len();
-            for (parent, inner) in below.iter().flat_map(|(parent, all)| all.iter().map(move |it| (parent, it))) {
-                given.add(inner, Some(parent.uid()));
-                starts.push(inner.clone());
-            }
-            if let Some(cascade) = last.filter(|_| starts.len() == known) {
-                break cascade;
-            }
-            let cascade = Cascade::from(view, starts.clone(), skipped, &scope, Grade::May).await;
-            lineage = given.clone();
-            cascade.trace(&mut lineage, Grade::Will);
-            last = Some(cascade);
-        };
+        let cascade = follow(view, &mut given, skipped, &scope).await;
         view.extend_unchecked(cascade.unchecked().cloned());
-        cascade.trace(&mut given, Grade::May);
-        let possible = given;
+        let [lineage, possible] = [Grade::Will, Grade::May].map(|grade| cascade.traced(&given, grade));
 
         let mut disks: Vec<Destroyed> = cascade.going().flat_map(disks).collect();
         let mut seen = HashSet::new();
@@ -130,6 +111,24 @@ impl Walk {
         let mut seen = HashSet::new();
         destroys.retain(|it| seen.insert((it.object.uid.clone(), it.id.clone())));
         destroys
+    }
+}
+
+/// From the `given` objects, which gain what turns out to be `awaited`.
+async fn follow<'s>(view: &View<'_>, given: &mut Lineage, skipped: &Skipped<'_>, scope: &'s Scope) -> Cascade<'s> {
+    let (mut lineage, mut opened, mut last) = (given.clone(), HashSet::new(), None);
+    loop {
+        let unopened = lineage.objects().filter(|it| opened.insert(it.uid().to_owned()));
+        let below = join_all(unopened.map(async |it| (it, Box::pin(awaited(view, it, &lineage)).await))).await;
+        if let Some(cascade) = last.filter(|_| below.iter().all(|(_, found)| found.is_empty())) {
+            return cascade;
+        }
+        for (parent, found) in below {
+            found.iter().for_each(|inner| given.add(inner, Some(parent.uid())));
+        }
+        let cascade = Cascade::from(view, given.objects().cloned().collect(), skipped, scope, Grade::May).await;
+        lineage = cascade.traced(given, Grade::Will);
+        last = Some(cascade);
     }
 }
 
