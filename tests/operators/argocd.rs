@@ -1,19 +1,26 @@
 //! The real Argo CD, which syncs Applications from a git repository in the lab's folder.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use serde_json::{Value, json};
 
 use crate::assert_headline;
 use crate::rig::{Outage, Rig};
-use crate::support::{Outcome, eventually, poll, unique};
+use crate::support::{Outcome, eventually, poll};
 
 const CONTROLLER: &str = "argocd-application-controller";
 const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 const REFRESH: &str = "argocd.argoproj.io/refresh";
 const CONFIG_MAPS: (&str, &str) = ("", "configmaps");
 
+/// Its processes listen on fixed ports, so only one installation can run at a time.
+static PORTS: Mutex<()> = Mutex::new(());
+
 pub struct Argo {
     pub rig: Rig,
     pub controller: Value,
+    /// Dropped after the rig has stopped them.
+    _ports: MutexGuard<'static, ()>,
 }
 
 fn object(kind: &str, name: &str, spec: Value) -> Value {
@@ -32,6 +39,7 @@ pub fn settings(name: &str) -> Value {
 
 impl Argo {
     pub fn install() -> Self {
+        let _ports = PORTS.lock().unwrap_or_else(PoisonError::into_inner);
         let bin = crate::installed("UNSTICK_ARGOCD_BIN");
         let rig = Rig::start(&[("argocd", &format!("{bin}/argocd")), ("redis", &format!("{bin}/redis-server"))]);
         let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
@@ -40,7 +48,7 @@ impl Argo {
             rig.lab.crd_with("argoproj.io", kind, versions.clone());
         }
         rig.apply(include_str!("argocd.yaml"));
-        Self { controller: rig.workload("statefulsets", "argocd", CONTROLLER), rig }
+        Self { controller: rig.workload("statefulsets", "argocd", CONTROLLER), rig, _ports }
     }
 
     /// An Application in a project of its own, once it has deployed a ConfigMap with this `metadata`.
@@ -80,12 +88,7 @@ impl Argo {
     fn refreshed(&self, application: &Value) -> Value {
         let lab = &self.rig.lab;
         lab.merge_patch(application, json!({"metadata": {"annotations": {REFRESH: "hard"}}}));
-        // It writes its own patch back to its cache, which can bury ours. Any later change digs that up again.
-        let now = || {
-            let now =
-                lab.merge_patch(application, json!({"metadata": {"annotations": {"acme.test/poke": unique("poke")}}}));
-            Some(now).filter(|it| it["metadata"]["annotations"][REFRESH].is_null())
-        };
+        let now = || Some(lab.get(application)).filter(|it| it["metadata"]["annotations"][REFRESH].is_null());
         poll(now).unwrap_or_else(|| panic!("it never looked:\n{}", self.rig.log(&self.controller)))
     }
 
