@@ -94,10 +94,7 @@ async fn from_cluster(args: &Args, flag: Option<&str>, current: &str) -> Option<
             let all = reader.list(&ResourceType::of::<Namespace>(), &Query::default().metadata()).await.ok()?;
             all.iter().map(|namespace| namespace.name().to_owned()).collect()
         }
-        (Some("helm-release"), ..) => {
-            let records = reader.helm_records(&connection.namespace, &[]).await.into_iter().flatten().flatten();
-            records.filter_map(|it| it.label("name").map(str::to_owned)).collect()
-        }
+        (Some("helm-release"), ..) => reader.helm_release_names(&connection.namespace).await.into_iter().collect(),
         (Some(_), _, ty) => {
             deleting(&reader, ty?).await?.iter().flat_map(|object| object.meta.finalizers.clone()).collect()
         }

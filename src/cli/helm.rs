@@ -3,7 +3,7 @@
 use super::invocation::Invocation;
 use crate::client::{Release, StoredRelease};
 use crate::error::{Error, Result};
-use crate::model::{Object, group_by};
+use crate::model::Object;
 use crate::text::words::list;
 
 impl Invocation<'_> {
@@ -25,9 +25,8 @@ impl Invocation<'_> {
             }
             None if self.args.ignore_not_found => Ok(None),
             None => {
-                let records = reader.helm_records(namespace, &[]).await.into_iter().flatten().flatten();
-                let releases = group_by(records.filter_map(|it| it.label("name").map(str::to_owned)), String::clone);
-                let others = Some(list(releases.iter().map(|same| &same[0]))).filter(|it| !it.is_empty());
+                let releases = reader.helm_release_names(namespace).await;
+                let others = Some(list(&releases)).filter(|it| !it.is_empty());
                 let others = others.map_or("Check -n and --context.".into(), |names| format!("It has {names}."));
                 Err(Error::new(format!("not found: the Helm release {name} in namespace {namespace}")).hint(format!(
                     "{others} Helm drops the record when an uninstall ends. To see what hangs since: kubectl unstick -n {namespace}"

@@ -1,5 +1,6 @@
 //! Finds the records of Helm releases.
 
+use indexmap::IndexSet;
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 
 use super::failure::Read;
@@ -24,10 +25,16 @@ impl StoredRelease {
 
 impl Reader {
     /// The metadata of the records in Secrets and in ConfigMaps. `labels` narrows them down.
-    pub async fn helm_records(&self, namespace: &str, labels: &[&str]) -> [Read<Vec<Object>>; 2] {
+    async fn helm_records(&self, namespace: &str, labels: &[&str]) -> [Read<Vec<Object>>; 2] {
         let query = Query::within(namespace).labels([&["owner=helm"], labels].concat().join(",")).metadata();
         let list = async |ty| Ok(self.list(&ty, &query).await?.to_vec());
         tokio::join!(list(ResourceType::of::<Secret>()), list(ResourceType::of::<ConfigMap>())).into()
+    }
+
+    /// The releases whose records can be listed, each once.
+    pub async fn helm_release_names(&self, namespace: &str) -> IndexSet<String> {
+        let records = self.helm_records(namespace, &[]).await.into_iter().flatten().flatten();
+        records.filter_map(|it| it.label("name").map(str::to_owned)).collect()
     }
 
     /// Secrets are Helm's default, and come first.

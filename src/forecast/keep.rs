@@ -1,15 +1,14 @@
 //! The other way to delete a manager: so that what it deployed stays.
 
 use crate::impact::Walk;
-use crate::inspect::related::inventory::{Gap, Inventory};
+use crate::inspect::related::inventory::Inventory;
 use crate::model::{Advice, Command, Object, is_container, unique};
 use crate::release::keep;
 use crate::text::words::list;
 
 pub fn advice(walk: &Walk) -> Vec<Advice> {
     let lineage = &walk.lineage;
-    let has_any = |it: &&Inventory| !it.objects.is_empty() || it.gap >= Some(Gap::Elsewhere);
-    let topmost = walk.inventories.iter().map(|it| &**it).filter(has_any).filter(|it| !lineage.is_pruned(&it.manager));
+    let topmost = walk.inventories.iter().map(|it| &**it).filter(|it| it.has_any() && !lineage.is_pruned(&it.manager));
     // An owner would put back whatever is changed in what it owns.
     let owner = |it: &Inventory| {
         lineage

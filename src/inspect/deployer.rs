@@ -43,7 +43,7 @@ pub async fn undoers(case: Case<'_>, action: &Action) -> Vec<String> {
     found
 }
 
-pub fn gitops_owner(object: &Object) -> Option<String> {
+fn gitops_owner(object: &Object) -> Option<String> {
     let tracked = object.annotation("argocd.argoproj.io/tracking-id").and_then(|id| id.split(':').next());
     let was_applied_by_argo =
         object.items("metadata.managedFields").iter().any(|entry| entry.text("manager").starts_with("argocd-"));

@@ -12,7 +12,6 @@ use super::pruning::Pruning;
 use crate::catalog::Entry;
 use crate::inspect::controller::Controller;
 use crate::inspect::controller::holdings::{Holding, Holdings};
-use crate::inspect::related::inventory::Gap;
 use crate::inspect::storage::stores;
 use crate::inspect::{View, helm};
 use crate::model::{Advice, Command, Object, group_by};
@@ -50,8 +49,7 @@ pub async fn account_for(view: &View<'_>, plan: &mut Rescue, pruning: &Pruning, 
 fn stop_pruning(pruning: &Pruning) -> Vec<Advice> {
     let topmost =
         pruning.inventories.iter().filter(|it| it.manager.is_deleting() || !pruning.taken.contains(it.manager.uid()));
-    let busy =
-        Vec::from_iter(topmost.filter(|it| !it.objects.is_empty() || it.gap >= Some(Gap::Elsewhere)).map(|it| &**it));
+    let busy = Vec::from_iter(topmost.filter(|it| it.has_any()).map(|it| &**it));
     let mut commands = keep::commands(busy.iter().copied());
     let is_stopped = !commands.is_empty();
     let returning = busy.iter().flat_map(|it| it.going()).filter(|it| is_stopped && can_return(it));

@@ -70,8 +70,9 @@ impl Inventory {
 
     /// What a `helm uninstall` that is under way has yet to delete. None for any object but such a release's record.
     pub async fn of_uninstall(case: Case<'_>) -> Option<Self> {
+        let release = helm::uninstalling(case.object)?;
         let mut found = Self::empty(case.object, "", &Deletes::default());
-        let items = found.released(&case, case.object.namespace(), helm::uninstalling(case.object)?).await;
+        let items = found.released(&case, case.object.namespace(), release).await;
         let listed = found.find(&case, items.unwrap_or_default(), true).await.into_iter();
         let due = listed.filter(|(object, _, is_kept)| !is_kept && !object.is_deleting());
         Some(Self { objects: due.map(|(object, order, _)| (object, order)).collect(), ..found })
@@ -89,6 +90,11 @@ impl Inventory {
             hooks,
             gap: None,
         }
+    }
+
+    /// Whether something is left to delete, here or out of sight.
+    pub fn has_any(&self) -> bool {
+        !self.objects.is_empty() || self.gap >= Some(Gap::Elsewhere)
     }
 
     pub fn going(&self) -> impl Iterator<Item = &Object> {
