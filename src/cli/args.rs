@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::cause::CauseFilter;
 use crate::client::connect::ConnectFlags;
-use crate::model::Risk;
+use crate::model::{DIGEST_LENGTH, Risk};
 use crate::output::Shell;
 use crate::release::DryRun;
 use crate::text::duration;
@@ -90,6 +90,9 @@ pub struct Args {
     /// Do not ask; apply steps whose only risk, if any, is a leak
     #[arg(short = 'y', long)]
     pub yes: bool,
+    /// Write only the plan that a dry run gave this ID, or else nothing
+    #[arg(long, value_name = "ID", value_parser = plan_id, conflicts_with_all = ["forecast", "history"])]
+    pub plan: Option<String>,
     /// Apply the proper fix (start or restart a controller, fence a node, remove a dead webhook), and never the bypass
     #[arg(long, conflicts_with = "finalizer")]
     pub repair: bool,
@@ -137,9 +140,9 @@ pub struct Args {
     #[arg(short = 'v', long = "verbose", alias = "v", value_name = "LEVEL", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     pub verbose: Option<u32>,
 
-    /// Past runs and what they left behind, or one in full; needs no cluster
+    /// Past runs and what they left behind, or one in full; takes -n, --context and an object, and needs no cluster
     #[arg(long, value_name = "RUN", num_args = 0..=1, default_missing_value = "",
-        conflicts_with_all = ["words", "filename", "all", "selector", "forecast", "rescue", "repair", "record", "from"])]
+        conflicts_with_all = ["filename", "all", "selector", "forecast", "rescue", "repair", "record", "from"])]
     pub history: Option<String>,
     /// Save what the diagnosis reads, without secrets, to share the case
     #[arg(long, value_name = "FILE")]
@@ -167,6 +170,14 @@ impl Args {
 
     pub fn selects(&self) -> bool {
         self.all || self.selector.is_some() || self.field_selector.is_some()
+    }
+}
+
+fn plan_id(text: &str) -> Result<String, String> {
+    let id = text.trim().to_lowercase();
+    match id.len() == DIGEST_LENGTH && id.chars().all(|c| c.is_ascii_hexdigit()) {
+        true => Ok(id),
+        false => Err(format!("give the ID of {DIGEST_LENGTH} characters that --dry-run prints")),
     }
 }
 

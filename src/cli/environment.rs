@@ -71,14 +71,12 @@ fn has_unicode() -> bool {
 
 /// The style for text that goes to `term`.
 pub fn style(args: &Args, term: &Term) -> Style {
+    let window = term.size_checked().filter(|_| term.is_term()).map(|(_, columns)| usize::from(columns));
     Style {
         shell: args.shell.unwrap_or_else(detect_shell),
         is_msys: variable("MSYSTEM").is_some(),
         connection: Vec::new(),
-        width: term
-            .size_checked()
-            .filter(|_| term.is_term())
-            .map(|(_, columns)| usize::from(columns).min(MAX_WIDTH) - 1),
+        width: window.or_else(|| variable("COLUMNS")?.parse().ok()).map(|columns| columns.clamp(1, MAX_WIDTH) - 1),
         // On Windows, asking also switches the console to ANSI, and says no where it cannot be.
         color: variable("NO_COLOR").is_none() && term.features().colors_supported(),
         unicode: has_unicode(),

@@ -18,15 +18,21 @@ pub enum Exit {
     Interrupted,
 }
 
+impl Exit {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Error => 1,
+            Self::Usage => 2,
+            Self::StillThere => 3,
+            Self::Interrupted => 130,
+        }
+    }
+}
+
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(match exit {
-            Exit::Success => 0,
-            Exit::Error => 1,
-            Exit::Usage => 2,
-            Exit::StillThere => 3,
-            Exit::Interrupted => 130,
-        })
+        exit.code().into()
     }
 }
 

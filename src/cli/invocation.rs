@@ -5,9 +5,9 @@ use super::place::Place;
 use crate::forecast::HelmUninstall;
 use crate::model::{ObjectRef, Outcome, Unchecked, Verdict};
 use crate::output::terminal::{self, Terminal};
-use crate::output::{Report, Style, heading};
+use crate::output::{Report, Style, heading, place};
 use crate::release::screen::{gauges, report_of};
-use crate::release::{Item, Session};
+use crate::release::{Console, Item, Session};
 use crate::text::printable::printable;
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;
@@ -17,6 +17,7 @@ pub struct Invocation<'a> {
     pub place: &'a Place,
     pub session: Session<'a>,
     pub terminal: &'a Terminal,
+    pub console: &'a Console<'a>,
     pub style: &'a Style,
     /// The objects that were named, once they are known.
     pub targets: RefCell<Vec<ObjectRef>>,
@@ -28,16 +29,16 @@ impl Invocation<'_> {
     pub fn show_heading(&self, scope: &str) {
         // A forecast names the context in its first line, which may be its only one.
         if !self.args.forecast {
-            self.terminal.tell(&heading(self.style, &self.place.context, &self.place.server, scope));
+            self.terminal.tell(&heading(self.style, &self.whereabouts(scope)));
         }
+    }
+
+    pub fn whereabouts(&self, scope: &str) -> (&'static str, String) {
+        place(self.style, &self.place.context, &self.place.server, scope)
     }
 
     pub fn report(&self, items: &[Item], unchecked: &[Unchecked], backup: Option<&Path>) -> Report {
         report_of(self.style, &self.place.context, items, unchecked, backup)
-    }
-
-    pub fn print_report(&self, items: &[Item], unchecked: &[Unchecked], backup: Option<&Path>) {
-        self.print(items, unchecked, || self.report(items, unchecked, backup));
     }
 
     pub fn print(&self, items: &[Item], unchecked: &[Unchecked], report: impl FnOnce() -> Report) {

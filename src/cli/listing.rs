@@ -78,6 +78,7 @@ impl Invocation<'_> {
             style,
             &items.iter().map(|item| &item.diagnosis).collect::<Vec<_>>(),
             &unchecked,
+            if self.args.all_namespaces { "" } else { &self.place.namespace },
             &nothing,
         ));
         for (_, flag) in
@@ -87,7 +88,7 @@ impl Invocation<'_> {
                 "a listing changes nothing, so {flag} has no effect. Name the objects, or add TYPE --all."
             ));
         }
-        self.print_report(&items, &unchecked, None);
+        self.print(&items, &unchecked, || self.report(&items, &unchecked, None));
         // A check that could not look everywhere must not report that all is well.
         let is_alarming = !unchecked.is_empty() || items.iter().any(is_alarming);
         Ok(if self.args.exit_code && is_alarming { Exit::StillThere } else { Exit::Success })

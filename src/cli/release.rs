@@ -14,17 +14,17 @@ const ERRORS_SHOWN: usize = 8;
 impl Invocation<'_> {
     pub async fn release(&self, ids: &[ObjectRef], absence: Absence, unchecked: &[Unchecked]) -> Result<Exit> {
         let Self { terminal, style, .. } = *self;
-        let Conclusion { mut items, errors, backup } = self.session.release(ids, absence).await?;
+        let Conclusion { mut items, errors, backup, plan_id } = self.session.release(ids, absence).await?;
         if items.is_empty() && terminal.interrupt.is_raised() {
             return Ok(Exit::Interrupted);
         }
         if items.is_empty() {
-            terminal.tell(&listing_screen(style, &[], unchecked, "Nothing that matches is being deleted"));
+            terminal.tell(&listing_screen(style, &[], unchecked, "", "Nothing that matches is being deleted"));
         } else {
             unchecked.iter().for_each(|gap| terminal.warn(&format!("could not {}: {}", gap.what, gap.why)));
         }
         self.add_headline(&mut items).await;
-        terminal.tell(&closing_screen(style, &items, self.session.options, backup.as_deref()));
+        terminal.tell(&closing_screen(style, &items, self.session.options, backup.as_deref(), plan_id.as_deref()));
         let shown = style.at_most(ERRORS_SHOWN);
         errors.iter().take(shown).for_each(|error| report_error(self.args, error));
         if errors.len() > shown {
@@ -48,7 +48,9 @@ impl Invocation<'_> {
                 &error.hint("Check the name, -n and --context. If it may have gone already, add --ignore-not-found."),
             );
         }
-        self.print_report(&items, unchecked, backup.as_deref());
+        self.print(&items, unchecked, || {
+            self.report(&items, unchecked, backup.as_deref()).with_plan(plan_id.as_deref())
+        });
 
         let is_incomplete = !(missing.is_empty() && unchecked.is_empty() && errors.is_empty());
         let exits = items.iter().map(|item| match item.outcome {
@@ -59,6 +61,11 @@ impl Invocation<'_> {
             Outcome::Failed => Exit::Error,
             _ => Exit::StillThere,
         });
-        Ok(exits.chain(is_incomplete.then_some(Exit::Error)).max().unwrap_or(Exit::Success))
+        let is_outdated = plan_id.is_some_and(|id| self.session.options.mismatch(&id).is_some());
+        Ok(exits
+            .chain(is_outdated.then_some(Exit::StillThere))
+            .chain(is_incomplete.then_some(Exit::Error))
+            .max()
+            .unwrap_or(Exit::Success))
     }
 }

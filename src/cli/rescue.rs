@@ -23,7 +23,7 @@ impl Invocation<'_> {
         }
         let gaps = &[gaps, &done.unchecked].concat();
         gaps.iter().for_each(|gap| terminal.warn(&format!("could not {}: {}", gap.what, gap.why)));
-        terminal.tell(&rescue::closing(style, &done, !gaps.is_empty()));
+        terminal.tell(&rescue::closing(style, &done, !gaps.is_empty(), session.options));
         let is_typo = self.args.must_exist() && !missing.is_empty();
         let not_found = is_typo.then(|| {
             Error::new(format!("not found: {}", list(missing.iter().map(|id| id.seen_from("")))))
@@ -39,10 +39,13 @@ impl Invocation<'_> {
         items.extend(live.iter().map(|id| item(id, Verdict::NotDeleting)));
         items.extend(missing.iter().map(|id| item(id, Verdict::NotFound)));
         self.print(&items, gaps, || {
-            self.report(&items, gaps, done.backup.as_deref()).with_fields(rescue::report_fields(style, &done))
+            self.report(&items, gaps, done.backup.as_deref())
+                .with_fields(rescue::report_fields(style, &done))
+                .with_plan(done.plan_id.as_deref())
         });
 
-        let is_open = items.iter().any(|it| !it.outcome.is_success());
+        let is_outdated = done.plan_id.as_ref().is_some_and(|id| session.options.mismatch(id).is_some());
+        let is_open = is_outdated || items.iter().any(|it| !it.outcome.is_success());
         Ok(match (done.error.is_some() || is_typo, is_open || !gaps.is_empty()) {
             (true, _) => Exit::Error,
             (_, true) => Exit::StillThere,

@@ -2,7 +2,8 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
-use std::time::Duration;
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::time::{Duration, Instant};
 
 use console::Term;
 
@@ -25,8 +26,10 @@ use crate::rescue::Selection;
 
 /// Beyond this many names, a missing one gets no search for what was meant.
 const SUGGESTIONS_UP_TO: usize = 8;
+const OVERDUE: &str = "Stopped: the --deadline has passed.";
 
 pub async fn run(args: &Args) -> Result<Exit> {
+    let (started, reading) = (Instant::now(), args.deadline.map(exit_unless_dropped_within));
     let clock_offset = environment::clock_offset()?;
     args.record.as_deref().map(recording::check_destination).transpose()?;
     let snapshot = (!args.from.is_empty()).then(|| recording::read(&args.from, clock_offset)).transpose()?;
@@ -35,11 +38,13 @@ pub async fn run(args: &Args) -> Result<Exit> {
         terminal::reattach_keyboard();
     }
     let catalog = environment::catalog(args)?;
+    drop(reading);
     let options = Options {
         dry_run: args.dry_run,
         yes: args.yes,
         allow: args.allow.iter().copied().collect(),
         deny: args.deny.iter().copied().collect(),
+        plan: args.plan.clone(),
         repair: args.repair,
         finalizers: args.finalizer.clone(),
         are_named: request.is_named(),
@@ -55,16 +60,19 @@ pub async fn run(args: &Args) -> Result<Exit> {
     };
     let terminal = Rc::new(Terminal::new(screen, args.verbose > Some(0)));
 
-    args.deadline.into_iter().for_each(|deadline| terminal.interrupt.raise_after(deadline));
+    args.deadline
+        .into_iter()
+        .for_each(|deadline| terminal.interrupt.raise_after(deadline.saturating_sub(started.elapsed())));
     let opened = terminal.interrupt.unless_raised(place::open(args, &request, snapshot, &terminal)).await;
     let exit = match opened.transpose()? {
         Some(place) => {
             let style = Style { connection: place.kubectl_flags.clone(), ..environment::style(args, &term) };
+            let console = &Console::new(&terminal, &style);
             let session = Session {
                 reader: &place.reader,
                 writer: &place.writer,
                 catalog: &catalog,
-                ui: &Console::new(&terminal, &style),
+                ui: console,
                 interrupt: &terminal.interrupt,
                 options: &options,
                 context: if place.context.is_empty() { &place.server } else { &place.context },
@@ -74,7 +82,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
             };
             let (targets, helm) = (RefCell::default(), OnceCell::new());
             let invocation =
-                Invocation { args, place: &place, session, terminal: &terminal, style: &style, targets, helm };
+                Invocation { args, place: &place, session, terminal: &terminal, console, style: &style, targets, helm };
             let exit = invocation.serve(request).await;
             args.record.iter().try_for_each(|path| invocation.save_recording(path))?;
             exit?
@@ -83,7 +91,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
     };
     if terminal.interrupt.is_overdue() && exit != Exit::Success {
         let unchanged = if exit == Exit::Interrupted { " Nothing was changed." } else { "" };
-        terminal::eprint(&format!("Stopped: the --deadline has passed.{unchanged}\n"));
+        terminal::eprint(&format!("{OVERDUE}{unchanged}\n"));
         return Ok(if exit == Exit::Error { exit } else { Exit::StillThere });
     }
     if terminal.interrupt.is_raised() && !terminal.interrupt.is_overdue() {
@@ -95,6 +103,18 @@ pub async fn run(args: &Args) -> Result<Exit> {
         return Ok(Exit::Interrupted);
     }
     Ok(exit)
+}
+
+/// A read of a pipe cannot be cancelled. Nothing has begun by then, so there is nothing to tidy up.
+fn exit_unless_dropped_within(deadline: Duration) -> Sender<()> {
+    let (sender, receiver) = channel();
+    std::thread::spawn(move || {
+        if receiver.recv_timeout(deadline) == Err(RecvTimeoutError::Timeout) {
+            terminal::eprint(&format!("{OVERDUE} Nothing was changed. The input had not been read to its end.\n"));
+            std::process::exit(Exit::StillThere.code().into());
+        }
+    });
+    sender
 }
 
 impl Invocation<'_> {
@@ -193,7 +213,11 @@ impl Invocation<'_> {
                 .await
                 .unwrap_or(Ok(Exit::Interrupted));
         }
-        self.show_heading(&scope_of(ids));
+        if self.args.rescue || ids.is_empty() {
+            self.show_heading(&scope_of(ids));
+        } else {
+            self.console.mention(self.whereabouts(&scope_of(ids)));
+        }
         if self.args.rescue { self.rescue(ids, &[], None).await } else { self.release(ids, absence, &[]).await }
     }
 }

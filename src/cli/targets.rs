@@ -91,6 +91,10 @@ impl Request {
             let example = "For example: kubectl unstick pvc data -n shop --rescue, or pvc --all --rescue";
             return Err(Error::usage("--rescue needs the objects that were deleted").hint(example));
         }
+        if args.plan.is_some() && matches!(request, Self::List(_)) {
+            let hint = "Give the same objects as to the dry run that printed the ID.";
+            return Err(Error::usage("--plan needs the objects that the plan is about").hint(hint));
+        }
         let is_named = request.is_named();
         let filters = [
             (args.field_selector.is_some(), "--field-selector"),
@@ -122,7 +126,7 @@ impl Request {
     }
 }
 
-fn split_pair(word: &str) -> Result<(String, String)> {
+pub fn split_pair(word: &str) -> Result<(String, String)> {
     match word.split('/').collect::<Vec<_>>()[..] {
         [ty, name] if !ty.is_empty() && !name.is_empty() => Ok((ty.to_owned(), name.to_owned())),
         _ => Err(Error::usage(format!("\"{word}\" is not of the form TYPE/NAME"))

@@ -1,5 +1,6 @@
 //! The types that a cluster has.
 
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::model::{Json, Object, ResourceType};
@@ -19,6 +20,21 @@ pub struct FailedGroup {
 }
 
 impl Discovery {
+    /// For when all the types are known.
+    pub(super) fn with_unique_types_marked(mut self) -> Self {
+        let mut groups: HashMap<String, HashSet<String>> = HashMap::new();
+        let names = |ty: &ResourceType| [ty.kind.to_lowercase(), ty.plural.clone()];
+        for ty in &self.types {
+            for name in names(ty).into_iter().chain(ty.short_names.iter().cloned()) {
+                groups.entry(name).or_default().insert(ty.group.clone());
+            }
+        }
+        for ty in self.types.iter_mut().filter(|ty| !ty.is_built_in()) {
+            Rc::make_mut(ty).is_unique = names(ty).iter().all(|name| groups[name].len() == 1);
+        }
+        self
+    }
+
     /// Every type that can be left behind, once. Events are left out: they hold nothing and expire.
     pub fn stored(&self) -> impl Iterator<Item = &Rc<ResourceType>> {
         let is_event = |ty: &ResourceType| ty.plural == "events" && ty.is_built_in();

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::error::Error;
 use crate::mask::mask;
-use crate::model::Json;
+use crate::model::{Json, ResourceType};
 use crate::text::words::span;
 
 pub type Read<T> = Result<T, Failure>;
@@ -41,6 +41,10 @@ impl Failure {
             message => message.to_owned(),
         };
         Self::Status { code, message, subject: status.text("details.kind").to_owned() }
+    }
+
+    pub(super) fn not_found(ty: &ResourceType) -> Self {
+        Self::Status { code: 404, message: "not found".into(), subject: ty.plural.clone() }
     }
 
     pub fn code(&self) -> Option<u16> {

@@ -69,7 +69,7 @@ impl Source {
 
     pub(super) async fn discover(&self) -> Read<Discovery> {
         match &self.origin {
-            Origin::Live(transport) => discover::fetch(transport).await,
+            Origin::Live(transport) => discover::fetch(transport).await.map(Discovery::with_unique_types_marked),
             Origin::Snapshot(snapshot) => Ok(snapshot.discovery.clone()),
         }
     }

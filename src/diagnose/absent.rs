@@ -89,7 +89,7 @@ async fn remains(view: &View<'_>, name: &str) -> Vec<Blocker> {
         .advise("List what is stranded there:", [Command::new(["kubectl", "unstick"]).within(name)])
     });
     let of_model = labelled.iter().flatten().flat_map(|found| found.iter()).map(|object| {
-        let look = Command::kubectl("unstick", &object.id());
+        let look = Command::unstick(&object.id());
         Lock::new(object.id(), Cause::JujuModel, Finding::Outlived, format!("is left from the Juju model {name}"))
             .stands(Hold::Blameless)
             .advise("juju destroy-model waits for this too. See what holds it:", [look])

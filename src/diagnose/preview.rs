@@ -7,7 +7,7 @@ use super::occupants;
 use super::rules::{finalizer, pod};
 use crate::inspect::nodes::host::Host;
 use crate::inspect::{Case, pods, storage};
-use crate::model::{Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, Source};
+use crate::model::{Blocker, Cause, Command, Hold, Json, Lock, Object};
 use crate::text::words::{count, list};
 
 #[derive(strum::IntoStaticStr)]
@@ -24,8 +24,7 @@ pub async fn of(case: Case<'_>) -> Vec<Blocker> {
     let object = case.object;
     let finalizers = object.meta.finalizers.iter().map(|name| {
         let lock = Lock::finalizer(object, name, Cause::Finalizer, Finding::WouldHold).remedy(None);
-        lock.stands(Hold::Blameless)
-            .evidence([Evidence::primer(Source::Catalog, finalizer::purpose(case.entry(name).as_deref()))])
+        lock.stands(Hold::Blameless).evidence([finalizer::purpose(case.entry(name).as_deref())])
     });
     let mut blockers: Vec<Blocker> = finalizers.collect();
     let node = object.text("spec.nodeName");

@@ -24,7 +24,7 @@ pub fn forecast_json(style: &Style, forecast: &Forecast) -> Value {
     });
     let destroys = forecast.destroys.iter().map(|it| {
         let mut entry =
-            json!({"what": it.what, "id": it.id, "object": it.object, "summary": destruction(it), "data": it.is_data, "certain": it.certainty == Certainty::Will});
+            json!({"what": it.what, "id": it.id, "object": it.object, "summary": destruction(it, ""), "data": it.is_data, "certain": it.certainty == Certainty::Will});
         it.claim.iter().for_each(|claim| entry["claim"] = json!(claim));
         entry
     });

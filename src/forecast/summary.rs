@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::model::{Cure, Forecast, Proof};
 use crate::impact::{Certainty, Destroyed};
-use crate::model::group_by;
+use crate::model::{Affected, group_by};
 use crate::output::names;
 use crate::text::words::{count, list};
 
@@ -67,13 +67,16 @@ pub fn consequences(forecast: &Forecast) -> String {
     }
 }
 
-pub fn destruction(Destroyed { what, id, object, claim, certainty, .. }: &Destroyed) -> String {
+pub fn destruction(Destroyed { what, id, object, claim, certainty, .. }: &Destroyed, home: &str) -> String {
     let thing = if id.is_empty() { format!("the {what}") } else { format!("{what} {id}") };
     match claim {
         _ if *certainty == Certainty::Unread => {
-            format!("any {what} behind {}: what would tell could not be read", object.seen_from(""))
+            format!("any {what} behind {}: what would tell could not be read", object.seen_from(home))
         }
-        Some(claim) => format!("{thing} of {object}, with all the data of {}", claim.seen_from("")),
-        None => format!("{thing} of {}", object.seen_from("")),
+        Some(claim) => {
+            let disk = Affected::Disk { volume: object.clone(), claim: Some(claim.clone()), id: id.clone() };
+            format!("the data of {}", disk.seen_from(home))
+        }
+        None => format!("{thing} of {}", object.seen_from(home)),
     }
 }

@@ -41,7 +41,7 @@ async fn pod(case: Case<'_>, lineage: &Lineage, found: &mut Findings) {
         found.holds(node, case.object);
     } else if !host.is_fenced() && !pods::is_finished(case.object) {
         let advice = "Bring the node back or, if its machine is off, fence it:";
-        let advice = Advice::new(advice, [Command::kubectl("unstick", &node.id()).args(["--repair"])]);
+        let advice = Advice::new(advice, [Command::unstick(&node.id()).args(["--repair"])]);
         let reason = format!("node {} is down, so no kubelet would confirm that it has stopped", node.name());
         found.hang(case.object, Cure::Repair, &reason, [advice]);
     }
@@ -78,7 +78,7 @@ pub async fn add_stuck(view: &View<'_>, lineage: &Lineage, found: &mut Findings)
         let (Some(object), Some(leader)) = (lineage.get(&locks[0].object.uid), lead(&locks)) else { continue };
         let is_resolved = lineage.get(&leader.object.uid).is_some_and(|it| !it.is_deleting());
         if matches!(leader.hold, Hold::Stuck | Hold::Protected) && !is_resolved {
-            let advice = Advice::new("See what holds it:", [Command::kubectl("unstick", &object.id())]);
+            let advice = Advice::new("See what holds it:", [Command::unstick(&object.id())]);
             found.hang(object, Cure::Repair, &format!("it hangs already, since {}", leader.summary), [advice]);
         }
     }

@@ -82,6 +82,7 @@ impl Backup {
         });
         written.map_err(|error| cannot_write(&folder, &error))?;
         for (uid, object) in due {
+            self.receipt.note_type(&object.ty);
             self.copies.insert(
                 uid.into(),
                 Copy { file: file_name(&object.id()), version: object.meta.resource_version.clone(), is_final: false },

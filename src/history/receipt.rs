@@ -1,8 +1,12 @@
 //! What a run did, as it is stored. The first receipts had none of the optional fields.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::model::ResourceType;
 
 pub const RECEIPT: &str = "receipt.json";
 pub const FORMAT: &str = "unstick/v1";
@@ -28,6 +32,9 @@ pub struct Receipt {
     pub targets: Option<Vec<Value>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rescues: Vec<Value>,
+    /// By `KIND.GROUP`, the plural and the short names of the custom types, for `--history TYPE NAME`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub type_names: BTreeMap<String, Vec<String>>,
     /// As in the report.
     pub steps: Vec<Value>,
 }
@@ -56,7 +63,15 @@ impl Receipt {
             cluster: String::new(),
             targets: None,
             rescues: Vec::new(),
+            type_names: BTreeMap::new(),
             steps: Vec::new(),
+        }
+    }
+
+    pub fn note_type(&mut self, ty: &ResourceType) {
+        if !ty.is_built_in() {
+            let names = || [&ty.plural].into_iter().chain(&ty.short_names).cloned().collect();
+            self.type_names.entry(format!("{}.{}", ty.kind, ty.group)).or_insert_with(names);
         }
     }
 }

@@ -11,7 +11,6 @@ use crate::inspect::related::inventory::Inventory;
 use crate::inspect::storage::{self, stores};
 use crate::inspect::{Case, ClusterContext, View, pods};
 use crate::model::{DataAtRisk, Json, Object, ObjectRef, ResourceType, unique};
-use crate::text::words::{count, list_up_to};
 
 /// What could not be read for this is left to the price, which says so.
 pub async fn of(cluster: &ClusterContext<'_>, object: &Object) -> Option<DataAtRisk> {
@@ -32,8 +31,8 @@ pub async fn of(cluster: &ClusterContext<'_>, object: &Object) -> Option<DataAtR
         }
     }
     objects.push(subject.clone());
-    let loss = disks(&volumes_of(&view, &objects).await)?;
-    Some(DataAtRisk { loss, object: subject.id() })
+    let claims = wiped_claims(&volumes_of(&view, &objects).await);
+    (!claims.is_empty()).then(|| DataAtRisk { claims, standing: 0, object: subject.id() })
 }
 
 async fn within(view: &View<'_>, namespace: &Object) -> Option<DataAtRisk> {
@@ -42,17 +41,19 @@ async fn within(view: &View<'_>, namespace: &Object) -> Option<DataAtRisk> {
         let is_given = ["default", "kube-root-ca.crt"].contains(&it.name());
         !it.is_deleting() && !it.ty.is::<Pod>() && it.meta.owner_references.is_empty() && !is_given
     };
-    let standing = scan.objects.iter().filter(is_own).count();
-    let standing = (standing > 0).then(|| format!("the {} still in it", count(standing, "object")));
-    let losses = Vec::from_iter(disks(&volumes_of(view, &scan.objects).await).into_iter().chain(standing));
-    (!losses.is_empty()).then(|| DataAtRisk { loss: losses.join(", and "), object: namespace.id() })
+    let claims = wiped_claims(&volumes_of(view, &scan.objects).await);
+    let is_named =
+        |it: &Object| it.ty.is::<PersistentVolumeClaim>() && claims.iter().any(|claim| claim.name == it.name());
+    let standing = scan.objects.iter().filter(is_own).filter(|it| !is_named(it)).count();
+    (standing > 0 || !claims.is_empty()).then(|| DataAtRisk { claims, standing, object: namespace.id() })
 }
 
-fn disks(volumes: &[Object]) -> Option<String> {
-    let wiped = volumes.iter().filter(|it| storage::is_wiped(it) && it.at("spec.claimRef").is_object());
-    let claims: Vec<&str> = wiped.map(|volume| volume.text("spec.claimRef.name")).collect();
-    let plural = if claims.len() == 1 { "" } else { "s" };
-    (!claims.is_empty()).then(|| format!("the disk{plural} of the claim{plural} {}", list_up_to(3, &claims)))
+fn wiped_claims(volumes: &[Object]) -> Vec<ObjectRef> {
+    volumes
+        .iter()
+        .filter(|it| storage::is_wiped(it) && it.at("spec.claimRef").is_object())
+        .map(storage::claim_id)
+        .collect()
 }
 
 /// The instances of a CRD, and all that those or the object own or manage, at any level.

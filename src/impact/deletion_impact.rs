@@ -169,7 +169,7 @@ async fn awaited(view: &View<'_>, object: &Object, lineage: &Lineage) -> Vec<Obj
 }
 
 fn disks(going: &Going) -> Vec<Destroyed> {
-    if going.unread.is_some() {
+    if going.unread.is_some() || going.disks.iter().any(|it| it.is_unread) {
         return vec![Destroyed::unread("disk", &going.object)];
     }
     // A volume that was never claimed is not reclaimed.

@@ -66,8 +66,8 @@ async fn pod(case: Case<'_>, action: &Action) -> Vec<Harm> {
     }
     let mut harms = Vec::new();
     if *action == Action::ForceDelete && !node.is_empty() {
-        let sentence = format!("This removes only the pod's record. Its containers may keep running on node {node}.");
-        let processes = Leftover { what: "processes on node".into(), id: node.into() };
+        let sentence = format!("Only its record goes: its containers may keep running on node {node}.");
+        let processes = Leftover::implied("processes on node", node);
         harms.push(Harm::new(HarmKind::LeavesProcesses, sentence).leaving(vec![processes]));
     }
     // While the kubelet's lock holds, removing a finalizer does not release the pod.
@@ -138,7 +138,7 @@ async fn attachment(case: Case<'_>) -> Harm {
     let volume = case.get(&storage::volume_id(name)).await.ok().flatten();
     let disk = mask_id(volume.as_ref().map(stores::handle).filter(|id| !id.is_empty()).unwrap_or(name));
     Harm::new(HarmKind::SecondWriter, format!("Check in the storage system that {disk} is detached from node {node}."))
-        .leaving(vec![Leftover { what: format!("attachment to node {node} of disk"), id: disk }])
+        .leaving(vec![Leftover::implied(format!("attachment to node {node} of disk"), disk)])
 }
 
 async fn namespace(case: Case<'_>) -> Option<Harm> {

@@ -4,10 +4,11 @@ use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 
 use super::scope::Scope;
 use crate::client::Read;
+use crate::inspect::related::users::Guard;
 use crate::inspect::storage::{self, stores};
 use crate::inspect::{Case, pods};
 use crate::mask::mask_id;
-use crate::model::{Affected, Object};
+use crate::model::{Affected, Json, Object};
 use crate::text::words::list;
 
 #[derive(Clone)]
@@ -17,13 +18,22 @@ pub struct Disk {
     pub is_named: bool,
     /// Running pods and unfinished snapshots, in words.
     pub users: Option<String>,
+    /// Only its name is known, so it is priced as one that is wiped.
+    pub is_unread: bool,
 }
 
 impl Disk {
     pub async fn of(case: Case<'_>, scope: &Scope) -> Read<Option<Self>> {
         let object = case.object;
         let (volume, claim) = if object.ty.is::<PersistentVolumeClaim>() {
-            (stores::store_of(&case, object).await?, Some(object.clone()))
+            let Ok(volume) = stores::store_of(&case, object).await else {
+                let volume = storage::volume_id(object.text("spec.volumeName")).stand_in();
+                return Ok(Some(Self {
+                    is_unread: true,
+                    ..Self::new(case, volume, Some(object.clone()), scope).await
+                }));
+            };
+            (volume, Some(object.clone()))
         } else if object.ty.is::<PersistentVolume>() && !object.is_deleting() {
             (Some(object.clone()), stores::user_of(&case, object).await?)
         } else {
@@ -39,7 +49,7 @@ impl Disk {
             Some(claim) => users(case, claim).await,
             None => None,
         };
-        Self { volume, claim, is_named, users }
+        Self { volume, claim, is_named, users, is_unread: false }
     }
 
     pub fn affected(&self) -> Affected {
@@ -50,8 +60,12 @@ impl Disk {
 
 /// A pod that is being deleted is on its way out, and is priced as a writer where a step cuts that short.
 async fn users(case: Case<'_>, claim: &Object) -> Option<String> {
-    let reads = tokio::join!(storage::pods_using(&case, claim), storage::unfinished_snapshots(&case, claim));
-    let (Ok(mut users), Ok(snapshots)) = reads else {
+    let (pods, snapshots) =
+        tokio::join!(storage::pods_using(&case, claim), storage::unfinished_snapshots(&case, claim));
+    // The snapshot controller marks a claim for as long as it copies that.
+    let is_marked = claim.meta.finalizers.iter().any(|name| Guard::named(name) == Some(Guard::SnapshotSource));
+    let snapshots = snapshots.or_else(|why| if why.is_forbidden() && !is_marked { Ok(Vec::new()) } else { Err(why) });
+    let (Ok(mut users), Ok(snapshots)) = (pods, snapshots) else {
         return Some("pods or snapshots that could not be listed".into());
     };
     users.retain(|pod| !pods::is_finished(pod));

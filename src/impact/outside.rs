@@ -31,9 +31,9 @@ pub async fn of(case: Case<'_>) -> Vec<Destroyed> {
     }
     let mut found = leftovers::identify(&object, leaking.or(entries.iter().flatten().next()).map(|entry| &**entry));
     if found.is_empty() && object.ty.is::<Service>() {
-        found.push(Leftover { what: "load balancer".into(), id: String::new() });
+        found.push(Leftover::new("load balancer", ""));
     }
-    let destroyed = |Leftover { what, id }: Leftover| Destroyed {
+    let destroyed = |Leftover { what, id, .. }: Leftover| Destroyed {
         is_data: !object.ty.is_built_in() && !leaking.is_some_and(|entry| entry.spares_data),
         id: if id.ends_with("if it has one") { String::new() } else { id },
         what,

@@ -60,7 +60,7 @@ async fn of_finalizer(case: Case<'_>, name: &str) -> Vec<Harm> {
 }
 
 async fn cleanup(case: Case<'_>, name: &str) -> Vec<Harm> {
-    const UNKNOWN: &str = "Whatever it would have cleaned up, in the cluster or outside it, may stay behind.";
+    const UNKNOWN: &str = "What it would have cleaned up may stay behind, also in a cloud.";
     let entry = case.entry(name);
     let mut skipped = entry.as_deref().map_or_else(|| Harm::new(HarmKind::SkipsCleanup, UNKNOWN), catalogued);
     if skipped.kind != HarmKind::SkipsFormality {

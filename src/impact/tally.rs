@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use k8s_openapi::api::core::v1::PersistentVolume;
+
 use super::disk::Disk;
 use super::scope::Scope;
 use crate::inspect::related::dependents::{FOREGROUND, ORPHAN};
@@ -24,12 +26,14 @@ pub struct Going {
 pub fn tally(start: Option<(&Action, &Going)>, others: &[&Going], scope: &Scope) -> Vec<Harm> {
     let all = || start.iter().map(|(_, going)| going).chain(others).copied();
     let mut volumes: HashSet<&str> = HashSet::new();
-    let disks = all().flat_map(|it| it.disks.iter().map(|disk| (disk, it.grade)));
-    let disks: Vec<(&Disk, Grade)> = disks.filter(|(it, _)| volumes.insert(it.volume.uid())).collect();
+    let disks =
+        all().flat_map(|it| it.disks.iter().map(|disk| (disk, if disk.is_unread { Grade::May } else { it.grade })));
+    let disks: Vec<(&Disk, Grade)> = disks.filter(|(it, _)| volumes.insert(it.volume.name())).collect();
 
     let own = start.map(|(_, going)| going).filter(|it| it.stake != Stake::Nothing && !scope.names(&it.object));
     let objects = own.into_iter().chain(others.iter().copied());
-    let news = objects.filter(|it| !scope.is_target(&it.object) && !volumes.contains(it.object.uid()));
+    let is_a_disk = |it: &Object| it.ty.is::<PersistentVolume>() && volumes.contains(it.name());
+    let news = objects.filter(|it| !scope.is_target(&it.object) && !is_a_disk(&it.object));
     let kind_of = |it: &&Going| match it.stake {
         _ if it.object.is_deleting() => HarmKind::Finishes,
         stake => HarmKind::Deletes { stake, is_named: scope.names(&it.object) },
@@ -75,6 +79,6 @@ fn destruction(alike: &[(&Disk, Grade)], skips_finalizer: bool) -> Harm {
         None => ".".into(),
     };
     let kind = HarmKind::DestroysDisk { is_named: *is_named, is_in_use: users.is_some(), skips_finalizer };
-    let opening = if grade == Grade::Will { "This destroys " } else { "This may destroy " };
+    let opening = if grade == Grade::Will { "This destroys the data of " } else { "This may destroy the data of " };
     Harm::naming(kind, opening, alike.iter().map(|(disk, _)| disk.affected()), closing)
 }

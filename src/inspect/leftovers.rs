@@ -39,11 +39,11 @@ pub fn identify(object: &Object, entry: Option<&Entry>) -> Vec<Leftover> {
     found.retain(|(_, id)| seen.insert(*id));
     let leftover = |(what, id): (&str, &str)| {
         let what = if what == "external resource" || what == "address" { named.unwrap_or(what) } else { what };
-        Leftover { what: what.into(), id: mask_id(id) }
+        Leftover::new(what, mask_id(id))
     };
     match (found.is_empty(), named) {
         (true, Some(what)) => {
-            vec![Leftover { what: what.into(), id: format!("of {}, if it has one", object.id().seen_from("")) }]
+            vec![Leftover::implied(what, format!("of {}, if it has one", object.id().seen_from("")))]
         }
         _ => found.into_iter().take(MAX_LEFTOVERS).map(leftover).collect(),
     }

@@ -9,6 +9,8 @@ use crate::text::words::{count, list_up_to};
 pub const EXEMPTION_PREFIX: &str = "kubectl-unstick/";
 /// Marks a namespace that exists only so that its stranded objects can be released.
 pub const RECREATED_ANNOTATION: &str = "kubectl-unstick/recreated";
+/// Reports the Events about this tool's writes.
+pub const EVENT_SOURCE: &str = "kubectl-unstick";
 pub const RESTARTED_AT: &str = "kubectl.kubernetes.io/restartedAt";
 pub const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
 
@@ -73,6 +75,7 @@ impl Action {
             format!("finalizer{} {}", if names.len() == 1 { "" } else { "s" }, list_up_to(usize::MAX, names))
         };
         let from = if subject.is_empty() { String::new() } else { format!(" from {subject}") };
+        let within = if subject.is_empty() { String::new() } else { format!(", in {subject}") };
         let subject = if subject.is_empty() { "it" } else { subject };
         match self {
             Self::RemoveFinalizers(names) => format!("Remove {}{from}", finalizers(names)),
@@ -81,7 +84,7 @@ impl Action {
             Self::ForceDelete => format!("Force-delete {subject}"),
             Self::Exempt { webhooks, uids, .. } => {
                 format!(
-                    "Exempt {} from webhook{} {}, in {subject}",
+                    "Exempt {} from webhook{} {}{within}",
                     count(uids.len(), "object"),
                     if webhooks.len() == 1 { "" } else { "s" },
                     list_up_to(usize::MAX, webhooks)

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::action::{Remedy, TemporaryChange};
 use super::command::Command;
-use super::evidence::{Advice, Evidence, Source};
+use super::evidence::{Advice, Evidence, Source, Summary};
 use super::grouping::short_hash;
 use super::key::{Cause, Key, error_digest};
 use super::object::{Object, ObjectRef};
@@ -113,7 +113,7 @@ impl Lock {
         Self { in_general: Some(summary.into()), ..self }
     }
 
-    pub fn is(self, hold: Hold, summary: impl Into<String>) -> Blocker {
+    pub fn is(self, hold: Hold, summary: impl Into<Summary>) -> Blocker {
         let Self { object, key, label, in_general, remedy, is_troubled, is_vague } = self;
         let (summary, evidence, advice, below) = (summary.into(), Vec::new(), Vec::new(), Vec::new());
         Blocker(Judgement {
@@ -122,7 +122,8 @@ impl Lock {
             hold,
             also: None,
             label,
-            summary,
+            summary: summary.in_full(),
+            quoted: Some(summary).filter(|it| !it.words.is_empty()).map(Box::new),
             in_general,
             evidence,
             advice,
@@ -151,6 +152,8 @@ pub struct Judgement {
     pub label: String,
     /// Completes "… is stuck: ".
     pub summary: String,
+    /// The same in its parts, if it has someone's words.
+    quoted: Option<Box<Summary>>,
     pub in_general: Option<String>,
     pub evidence: Vec<Evidence>,
     pub advice: Vec<Advice>,
@@ -217,6 +220,15 @@ impl Blocker {
     pub fn map_below(mut self, change: impl FnOnce(Vec<Self>) -> Vec<Self>) -> Self {
         self.0.below = change(self.0.below);
         self
+    }
+
+    /// Its summary, without the words that it quotes.
+    pub fn gist(&self) -> &str {
+        self.quoted.as_ref().map_or(&self.summary, |it| &it.gist)
+    }
+
+    pub fn words(&self) -> Option<&str> {
+        self.quoted.as_ref().map(|it| it.words.as_str())
     }
 
     pub fn cause(&self) -> Cause {

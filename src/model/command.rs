@@ -40,6 +40,11 @@ impl Command {
         command.within(&object.namespace)
     }
 
+    /// This plugin on one object. It shows what it has found before it writes, so the short name of the type will do.
+    pub fn unstick(object: &ObjectRef) -> Self {
+        Self::new(["kubectl", "unstick", &object.to_string()]).within(&object.namespace)
+    }
+
     /// Adds the namespace, if any, and the connection flags.
     #[must_use]
     pub fn within(self, namespace: &str) -> Self {

@@ -31,8 +31,10 @@ pub struct Unchecked {
 /// Data that a deletion under way would destroy, and that can still be saved.
 #[derive(Debug, Clone)]
 pub struct DataAtRisk {
-    /// What would be lost, in words.
-    pub loss: String,
+    /// Those whose disks would be wiped.
+    pub claims: Vec<ObjectRef>,
+    /// How many other objects a namespace still has.
+    pub standing: usize,
     /// The object to rescue.
     pub object: ObjectRef,
 }

@@ -100,6 +100,8 @@ impl Affected {
     pub fn objects(&self) -> impl Iterator<Item = &ObjectRef> {
         match self {
             Self::Object(object) => [Some(object), None],
+            // The first one tells it from others, which takes a UID.
+            Self::Disk { volume, claim: Some(claim), .. } if volume.uid.is_empty() => [Some(claim), Some(volume)],
             Self::Disk { volume, claim, .. } => [Some(volume), claim.as_ref()],
         }
         .into_iter()
@@ -114,8 +116,10 @@ impl Affected {
         match self {
             Self::Object(object) => object.seen_from(home),
             Self::Disk { volume, claim, id } => {
-                let of = claim.as_ref().map(|claim| format!("of {}, ", claim.seen_from(home))).unwrap_or_default();
-                format!("{volume} ({of}with its disk{}{id} and all data)", if id.is_empty() { "" } else { " " })
+                let disk = Some(id).filter(|id| !id.is_empty() && **id != volume.name).map(|id| format!("disk {id}"));
+                let mut names = claim.iter().map(|it| it.seen_from(home)).chain([volume.to_string()]).chain(disk);
+                let (first, rest) = (names.next().unwrap_or_default(), Vec::from_iter(names).join(", "));
+                if rest.is_empty() { first } else { format!("{first} ({rest})") }
             }
         }
     }
@@ -125,6 +129,25 @@ impl Affected {
 pub struct Leftover {
     pub what: String,
     pub id: String,
+    /// The sentence of its harm says as much.
+    #[serde(skip)]
+    pub is_implied: bool,
+}
+
+impl Leftover {
+    pub fn new(what: impl Into<String>, id: impl Into<String>) -> Self {
+        Self { what: what.into(), id: id.into(), is_implied: false }
+    }
+
+    pub fn implied(what: impl Into<String>, id: impl Into<String>) -> Self {
+        Self { is_implied: true, ..Self::new(what, id) }
+    }
+}
+
+impl std::fmt::Display for Leftover {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} {}", self.what, self.id)
+    }
 }
 
 /// Its sentence is `opening`, the names of the `affected`, and `closing`, so that like harms can share one.
@@ -192,17 +215,26 @@ impl Harm {
 
     /// With at most `most` names.
     pub fn sentence(&self, home: &str, most: usize) -> String {
-        let names = list_up_to(most, self.affected.iter().map(|it| Named(it, home)));
+        let is_brief = self.affected.len() > 1 && most < usize::MAX;
+        let names = list_up_to(most, self.affected.iter().map(|affected| Named { affected, home, is_brief }));
         format!("{}{names}{}", self.opening, self.closing)
     }
 }
 
 /// Spells a name only if it is shown.
-struct Named<'a>(&'a Affected, &'a str);
+struct Named<'a> {
+    affected: &'a Affected,
+    home: &'a str,
+    /// A disk goes by its claim alone.
+    is_brief: bool,
+}
 
 impl std::fmt::Display for Named<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.0.seen_from(self.1))
+        formatter.write_str(&match self.affected {
+            Affected::Disk { claim: Some(claim), .. } if self.is_brief => claim.seen_from(self.home),
+            affected => affected.seen_from(self.home),
+        })
     }
 }
 

@@ -58,6 +58,11 @@ pub struct Key {
 }
 
 impl Key {
+    /// An error tells this cause from others.
+    pub fn has_error(&self) -> bool {
+        !self.error.is_empty()
+    }
+
     pub fn id(&self) -> String {
         let Self { cause, finding, culprit, error, .. } = self;
         let finalizer = self.finalizer.as_ref().filter(|_| !self.spans_finalizers);

@@ -17,15 +17,15 @@ mod resource;
 mod risk;
 
 pub use action::{
-    Action, EXEMPTION_PREFIX, OUT_OF_SERVICE, RECREATED_ANNOTATION, RESTARTED_AT, Remedy, Subject, TemporaryChange,
-    Write, restarted_at,
+    Action, EVENT_SOURCE, EXEMPTION_PREFIX, OUT_OF_SERVICE, RECREATED_ANNOTATION, RESTARTED_AT, Remedy, Subject,
+    TemporaryChange, Write, restarted_at,
 };
 pub use blocker::{Blocker, Hold, Lock, lead, shape};
 pub use body::Body;
 pub use command::{Command, Word};
 pub use diagnosis::{DataAtRisk, Diagnosis, Unchecked, Verdict};
-pub use evidence::{Advice, Evidence, Source};
-pub use grouping::{group_by, short_hash};
+pub use evidence::{Advice, Evidence, Source, Summary};
+pub use grouping::{DIGEST_LENGTH, digest, group_by, short_hash};
 pub use harm::{Affected, Harm, HarmKind, Harms, Intent, Leftover, Stake};
 pub use key::Cause;
 pub use lineage::{Grade, Lineage, Managed, is_container};

@@ -257,12 +257,7 @@ impl ObjectRef {
 
 impl fmt::Display for ObjectRef {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = self.ty.kind.to_lowercase();
-        if self.ty.is_built_in() {
-            write!(formatter, "{kind}/{}", self.name)
-        } else {
-            write!(formatter, "{kind}.{}/{}", self.ty.group, self.name)
-        }
+        write!(formatter, "{}/{}", self.ty.label(), self.name)
     }
 }
 

@@ -21,6 +21,8 @@ pub struct ResourceType {
     pub stored: bool,
     /// kubectl would pick another version, so commands must spell this one out.
     pub secondary: bool,
+    /// No type in another group answers to its kind. False where that is not known.
+    pub is_unique: bool,
 }
 
 /// Whether a k8s-openapi scope marker means "in a namespace".
@@ -83,6 +85,30 @@ impl ResourceType {
     /// `pods`, `deployments.apps`: the name that RBAC uses.
     pub fn qualified(&self) -> String {
         if self.group.is_empty() { self.plural.clone() } else { format!("{}.{}", self.plural, self.group) }
+    }
+
+    /// The shortest name that a reader knows, and that leaves no doubt about the type.
+    pub fn label(&self) -> String {
+        let kind = self.kind.to_lowercase();
+        match kind.as_str() {
+            _ if !self.is_built_in() => self.without_doubt(kind),
+            "persistentvolumeclaim" => "pvc".into(),
+            "persistentvolume" => "pv".into(),
+            "customresourcedefinition" => "crd".into(),
+            _ => kind,
+        }
+    }
+
+    pub fn plural_label(&self) -> String {
+        match self.label() {
+            _ if !self.is_built_in() => self.without_doubt(self.plural.clone()),
+            short if short.len() < self.kind.len() => short + "s",
+            _ => self.plural.clone(),
+        }
+    }
+
+    fn without_doubt(&self, name: String) -> String {
+        if self.is_unique { name } else { format!("{name}.{}", self.group) }
     }
 
     /// A name that kubectl resolves to this type and no other.

@@ -14,6 +14,11 @@ impl Report {
         self
     }
 
+    #[must_use]
+    pub fn with_plan(self, id: Option<&str>) -> Self {
+        id.into_iter().fold(self, |report, id| report.with("planId", id.into()))
+    }
+
     /// Sets these fields on the first items.
     #[must_use]
     pub fn with_fields(mut self, of_items: impl Iterator<Item = Value>) -> Self {

@@ -4,35 +4,34 @@ use super::page::Page;
 use crate::model::{ObjectRef, group_by};
 use crate::text::words::list_up_to;
 
-const NAMES_SHOWN: usize = 5;
+const TYPES_SHOWN: usize = 4;
+const NAMES_SHOWN: usize = 3;
 
 /// `41 pods`, by the type's own plural.
 pub fn counted(objects: &[&ObjectRef]) -> String {
     let by_type = group_by(objects, |object| object.ty.qualified());
     let count = |same: &Vec<&&ObjectRef>| {
-        let noun = match &same[0].ty {
-            ty if same.len() == 1 => ty.kind.to_lowercase(),
-            ty if ty.is_built_in() => ty.plural.clone(),
-            ty => ty.qualified(),
-        };
-        format!("{} {noun}", same.len())
+        format!("{} {}", same.len(), if same.len() == 1 { same[0].ty.label() } else { same[0].ty.plural_label() })
     };
-    list_up_to(NAMES_SHOWN, by_type.iter().map(count))
+    list_up_to(TYPES_SHOWN, by_type.iter().map(count))
 }
 
-/// One object by name, or many by count and then by name. Bare names of several types would say little.
+/// A few objects by name, or many by count and then by name. Bare names of several types would say little.
 pub fn named(page: &Page<'_>, objects: &[&ObjectRef], home: &str) -> String {
-    match objects {
-        [only] => only.seen_from(home),
-        [first, ..] if !page.style.wide && objects.iter().any(|it| it.ty.kind != first.ty.kind) => counted(objects),
-        _ => format!("{} ({})", counted(objects), names(page, objects, home)),
+    let Some(first) = objects.first() else { return String::new() };
+    let is_one_place = objects.iter().all(|it| it.namespace == first.namespace);
+    let most = page.style.at_most(NAMES_SHOWN);
+    if objects.len() == 1 || objects.iter().any(|it| it.ty.kind != first.ty.kind) {
+        let each = || list_up_to(most, objects.iter().map(|it| it.seen_from(home)));
+        return if objects.len() <= most { each() } else { counted(objects) };
     }
+    let name = |it: &&ObjectRef| if is_one_place { it.name.clone() } else { format!("{}/{}", it.namespace, it.name) };
+    let is_away = is_one_place && !["", home].contains(&first.namespace.as_str());
+    let place = if is_away { format!(" in {}", first.namespace) } else { String::new() };
+    format!("{}{place} ({})", counted(objects), list_up_to(most, objects.iter().map(name)))
 }
 
-fn names(page: &Page<'_>, objects: &[&ObjectRef], home: &str) -> String {
-    let name = |object: &&ObjectRef| match object.namespace.as_str() {
-        namespace if namespace.is_empty() || namespace == home => object.name.clone(),
-        namespace => format!("{namespace}/{}", object.name),
-    };
-    list_up_to(page.style.at_most(NAMES_SHOWN), objects.iter().map(name))
+/// Each once.
+pub fn distinct<'a>(objects: impl IntoIterator<Item = &'a ObjectRef>) -> Vec<&'a ObjectRef> {
+    group_by(objects, |it| (it.path(), &it.uid)).iter().map(|same| same[0]).collect()
 }

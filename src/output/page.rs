@@ -1,6 +1,9 @@
 //! Lines of output. All text passes through here, which is what keeps control characters off the terminal.
 
+use std::cmp::Reverse;
+
 use colored::{Color, Colorize};
+use console::measure_text_width;
 
 use super::style::Style;
 use crate::model::{Command, Verdict};
@@ -26,27 +29,49 @@ impl From<Verdict> for Tone {
     }
 }
 
+/// The window that a screen has to fit.
+pub const ROWS: usize = 24;
+pub const COLUMNS: usize = 80;
+const LABEL_WIDTH: usize = 10;
+
+/// How much a part that may be left out is worth, least first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Worth {
+    Detail,
+    Context,
+    Useful,
+    /// It goes only where the verdict and the price take the whole screen.
+    Important,
+}
+
+struct Line {
+    text: String,
+    /// What it takes in the window.
+    rows: usize,
+    /// Its position in `parts`, if it may be left out.
+    part: Option<usize>,
+}
+
 pub struct Page<'a> {
     pub style: &'a Style,
-    text: String,
-    lines: usize,
+    lines: Vec<Line>,
+    parts: Vec<Worth>,
+    /// Where to say that something was left out.
+    omissions_at: Option<usize>,
 }
 
 impl<'a> Page<'a> {
     pub fn new(style: &'a Style) -> Self {
-        Self { style, text: String::new(), lines: 0 }
+        Self { style, lines: Vec::new(), parts: Vec::new(), omissions_at: None }
     }
 
     pub fn blank(&mut self) {
-        self.push("", Tone::Plain, "");
+        self.push("", Tone::Plain, "", 1);
     }
 
-    pub fn lines(&self) -> usize {
-        self.lines
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.text.len()
+    /// What it takes without the parts that may be left out.
+    pub fn rows(&self) -> usize {
+        self.rows_with(&vec![false; self.parts.len()])
     }
 
     pub fn line(&mut self, indent: &str, text: &str) {
@@ -55,23 +80,44 @@ impl<'a> Page<'a> {
 
     /// Prose. `first` starts its first line and `rest` the others. A word is never broken, so identifiers stay whole.
     pub fn write(&mut self, first: &str, rest: &str, tone: Tone, text: &str) {
-        let text = printable(text);
-        let room = self.style.width.map(|width| width.saturating_sub(rest.chars().count()).max(30));
-        let options = |room: usize| {
-            textwrap::Options::new(room)
-                .break_words(false)
-                .word_separator(textwrap::WordSeparator::AsciiSpace)
-                .word_splitter(textwrap::WordSplitter::NoHyphenation)
-        };
-        let lines = room.map_or_else(|| vec![text.as_str().into()], |room| textwrap::wrap(&text, options(room)));
-        for (position, line) in lines.iter().enumerate() {
-            self.push(if position == 0 { first } else { rest }, tone, line);
+        let (text, indent) = (printable(text), measure_text_width(rest));
+        let room = self.style.width.unwrap_or(COLUMNS - 1).saturating_sub(indent).max(30);
+        let options = textwrap::Options::new(room)
+            .break_words(false)
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let lines = textwrap::wrap(&text, options);
+        if self.style.width.is_none() {
+            return self.push(first, tone, &text, lines.iter().map(|line| self.rows_of(rest, line)).sum());
         }
+        for (position, line) in lines.iter().enumerate() {
+            self.push(if position == 0 { first } else { rest }, tone, line, self.rows_of(rest, line));
+        }
+    }
+
+    /// A row of a table of two columns.
+    pub fn fact(&mut self, label: &str, text: &str) {
+        self.write(&format!("  {label:LABEL_WIDTH$}  "), &" ".repeat(LABEL_WIDTH + 4), Tone::Plain, text);
+    }
+
+    /// What `write` adds is left out, as a whole, if there is no room for it.
+    pub fn optional(&mut self, worth: Worth, write: impl FnOnce(&mut Self)) {
+        let start = self.lines.len();
+        write(self);
+        if self.lines.len() > start {
+            self.lines[start..].iter_mut().for_each(|line| line.part = Some(self.parts.len()));
+            self.parts.push(worth);
+        }
+    }
+
+    pub fn mention_omissions_here(&mut self) {
+        self.omissions_at = Some(self.lines.len());
     }
 
     /// One line, however long, so that it can be copied.
     pub fn verbatim(&mut self, indent: &str, tone: Tone, text: &str) {
-        self.push(indent, tone, &printable(text));
+        let text = printable(text);
+        self.push(indent, tone, &text, self.rows_of(indent, &text));
     }
 
     pub fn command(&mut self, indent: &str, command: &Command) {
@@ -89,9 +135,13 @@ impl<'a> Page<'a> {
         self.write(&format!("{} ", self.paint(tone, mark)), "  ", Tone::Plain, text);
     }
 
-    fn push(&mut self, indent: &str, tone: Tone, line: &str) {
-        self.text += &format!("{indent}{}\n", self.paint(tone, line));
-        self.lines += 1;
+    fn rows_of(&self, indent: &str, line: &str) -> usize {
+        let columns = self.style.width.map_or(COLUMNS, |width| width + 1);
+        (measure_text_width(indent) + measure_text_width(line)).div_ceil(columns).max(1)
+    }
+
+    fn push(&mut self, indent: &str, tone: Tone, line: &str, rows: usize) {
+        self.lines.push(Line { text: format!("{indent}{}", self.paint(tone, line)), rows, part: None });
     }
 
     fn paint(&self, tone: Tone, text: &str) -> String {
@@ -106,7 +156,62 @@ impl<'a> Page<'a> {
         }
     }
 
+    /// Never two blank lines in a row.
+    fn shown(&self, kept: &[bool]) -> Vec<&Line> {
+        let mut lines = Vec::from_iter(self.lines.iter().filter(|line| line.part.is_none_or(|part| kept[part])));
+        lines.dedup_by(|one, other| one.text.is_empty() && other.text.is_empty());
+        lines
+    }
+
+    fn rows_with(&self, kept: &[bool]) -> usize {
+        self.shown(kept).iter().map(|line| line.rows).sum()
+    }
+
+    fn text_with(&self, kept: &[bool]) -> String {
+        self.shown(kept).iter().flat_map(|line| [&line.text, "\n"]).collect()
+    }
+
     pub fn finish(self) -> String {
-        self.text
+        self.text_with(&vec![true; self.parts.len()])
+    }
+
+    /// With as many of its optional parts as so many rows hold, the best and earliest first.
+    pub fn fitted(mut self, rows: usize) -> String {
+        if self.parts.is_empty() || self.rows_with(&vec![true; self.parts.len()]) <= self.style.at_most(rows) {
+            return self.finish();
+        }
+        let mention = Line { text: "  (-o wide shows more)".into(), rows: 1, part: None };
+        self.lines.insert(self.omissions_at.unwrap_or(self.lines.len()), mention);
+        let (mut kept, mut order) = (vec![false; self.parts.len()], Vec::from_iter(0..self.parts.len()));
+        order.sort_by_key(|part| Reverse(self.parts[*part]));
+        for part in order {
+            kept[part] = true;
+            kept[part] = self.rows_with(&kept) <= rows;
+        }
+        self.text_with(&kept)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::output::style::tests::style;
+
+    fn fitted(style: &Style, rows: usize) -> String {
+        let mut page = Page::new(style);
+        page.line("", "needed");
+        page.optional(Worth::Detail, |page| page.line("", "detail"));
+        page.optional(Worth::Context, |page| page.line("", &"long ".repeat(40)));
+        page.optional(Worth::Useful, |page| page.line("", "useful"));
+        page.fitted(rows).replace("long", "").split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn what_is_worth_least_goes_first_and_what_is_needed_never() {
+        assert_eq!(fitted(&style(), 6), "needed detail useful");
+        assert_eq!(fitted(&style(), 4), "needed detail useful (-o wide shows more)");
+        assert_eq!(fitted(&Style { width: None, ..style() }, 3), "needed useful (-o wide shows more)");
+        assert_eq!(fitted(&style(), 0), "needed (-o wide shows more)");
+        assert_eq!(fitted(&Style { wide: true, ..style() }, 0), "needed detail useful");
     }
 }

@@ -7,43 +7,59 @@ use super::style::Style;
 use crate::error::Error;
 use crate::model::{Unchecked, group_by};
 
-const LINES_SHOWN: usize = 8;
+const REASONS_SHOWN: usize = 3;
+const GAP_CHARS_SHOWN: usize = 100;
 
-/// Says which cluster this is about. `scope` is "namespace shop", "all namespaces" or nothing.
-pub fn heading(style: &Style, context: &str, server: &str, scope: &str) -> String {
-    let mut page = Page::new(style);
+/// Which cluster this is about, as a label and its value. `scope` is "namespace shop", "all namespaces" or nothing.
+pub fn place(style: &Style, context: &str, server: &str, scope: &str) -> (&'static str, String) {
     // With --server, the context's name alone would suggest the wrong cluster.
     let is_redirected = style.connection.iter().any(|flag| ["--server", "--cluster"].contains(&flag.as_str()));
-    let mut parts = vec![if context.is_empty() { format!("Server {server}") } else { format!("Context {context}") }];
+    let (label, name) = if context.is_empty() { ("Server", server) } else { ("Context", context) };
+    let mut parts = vec![name.to_owned()];
     parts.extend((!scope.is_empty()).then(|| scope.to_owned()));
     parts.extend((is_redirected && !context.is_empty()).then(|| format!("server {server}")));
-    page.line("", &parts.join(", "));
+    (label, parts.join(", "))
+}
+
+pub fn heading(style: &Style, (label, value): &(&str, String)) -> String {
+    let mut page = Page::new(style);
+    page.line("", &format!("{label} {value}"));
     page.finish()
 }
 
-pub fn section<S: AsRef<str>>(page: &mut Page<'_>, title: &str, lines: IndexSet<S>) {
-    let most = page.style.at_most(LINES_SHOWN);
-    if lines.is_empty() {
-        return;
+/// One line for each reason. A tenant may not read dozens of things, and has to be able to read past that.
+pub fn unchecked<'a>(page: &mut Page<'_>, entries: impl IntoIterator<Item = &'a Unchecked>) {
+    let unique: IndexSet<&Unchecked> = entries.into_iter().collect();
+    let (by_reason, most) = (group_by(unique, |entry| &entry.why), page.style.at_most(REASONS_SHOWN));
+    for same in by_reason.iter().take(most) {
+        let mut room = page.style.at_most(GAP_CHARS_SHOWN);
+        let fits = |it: &&&Unchecked| room.checked_sub(it.what.len()).map(|left| room = left).is_some();
+        let mut shown = Vec::from_iter(same.iter().filter(fits).map(|it| it.what.clone()));
+        match same.len() - shown.len() {
+            0 => {}
+            _ if shown.is_empty() => shown.push(shorten(&same[0].what, GAP_CHARS_SHOWN)),
+            more => shown.push(format!("{more} more, in -o wide")),
+        }
+        page.write("", "  ", Tone::Plain, &format!("Could not check: {} ({})", shown.join("; "), same[0].why));
     }
-    page.blank();
-    if let (1, Some(only)) = (lines.len(), lines.first()) {
-        return page.write("", "  ", Tone::Plain, &format!("{title} {}", only.as_ref()));
-    }
-    page.line("", title);
-    lines.iter().take(most).for_each(|line| page.write("  ", "    ", Tone::Plain, line.as_ref()));
-    if lines.len() > most {
-        page.line("  ", &format!("and {} more; -o wide shows them", lines.len() - most));
+    if by_reason.len() > most {
+        page.line("  ", &format!("and more, for {} other reasons; -o wide shows them", by_reason.len() - most));
     }
 }
 
-pub fn unchecked<'a>(page: &mut Page<'_>, entries: impl IntoIterator<Item = &'a Unchecked>) {
-    let unique: IndexSet<&Unchecked> = entries.into_iter().collect();
-    let by_reason = group_by(unique, |entry| &entry.why);
-    let line = |same: &Vec<&Unchecked>| {
-        format!("{} ({})", same.iter().map(|it| it.what.as_str()).collect::<Vec<_>>().join("; "), same[0].why)
-    };
-    section(page, "Could not check:", by_reason.iter().map(line).collect());
+/// Wrapped so that it can follow the prompt's mark.
+pub fn question(style: &Style, lines: &[String]) -> String {
+    let mut page = Page::new(style);
+    lines.iter().for_each(|line| page.line("  ", line));
+    page.finish().trim().into()
+}
+
+/// Cuts between words, so that no identifier is left in part.
+pub fn shorten(text: &str, most: usize) -> String {
+    match text.match_indices(' ').find(|(position, _)| *position > most) {
+        Some((end, _)) => format!("{} [-o wide shows the rest]", &text[..end]),
+        None => text.to_owned(),
+    }
 }
 
 pub fn error_screen(style: &Style, error: &Error) -> String {

@@ -101,7 +101,7 @@ fn of_forecast(page: &mut Markdown, forecast: &Value) {
 }
 
 /// As it is typed: `service/web in shop`.
-pub fn name_of(object: &Value) -> String {
+fn name_of(object: &Value) -> String {
     let place = Some(object.text("namespace")).filter(|it| !it.is_empty()).map(|it| format!(" in {it}"));
     format!("{}/{}{}", object.text("kind").to_lowercase(), object.text("name"), place.unwrap_or_default())
 }

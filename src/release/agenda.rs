@@ -25,14 +25,12 @@ pub fn agenda(targets: Vec<Topic>) -> Vec<Topic> {
         (first.verdict, first.reason.clone(), (!first.blockers.is_empty()).then(|| first.likeness()))
     }));
     topics.sort_by_key(|topic| Reverse(topic.alike[0].verdict));
-    let neighbours = topics.len().saturating_sub(1);
     for topic in &mut topics {
         for own in [&mut topic.repairs, &mut topic.steps] {
             *own = own.iter().filter_map(|step| steps.swap_remove(&step.key())).collect();
         }
         let mut seen: HashSet<String> = topic.alike.iter().map(|it| it.object.uid.clone()).collect();
         topic.held_up.retain(|object| seen.insert(object.uid.clone()));
-        topic.neighbours = neighbours;
     }
     topics
 }

@@ -9,8 +9,10 @@ use super::setting::Session;
 use super::ui::Question;
 use crate::model::{Outcome, Risk, Risks, group_by};
 use crate::text::printable::printable;
+use crate::text::words::list;
 
 pub const MISTYPED: &str = "the answer was not the name";
+pub const ALL_OR_NONE: &str = "--plan applies all of its steps or none, and another one cannot run";
 
 /// Why a step is not run.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -90,7 +92,7 @@ impl Session<'_> {
     }
 }
 
-fn allow_flag(risks: &Risks) -> String {
+pub fn allow_flag(risks: &Risks) -> String {
     format!("--allow {}", risks.iter().map(Risk::to_string).collect::<Vec<_>>().join(","))
 }
 
@@ -106,12 +108,30 @@ fn questions(steps: &[Step]) -> Vec<Vec<&Step>> {
     group_by(units, kind).into_iter().map(|units| units.concat()).collect()
 }
 
+fn denial(step: &Step, options: &Options) -> Option<String> {
+    step.risks().intersection(&options.deny).next().map(|risk| format!("--deny refuses the risk of {risk}"))
+}
+
+/// For a dry run that was given flags: gives a reason to each step that they would refuse, with nobody to ask.
+pub fn foresee_refusals(steps: &mut [Step], options: &Options) {
+    let lack = |step: &Step| {
+        let missing = Some(list(step.grave_risks().difference(&options.allow))).filter(|it| !it.is_empty());
+        missing.filter(|_| options.yes || !options.allow.is_empty()).map(|it| format!("--allow lacks {it}"))
+    };
+    let refused = steps.iter().filter_map(|step| Some((step.key(), denial(step, options).or_else(|| lack(step))?)));
+    let mut vetoes: Vetoes = refused.map(|(key, why)| (key, Veto::new(Outcome::NotAllowed, why))).collect();
+    propagate(steps, &mut vetoes);
+    for step in steps.iter_mut().filter(|step| step.remedy.refusal.is_none()) {
+        step.reason = vetoes.get(&step.key()).map(|veto| veto.reason.clone());
+    }
+}
+
 fn by_flags(step: &Step, options: &Options, can_ask: bool) -> Option<Veto> {
     if let Some(refusal) = &step.remedy.refusal {
         return Some(Veto::new(Outcome::NotPermitted, refusal));
     }
-    if let Some(risk) = step.risks().intersection(&options.deny).next() {
-        return Some(Veto::new(Outcome::NotAllowed, format!("--deny refuses the risk of {risk}")));
+    if let Some(why) = denial(step, options) {
+        return Some(Veto::new(Outcome::NotAllowed, why));
     }
     let grave = step.grave_risks();
     let missing: Risks = grave.difference(&options.allow).copied().collect();

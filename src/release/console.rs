@@ -1,13 +1,12 @@
 //! The user's terminal, as a run sees it.
 
 use super::plan::Step;
-use super::screen::{Explanation, explanation, progress, prompt, saved, summary};
+use super::screen::{Explanation, Said, explanation, progress, prompt, saved, summary};
 use super::topic::Topic;
 use super::ui::{Busy, Question, Task, Ui};
 use crate::output::Style;
 use crate::output::terminal::{self, Terminal};
 use std::cell::RefCell;
-use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::path::Path;
 
@@ -18,15 +17,19 @@ use indicatif::ProgressBar;
 pub struct Console<'a> {
     terminal: &'a Terminal,
     style: &'a Style,
-    /// The general remarks that have been made.
-    primers: RefCell<HashSet<String>>,
+    said: RefCell<Said>,
     /// The latest one, with all that was printed after it.
     explanation: RefCell<Explanation>,
 }
 
 impl<'a> Console<'a> {
     pub fn new(terminal: &'a Terminal, style: &'a Style) -> Self {
-        Self { terminal, style, primers: RefCell::default(), explanation: RefCell::default() }
+        Self { terminal, style, said: RefCell::default(), explanation: RefCell::default() }
+    }
+
+    /// Has the next explanation name the cluster.
+    pub fn mention(&self, place: (&'static str, String)) {
+        self.said.borrow_mut().place = Some(place);
     }
 }
 
@@ -46,7 +49,7 @@ impl Ui for Console<'_> {
     }
 
     fn ask<'a>(&'a self, question: &'a Question<'a>) -> LocalBoxFuture<'a, Option<String>> {
-        let prompt = prompt(question);
+        let prompt = prompt(self.style, question);
         if let Some(window) = self.terminal.window() {
             terminal::eprint(&self.explanation.borrow_mut().recap(self.style, window, question, &prompt));
         }
@@ -54,9 +57,13 @@ impl Ui for Console<'_> {
     }
 
     fn explain(&self, topic: &Topic, precedes_question: bool) {
-        let explanation = explanation(self.style, topic, &mut self.primers.borrow_mut());
-        self.terminal.explain(&explanation.text, precedes_question);
+        let mut explanation = explanation(self.style, topic, &mut self.said.borrow_mut());
+        self.terminal.explain(&explanation.start(), precedes_question);
         self.explanation.replace(explanation);
+    }
+
+    fn explain_release(&self, precedes_question: bool) {
+        self.terminal.explain(&self.explanation.borrow_mut().release(), precedes_question);
     }
 
     fn saved(&self, folder: &Path) {

@@ -113,7 +113,7 @@ impl Session<'_> {
         }
         run.refusals.forget_dry_runs();
         if is_over || !due.is_empty() {
-            self.price(&self.cluster(&reader, Purpose::Release), &mut seen, &due, &run.named, &mut run.refusals).await;
+            self.price(&self.cluster(&reader, self.purpose()), &mut seen, &due, &run.named, &mut run.refusals).await;
         }
         self.note_failures(run, failures, is_over);
         let ready = |target: &mut Target| {
@@ -158,7 +158,7 @@ impl Session<'_> {
         named: &[ObjectRef],
         accepted: &[Step],
     ) -> Vec<Step> {
-        let (cluster, untried) = (self.cluster(reader, Purpose::Release), DryRunResults::default());
+        let (cluster, untried) = (self.cluster(reader, self.purpose()), DryRunResults::default());
         let (diagnoses, left) =
             tokio::join!(examine_all(&cluster, ids, Absence::Expected, &untried), self.leftovers(&cluster, ids));
         let of_leftovers = for_leftovers(&left).map(|diagnosis| Diagnosis { blockers: left, ..diagnosis });

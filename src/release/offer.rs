@@ -7,9 +7,10 @@ use indexmap::IndexMap;
 
 use super::agenda::{agenda, gravest};
 use super::apply::{Batch, Channel, Executed, Execution};
-use super::consent::{MISTYPED, Offer, Veto, Vetoes, propagate};
+use super::consent::{ALL_OR_NONE, MISTYPED, Offer, Veto, Vetoes, propagate};
 use super::plan::{Step, StepKey};
 use super::reconsider::Supervision;
+use super::record::{change, note_targets};
 use super::repairs::RepairMode;
 use super::run::Run;
 use super::setting::Session;
@@ -62,12 +63,23 @@ impl Session<'_> {
             Topic { alike: vec![target.diagnosis.clone()], repairs, steps, is_offered, ..Topic::default() }
         });
         let mut answers = Answers::default();
+        if let Some(bar) = &run.bar {
+            answers.vetoes.extend(ready.iter().flatten().map(|step| (step.key(), bar.clone())));
+        }
         for mut topic in agenda(targets.collect()) {
             answers.withhold(&mut topic.steps);
             topic.repair_hint = self.repair_hint(&topic.repairs, topic.is_offered);
-            self.ui.explain(&topic, topic.is_offered && self.will_ask());
+            topic.context = self.context.into();
+            let will_ask = topic.is_offered && self.will_ask();
+            self.ui.explain(&topic, will_ask);
             if topic.is_offered {
-                self.ask_about(topic, &mut answers).await;
+                self.ask_about_repairs(&mut topic, &mut answers).await;
+            }
+            if !topic.steps.is_empty() {
+                self.ui.explain_release(will_ask);
+            }
+            if topic.is_offered {
+                self.ask_about_release(topic, &mut answers).await;
             }
         }
         let in_order = gravest(ready.iter().flatten()).into_keys();
@@ -78,15 +90,19 @@ impl Session<'_> {
             vetoes.extend(offered.iter().map(|step| (step.key(), Veto::new(Outcome::Interrupted, "interrupted"))));
         }
         propagate(&offered, &mut vetoes);
+        let first = offered.iter().find_map(|step| vetoes.get(&step.key())).filter(|_| self.options.plan.is_some());
+        if let Some(veto) = first.map(|first| Veto::new(first.outcome, ALL_OR_NONE)) {
+            offered.iter().for_each(|step| _ = vetoes.entry(step.key()).or_insert_with(|| veto.clone()));
+        }
         (offered, vetoes)
     }
 
-    async fn ask_about(&self, mut topic: Topic, answers: &mut Answers) {
+    async fn ask_about_repairs(&self, topic: &mut Topic, answers: &mut Answers) {
         let mode = self.repair_mode();
         if mode != RepairMode::Shown {
             let offer = Offer { steps: &topic.repairs, name: None, has_alternative: !topic.steps.is_empty() };
             self.obtain_consent(&offer, &mut answers.vetoes).await;
-            for repair in topic.repairs {
+            for repair in topic.repairs.drain(..) {
                 // Whoever mistypes the name wanted the repair, and must not be led on to the release.
                 let veto = answers.vetoes.get(&repair.key());
                 if mode == RepairMode::Only || veto.is_none_or(|veto| veto.reason == MISTYPED) {
@@ -96,6 +112,9 @@ impl Session<'_> {
             }
             answers.withhold(&mut topic.steps);
         }
+    }
+
+    async fn ask_about_release(&self, topic: Topic, answers: &mut Answers) {
         let name = if let [only] = &topic.alike[..] { Some(only.object.name.as_str()) } else { None };
         self.obtain_consent(&Offer { steps: &topic.steps, name, has_alternative: false }, &mut answers.vetoes).await;
         answers.offered.extend(topic.steps.into_iter().map(|step| (step.key(), step)));
@@ -106,6 +125,7 @@ impl Session<'_> {
             return Vec::new();
         }
         run.rounds += 1;
+        note_targets(&mut run.backup.receipt, &run.targets, &steps);
         let targets = run.open_ids();
         let Self { reader, writer, interrupt, server, .. } = *self;
         let supervisor = Supervision {
@@ -120,6 +140,8 @@ impl Session<'_> {
         let results = execution.run(steps, self.will_ask()).await;
         run.history.extend(results.iter().filter(|it| it.step.status != Status::Skipped).map(|it| it.step.clone()));
         self.ui.executed(&results.iter().map(|it| &it.step).collect::<Vec<_>>());
+        let done = results.iter().map(|it| &it.step).filter(|step| step.status == Status::Done);
+        self.announce(&run.backup, done.map(change).collect()).await;
         results
     }
 }

@@ -22,6 +22,8 @@ pub struct Options {
     pub yes: bool,
     pub allow: Risks,
     pub deny: Risks,
+    /// The ID of the only plan that may be written.
+    pub plan: Option<String>,
     /// Only repair, and never bypass.
     pub repair: bool,
     pub finalizers: Vec<String>,
@@ -32,4 +34,16 @@ pub struct Options {
     pub backup_dir: Option<PathBuf>,
     /// Added to the server's clock.
     pub clock_offset: Duration,
+}
+
+impl Options {
+    /// The plan gets an ID, and so has to come out alike in the dry run and in the run that applies it.
+    pub fn is_reviewed(&self) -> bool {
+        self.dry_run != DryRun::None || self.plan.is_some()
+    }
+
+    /// Why the plan with this ID is not to be written, if another was asked for.
+    pub fn mismatch(&self, id: &str) -> Option<String> {
+        self.plan.as_ref().filter(|wanted| *wanted != id).map(|wanted| format!("this is not the plan {wanted}"))
+    }
 }

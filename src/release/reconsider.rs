@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::apply::{Effect, Executed, Progress, Supervisor};
+use super::consent::ALL_OR_NONE;
 use super::plan::{Step, is_achieved};
 use super::setting::Session;
 use super::ui::{Busy, Task};
@@ -34,7 +35,7 @@ impl Supervisor for Supervision<'_> {
             return steps.iter_mut().for_each(|it| it.interrupt());
         };
         let (fresh, mut shown) = (by_object(&plans), Shown::in_all(&self.accepted));
-        for (executed, now) in steps.into_iter().zip(objects) {
+        for (executed, now) in steps.iter_mut().zip(objects) {
             let uid = executed.step.object().uid().to_owned();
             match now {
                 Err(failure) => drop(executed.settle(Effect::failed(failure), session.server)),
@@ -51,12 +52,20 @@ impl Supervisor for Supervision<'_> {
                         executed.step.pin_to(now);
                         continue;
                     };
-                    executed.is_asked_anew = session.will_ask() && fresh.iter().any(|it| it.decided_in().is_none());
+                    executed.is_asked_anew = session.will_ask()
+                        && session.options.plan.is_none()
+                        && fresh.iter().any(|it| it.decided_in().is_none());
                     let next = if executed.is_asked_anew { "" } else { ". Run again to see how they stand" };
                     let reason = format!("things have changed since it was shown: {why}{next}");
                     executed.end(Status::Skipped, Some(Outcome::Changed), reason);
                 }
             }
+        }
+        if let Some(setback) = steps.iter().find_map(|it| it.setback).filter(|_| session.options.plan.is_some()) {
+            steps
+                .iter_mut()
+                .filter(|it| it.is_pending())
+                .for_each(|it| it.end(Status::Skipped, Some(setback), ALL_OR_NONE));
         }
     }
 

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use super::consent::{Veto, foresee_refusals};
 use super::item::Item;
 use super::options::DryRun;
-use super::plan::Step;
-use super::receipt_target::receipt_target;
+use super::plan::{Step, plan_id};
 use super::run::Run;
 use super::setting::Session;
 use super::target::Target;
@@ -24,6 +24,8 @@ pub struct Conclusion {
     pub items: Vec<Item>,
     pub errors: Vec<Error>,
     pub backup: Option<PathBuf>,
+    /// For a dry run, and with `--plan`.
+    pub plan_id: Option<String>,
 }
 
 impl Session<'_> {
@@ -31,9 +33,6 @@ impl Session<'_> {
         let mut run = Run::new(self.backup());
         if let Some(looked) = self.interrupt.unless_raised(self.first_look(&mut run, ids, absence)).await {
             looked?;
-            if self.options.dry_run == DryRun::None {
-                run.backup.receipt.targets = Some(run.targets.iter().map(|it| receipt_target(&it.diagnosis)).collect());
-            }
             self.carry_on(&mut run).await;
         }
         let mut items: Vec<Item> = run.targets.into_iter().map(|target| target.into_item(self.options)).collect();
@@ -41,16 +40,27 @@ impl Session<'_> {
         {
             item.outcome = Outcome::TimedOut;
         }
+        if self.options.dry_run != DryRun::None {
+            items.iter_mut().for_each(|item| foresee_refusals(&mut item.steps, self.options));
+        }
         let targets = run.backup.receipt.targets.iter_mut().flatten();
         targets.zip(&items).for_each(|(target, item)| target["outcome"] = json!(item.outcome));
         run.backup.conclude().unwrap_or_else(|error| self.ui.warn(&error.message));
         let backup = run.backup.folder().filter(|_| !run.history.is_empty()).map(Into::into);
-        Ok(Conclusion { items, errors: run.errors, backup })
+        Ok(Conclusion { items, errors: run.errors, backup, plan_id: run.plan_id })
     }
 
     async fn carry_on(&self, run: &mut Run) {
         let ready: Vec<Vec<Step>> = run.targets.iter_mut().map(|target| self.first_steps(target)).collect();
+        if self.options.is_reviewed() {
+            let id =
+                plan_id(&Vec::from_iter(ready.iter().flatten().filter(|it| self.options.repair || !it.is_repair())));
+            run.bar = self.options.mismatch(&id).map(|why| Veto::new(Outcome::Changed, why));
+            run.plan_id = Some(id);
+        }
         self.offer(run, ready, true).await;
+        let is_pinned = self.options.plan.is_some();
+        run.bar = is_pinned.then(|| Veto::new(Outcome::NotAllowed, "this step came up later, and is not in the plan"));
         run.restart_clock(self.options.timeout);
         run.close_idle(self.options.repair);
         let mut pause = FIRST_PAUSE;
@@ -70,8 +80,9 @@ impl Session<'_> {
         let is_off_limits = target.is_off_limits && !(self.options.repair && target.repairs.has_news());
         if self.options.dry_run != DryRun::None || is_off_limits || has_nothing_named {
             target.outcome.get_or_insert(Outcome::Explained);
-            return target.to_show(self.options).collect();
+        } else if self.options.plan.is_none() {
+            return target.ready(self.options, Instant::now(), self.options.timeout);
         }
-        target.ready(self.options, Instant::now(), self.options.timeout)
+        target.to_show(self.options).collect()
     }
 }

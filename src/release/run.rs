@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use indexmap::IndexMap;
 
 use super::apply::Executed;
+use super::consent::Veto;
 use super::dry_run::Refusals;
 use super::plan::{Step, StepKey};
 use super::target::Target;
@@ -26,6 +27,9 @@ pub struct Run {
     /// Every step that was tried, for the receipt.
     pub history: Vec<Step>,
     pub rounds: usize,
+    pub plan_id: Option<String>,
+    /// Why no further step may run, whatever is accepted.
+    pub bar: Option<Veto>,
     /// The last round met a refusal or a change that is yet to be explained, so there is nothing to wait for.
     pub has_news: bool,
     pub is_server_silent: bool,
@@ -42,6 +46,8 @@ impl Run {
             backup,
             history: Vec::new(),
             rounds: 0,
+            plan_id: None,
+            bar: None,
             has_news: false,
             is_server_silent: false,
             deadline: Instant::now(),

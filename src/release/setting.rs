@@ -1,6 +1,6 @@
 //! All that stays the same throughout a run.
 
-use super::options::{DryRun, Options};
+use super::options::Options;
 use super::repairs::RepairMode;
 use super::ui::Ui;
 use crate::catalog::Catalog;
@@ -35,7 +35,7 @@ impl Session<'_> {
     }
 
     pub(super) fn purpose(&self) -> Purpose {
-        if self.options.dry_run == DryRun::None { Purpose::Release } else { Purpose::DryRun }
+        if self.options.is_reviewed() { Purpose::DryRun } else { Purpose::Release }
     }
 
     pub(super) fn repair_mode(&self) -> RepairMode {

@@ -16,6 +16,6 @@ pub struct Topic {
     pub repair_hint: Option<String>,
     pub steps: Vec<Step>,
     pub is_offered: bool,
-    /// How many other topics share the screen with it.
-    pub neighbours: usize,
+    /// As a question names it.
+    pub context: String,
 }

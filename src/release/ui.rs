@@ -41,7 +41,11 @@ pub trait Ui {
     /// The trimmed answer, or none on Ctrl-C.
     fn ask<'a>(&'a self, question: &'a Question<'a>) -> LocalBoxFuture<'a, Option<String>>;
 
+    /// The diagnosis and the repairs.
     fn explain(&self, topic: &Topic, precedes_question: bool);
+
+    /// The release of the topic that was explained last.
+    fn explain_release(&self, precedes_question: bool);
 
     fn saved(&self, folder: &Path);
 

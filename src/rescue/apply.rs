@@ -53,12 +53,12 @@ impl Rescuer<'_> {
 
     /// Sets the stores that are known so far to Retain.
     pub(super) async fn protect(&self, rescues: &mut [Rescue], backup: &mut Backup) -> Result<()> {
-        self.take(rescues, backup, &|_, it| it.act.is_retain()).await
+        self.take(rescues, backup, false, &|_, it| it.act.is_retain()).await
     }
 
     pub(super) async fn apply(&self, rescues: &mut [Rescue], backup: &mut Backup) -> Result<()> {
         // Every rescue is made safe before any goes further.
-        self.take(rescues, backup, &|_, it| it.act.is_protective() && it.act != Act::Save).await?;
+        self.take(rescues, backup, true, &|_, it| it.act.is_protective() && it.act != Act::Save).await?;
         self.save(rescues, backup)?;
         let returning = Vec::from_iter(rescues.iter().filter(|it| it.revives() && front(it).is_some()));
         if !returning.is_empty() {
@@ -68,7 +68,7 @@ impl Rescuer<'_> {
         let mut result = Ok(());
         while result.is_ok() && rescues.iter().any(|it| front(it).is_some()) {
             let fronts: Vec<Option<&'static str>> = rescues.iter().map(front).collect();
-            result = self.take(rescues, backup, &|at, it| fronts[at] == Some(it.act.name())).await;
+            result = self.take(rescues, backup, true, &|at, it| fronts[at] == Some(it.act.name())).await;
             let made = rescues.iter().zip(fronts).filter(|(it, front)| *front == Some("recreate") && it.has_returned());
             // Should that fail, the checkpoint is still removed at the end.
             join_all(made.flat_map(|(it, _)| {
@@ -97,7 +97,7 @@ impl Rescuer<'_> {
             rescue.steps.iter_mut().filter(|it| is_due(it)).for_each(|it| it.status = Status::Done);
         }
         let saves = saving.iter().flat_map(|it| &it.steps).filter(|it| it.act == Act::Save);
-        self.terminal.tell(&screen::taken(self.style, &Vec::from_iter(saves)));
+        self.terminal.tell(&screen::taken(self.style, &Vec::from_iter(saves), true));
         receipt::write(backup, rescues, &[])
     }
 
@@ -128,11 +128,12 @@ impl Rescuer<'_> {
         }
     }
 
-    /// Takes these steps side by side.
+    /// Takes these steps side by side. `was_shown`: in a plan.
     async fn take(
         &self,
         rescues: &mut [Rescue],
         backup: &mut Backup,
+        was_shown: bool,
         is_due: &dyn Fn(usize, &RescueStep) -> bool,
     ) -> Result<()> {
         let all = rescues
@@ -167,7 +168,7 @@ impl Rescuer<'_> {
             }
         }
         let taken = Vec::from_iter(results.iter().map(|(at, own, _)| &rescues[*at].steps[*own]));
-        self.terminal.tell(&screen::taken(self.style, &taken));
+        self.terminal.tell(&screen::taken(self.style, &taken, was_shown));
         let is_midway = rescues.iter().any(|it| matches!(front(it), Some("reserve" | "recreate")));
         receipt::write(backup, rescues, &[]).or_else(|error| if is_midway { Ok(()) } else { Err(error) })
     }

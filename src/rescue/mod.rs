@@ -23,6 +23,7 @@ mod screen;
 mod siblings;
 mod stored;
 mod target;
+mod trail;
 mod verify;
 mod way_back;
 mod writes;

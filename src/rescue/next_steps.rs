@@ -23,7 +23,7 @@ pub fn advice(inventory: &RescueInventory, going: &[Object], revives: bool) -> V
 }
 
 pub fn rescue(object: &Object) -> Command {
-    Command::kubectl("unstick", &object.id()).args(["--rescue"])
+    Command::unstick(&object.id()).args(["--rescue"])
 }
 
 pub fn can_return(object: &Object) -> bool {

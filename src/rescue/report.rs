@@ -6,10 +6,12 @@ use super::commands::{commands, step_json};
 use super::run::Rescued;
 use super::verify::{Ending, intended};
 use super::{screen, way_back};
-use crate::model::{Command, Outcome, Status};
-use crate::output::{Page, Style, named};
+use crate::model::{Command, Outcome, Risks, Status};
+use crate::output::{Page, ROWS, Style, named};
+use crate::release::Options;
+use crate::release::screen::review;
 
-pub fn closing(style: &Style, done: &Rescued, has_gaps: bool) -> String {
+pub fn closing(style: &Style, done: &Rescued, has_gaps: bool, options: &Options) -> String {
     let mut page = Page::new(style);
     for (ids, state) in [(&done.live, "not being deleted, and left alone"), (&done.missing, "not there")] {
         if let Some(first) = ids.first() {
@@ -18,6 +20,9 @@ pub fn closing(style: &Style, done: &Rescued, has_gaps: bool) -> String {
         }
     }
     let changed = if done.backup.is_some() { "Only policies were changed" } else { "Nothing was changed" };
+    if done.refusal == Some(Outcome::NoTerminal) {
+        screen::by_hand(&mut page, &done.rescues);
+    }
     match done.refusal {
         _ if done.rescues.is_empty() && has_gaps => {
             page.marked(false, "Not all could be read, so something may be left to rescue.")
@@ -34,11 +39,13 @@ pub fn closing(style: &Style, done: &Rescued, has_gaps: bool) -> String {
         }
         None => {}
     }
+    let has_steps = done.rescues.iter().any(|it| it.due().next().is_some());
+    review(&mut page, options, done.plan_id.as_deref(), has_steps.then(Risks::new));
     screen::endings(&mut page, &Vec::from_iter(done.rescues.iter().zip(&done.endings)), done.refusal.is_none());
     done.backup
         .iter()
         .for_each(|folder| page.line("", &format!("The copies and the receipt are in {}", folder.display())));
-    page.finish()
+    page.fitted(ROWS)
 }
 
 /// The fields that each rescue adds to its item in the report.

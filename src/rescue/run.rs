@@ -17,7 +17,7 @@ use super::resume::{Earlier, is_about};
 use super::siblings::Siblings;
 use super::target::Target;
 use super::verify::Ending;
-use super::{dry_run, receipt, route, screen};
+use super::{dry_run, receipt, route, screen, trail};
 use crate::error::{Error, Result};
 use crate::history::Backup;
 use crate::inspect::storage::stores::{self, KINDS, RETAIN};
@@ -62,6 +62,8 @@ pub struct Rescued {
     pub refusal: Option<Outcome>,
     pub error: Option<Error>,
     pub backup: Option<PathBuf>,
+    /// For a dry run, and with `--plan`.
+    pub plan_id: Option<String>,
 }
 
 impl Rescued {
@@ -71,20 +73,21 @@ impl Rescued {
 }
 
 impl Rescuer<'_> {
-    /// At a terminal, `--rescue` is itself the consent to retain.
+    /// At a terminal, `--rescue` is itself the consent to retain. A plan that was reviewed has to be compared first.
     fn may_write(&self) -> bool {
-        self.session.options.dry_run == DryRun::None && (self.session.options.yes || self.terminal.can_ask())
+        !self.session.options.is_reviewed() && (self.session.options.yes || self.terminal.can_ask())
     }
 
     pub async fn run(&self, ids: &[ObjectRef], selection: Option<Selection<'_>>) -> Result<Rescued> {
         let (session, mut done, mut backup) = (self.session, Rescued::default(), self.session.backup());
         let planned = session.interrupt.unless_raised(self.plan(ids, selection, &mut done, &mut backup)).await;
         let planned_at = Instant::now();
+        done.plan_id = session.options.is_reviewed().then(|| trail::plan_id(&done.rescues));
         match planned {
             Some(Err(error)) if backup.folder().is_none() => return Err(error),
             Some(Err(error)) => done.error = Some(error),
             Some(Ok(())) if done.rescues.is_empty() => return Ok(done),
-            Some(Ok(())) => done.refusal = self.consent(&done.rescues).await,
+            Some(Ok(())) => done.refusal = self.consent(&done).await,
             None => done.refusal = Some(Outcome::Interrupted),
         }
         if done.refusal.is_none() && done.error.is_none() {
@@ -106,11 +109,19 @@ impl Rescuer<'_> {
             receipt::write(&mut backup, &done.rescues, &done.endings)
                 .unwrap_or_else(|error| self.terminal.warn(&error.message));
         }
+        if backup.folder().is_some() {
+            session
+                .announce(
+                    &backup,
+                    session.interrupt.with_grace(trail::changes(&reader, &done.rescues)).await.unwrap_or_default(),
+                )
+                .await;
+        }
         Ok(Rescued { backup: backup.folder().map(Into::into), ..done })
     }
 
     /// Shows the plan. Returns why it is not to be applied.
-    async fn consent(&self, rescues: &[Rescue]) -> Option<Outcome> {
+    async fn consent(&self, Rescued { rescues, plan_id, .. }: &Rescued) -> Option<Outcome> {
         let (options, is_dry_run) = (self.session.options, self.session.options.dry_run != DryRun::None);
         let has_steps =
             rescues.iter().any(|it| it.due().next().is_some() || it.is_resumed || !it.checkpoints.is_empty());
@@ -120,6 +131,7 @@ impl Rescuer<'_> {
         }
         match () {
             () if is_dry_run => Some(Outcome::Explained),
+            () if plan_id.as_ref().is_some_and(|id| options.mismatch(id).is_some()) => Some(Outcome::Changed),
             () if options.yes || !has_steps => None,
             () if !self.terminal.can_ask() => Some(Outcome::NoTerminal),
             () => match self.terminal.ask(screen::prompt(self.style, rescues, self.session.context)).await {

@@ -1,6 +1,7 @@
 //! A rescue in words: its plan, its progress, and what was kept and lost.
 
 use indexmap::IndexSet;
+use k8s_openapi::api::core::v1::PersistentVolume;
 use strum::VariantNames;
 
 use super::commands::{commands, describe};
@@ -8,20 +9,28 @@ use super::plan::{Act, Rescue, RescueStep};
 use super::verify::Ending;
 use super::{checkpoint, way_back};
 use crate::model::{Advice, ObjectRef, Status, group_by};
-use crate::output::{Page, Style, Tone, named, unchecked};
-use crate::text::printable::printable;
+use crate::output::sections::question;
+use crate::output::{Page, ROWS, Style, Tone, Worth, named, names, unchecked};
 use crate::text::words::{capitalize, list};
 
 const LINES_SHOWN: usize = 8;
+/// For the context, what was retained at once, and the question.
+const ROWS_AROUND_PLAN: usize = 5;
+const BY_HAND: &str =
+    "By hand, run the commands in order, and stop at the first that fails. Files that they save can hold credentials.";
 
 fn targets<'a>(page: &Page<'_>, rescues: impl IntoIterator<Item = &'a Rescue>) -> String {
     let ids: Vec<&ObjectRef> = rescues.into_iter().map(|it| &it.target).collect();
     named(page, &ids, ids.first().map_or("", |it| &it.namespace))
 }
 
-fn sentence(page: &Page<'_>, same: &[&RescueStep]) -> String {
-    let objects: Vec<&ObjectRef> = group_by(same, |it| it.object.path()).iter().map(|twins| &twins[0].object).collect();
-    describe(&same[0].act, &named(page, &objects, &objects[0].namespace))
+/// A volume's name is long, so one that is `known` is not spelled out again.
+fn sentence(page: &Page<'_>, same: &[&RescueStep], known: Option<&ObjectRef>) -> String {
+    let subject = match &names::distinct(same.iter().map(|it| &it.object))[..] {
+        [only] if known.is_some_and(|volume| volume.has_name_of(only)) => "the volume".into(),
+        objects => named(page, objects, &objects[0].namespace),
+    };
+    describe(&same[0].act, &subject)
 }
 
 pub fn plan(style: &Style, rescues: &[Rescue], has_commands: bool) -> String {
@@ -47,9 +56,18 @@ pub fn plan(style: &Style, rescues: &[Rescue], has_commands: bool) -> String {
     page.write("", "", Tone::Strong, &headline);
     let due = rescues.iter().flat_map(|rescue| rescue.due().map(move |step| (rescue, step)));
     let mut alike = group_by(due, |(_, it)| it.act.name());
-    alike.sort_by_key(|same| Act::VARIANTS.iter().position(|name| *name == same[0].1.act.name()));
+    alike.sort_by_key(|same| rank(&same[0].1.act));
+    let steps = || rescues.iter().flat_map(|it| &it.steps);
+    let volumes = names::distinct(steps().map(|it| &it.object).filter(|it| it.ty.is::<PersistentVolume>()));
+    let only = if let [only] = volumes[..] { Some(only) } else { None };
+    let is_told = |volume: &&ObjectRef| {
+        rescues.iter().any(|it| it.target.has_name_of(volume))
+            || (!rescues[0].is_resumed && steps().any(|it| it.is_over() && it.object.has_name_of(volume)))
+    };
+    let mut known = only.filter(is_told);
     for (same, number) in alike.iter().zip(1..) {
-        let words = sentence(&page, &Vec::from_iter(same.iter().map(|it| it.1)));
+        let words = sentence(&page, &Vec::from_iter(same.iter().map(|it| it.1)), known);
+        known = known.or(only.filter(|volume| same.iter().any(|it| it.1.object.has_name_of(volume))));
         page.write(&format!("  {number}. "), "     ", Tone::Plain, &words);
         for (rescue, step) in same.iter().filter(|_| has_commands || style.wide) {
             commands(rescue, step).iter().for_each(|command| page.command("     ", command));
@@ -60,10 +78,7 @@ pub fn plan(style: &Style, rescues: &[Rescue], has_commands: bool) -> String {
     } else if has_commands && rescues.iter().any(|it| it.is_resumed) {
         page.line("", "The old object has gone, so only a run without --dry-run can make it again.");
     } else if has_commands {
-        page.line(
-            "",
-            "By hand, run them in order, and stop at the first that fails. Files that they save can hold credentials.",
-        );
+        page.line("", BY_HAND);
     } else if rescues.iter().flat_map(Rescue::due).any(|it| it.act == Act::Release) {
         page.line(
             "",
@@ -82,27 +97,37 @@ pub fn plan(style: &Style, rescues: &[Rescue], has_commands: bool) -> String {
     lines(
         &mut page,
         "Lost:",
+        Worth::Useful,
         rescues.iter().filter(|it| !it.revives() || it.obstacle.is_none()).flat_map(|it| &it.forfeits),
     );
     let exposed = rescues.iter().flat_map(|it| &it.stores).filter(|it| it.was_exposed);
     let doubts = Vec::from_iter(exposed.map(|it| format!("{}, in {}.", capitalize(&it.data()), it.object)));
-    lines(&mut page, "Released under a policy that destroys, so it may be wiped already:", doubts.iter());
+    lines(
+        &mut page,
+        "Released under a policy that destroys, so it may be wiped already:",
+        Worth::Useful,
+        doubts.iter(),
+    );
     unchecked(&mut page, rescues.iter().flat_map(|it| &it.unchecked));
     warnings(&mut page, rescues.iter().flat_map(|it| it.next.iter().chain(&it.warnings)));
+    page.mention_omissions_here();
     page.blank();
-    page.finish()
+    if has_commands { page.finish() } else { page.fitted(ROWS - ROWS_AROUND_PLAN) }
 }
 
 pub fn prompt(style: &Style, rescues: &[Rescue], context: &str) -> String {
-    printable(&format!("Rescue {} in {context}? (y/N)", targets(&Page::new(style), rescues)))
+    question(style, &[format!("Rescue {} in {context}? (y/N)", targets(&Page::new(style), rescues))])
 }
 
-fn lines<'a>(page: &mut Page<'_>, title: &str, all: impl Iterator<Item = &'a String>) {
+fn lines<'a>(page: &mut Page<'_>, title: &str, worth: Worth, all: impl Iterator<Item = &'a String>) {
     let (all, most) = (IndexSet::<&String>::from_iter(all), page.style.at_most(LINES_SHOWN));
     if !all.is_empty() {
         page.write("", "", Tone::Strong, title);
     }
-    all.iter().take(most).for_each(|line| page.write("  ", "    ", Tone::Plain, line));
+    for (position, line) in all.iter().enumerate().take(most) {
+        let write = |page: &mut Page<'_>| page.write("  ", "    ", Tone::Plain, line);
+        if position == 0 { write(page) } else { page.optional(worth, write) }
+    }
     if all.len() > most {
         page.line("  ", &format!("and {} more; -o wide and --history last have them", all.len() - most));
     }
@@ -120,15 +145,33 @@ fn warnings<'a>(page: &mut Page<'_>, all: impl Iterator<Item = &'a Advice>) {
     }
 }
 
-pub fn taken(style: &Style, steps: &[&RescueStep]) -> String {
+/// A step of the plan that was shown is news only if it has failed.
+pub fn taken(style: &Style, steps: &[&RescueStep], was_shown: bool) -> String {
     let mut page = Page::new(style);
     for same in group_by(steps.iter().copied(), |it| (it.act.name(), it.status == Status::Done)) {
         match &same[0].reason {
-            None => page.marked(true, &format!("Done: {}.", sentence(&page, &same))),
-            Some(reason) => page.marked(false, &format!("Failed: {}: {reason}.", sentence(&page, &same))),
+            None if was_shown && !style.wide => {}
+            None => page.marked(true, &format!("Done: {}.", sentence(&page, &same, None))),
+            Some(reason) => page.marked(false, &format!("Failed: {}: {reason}.", sentence(&page, &same, None))),
         }
     }
     page.finish()
+}
+
+/// For a plan that was not applied.
+pub fn by_hand(page: &mut Page<'_>, rescues: &[Rescue]) {
+    let due =
+        rescues.iter().filter(|it| !it.is_resumed).flat_map(|rescue| rescue.due().map(move |step| (rescue, step)));
+    let mut due = Vec::from_iter(due);
+    due.sort_by_key(|(_, step)| rank(&step.act));
+    if !due.is_empty() && !page.style.wide {
+        page.line("", BY_HAND);
+        due.iter().flat_map(|(rescue, step)| commands(rescue, step)).for_each(|command| page.command("  ", &command));
+    }
+}
+
+fn rank(act: &Act) -> Option<usize> {
+    Act::VARIANTS.iter().position(|name| *name == act.name())
 }
 
 /// `is_applied`: the plan was accepted.
@@ -159,8 +202,8 @@ pub fn endings(page: &mut Page<'_>, all: &[(&Rescue, &Ending)], is_applied: bool
         page.line("", "More are not complete; -o wide gives each.");
     }
     warnings(page, all.iter().filter(|_| is_applied).flat_map(|(it, _)| &it.next));
-    lines(page, "Kept:", all.iter().flat_map(|(_, it)| it.kept()));
-    lines(page, "Lost:", all.iter().flat_map(|(_, it)| it.lost()));
+    lines(page, "Lost:", Worth::Useful, all.iter().flat_map(|(_, it)| it.lost()));
+    lines(page, "Kept:", Worth::Context, all.iter().flat_map(|(_, it)| it.kept()));
     unchecked(page, all.iter().filter(|(_, it)| it.setback().is_some()).flat_map(|(it, _)| &it.unchecked));
     let ways: Vec<Advice> = all.iter().filter_map(|(it, _)| way_back::rebuilding(it)).collect();
     warnings(page, all.iter().filter(|_| is_applied).flat_map(|(it, _)| &it.warnings).chain(&ways));

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 /// How many names a sentence spells out.
 const NAMES_SHOWN: usize = 5;
+const EXCERPT_CHARS: usize = 240;
 
 /// `45s`, `12m`, `18h`, `3d`.
 pub fn span(duration: Duration) -> String {
@@ -38,6 +39,23 @@ pub fn list_up_to<T: Display>(most: usize, items: impl IntoIterator<Item = T>) -
         Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => shown.concat(),
     }
+}
+
+/// A wrapped error has what was tried at its start, and the reason at its end.
+pub fn excerpt(words: &str) -> String {
+    let count = words.chars().count();
+    if count <= EXCERPT_CHARS {
+        return words.into();
+    }
+    let start = String::from_iter(words.chars().take(EXCERPT_CHARS / 3));
+    let end = String::from_iter(words.chars().skip(count - EXCERPT_CHARS * 2 / 3));
+    let start = start.rsplit_once(' ').map_or(&*start, |(whole_words, _)| whole_words);
+    format!("{start} ... {}", end.split_once(' ').map_or(&*end, |(_, whole_words)| whole_words))
+}
+
+pub fn uncapitalize(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_lowercase).chain(characters).collect()
 }
 
 pub fn capitalize(text: &str) -> String {

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::stack::Stack;
-use crate::stage::OLD;
+use crate::stage::{OLD, config_map};
 use crate::support::{Lab, Outcome, files_under, repository};
 
 /// Its receipt and its copy are as the first release wrote them.
@@ -99,4 +99,32 @@ fn the_first_release_s_receipt_opens_whole_beside_damaged_ones() {
         history(&lab, folder.path(), "2026 -o json").json(),
     );
     assert!(written.as_object().unwrap().iter().all(|(field, value)| shown["runs"][0][field] == *value));
+}
+
+#[test]
+fn runs_are_found_by_namespace_and_object_with_their_writes_and_causes() {
+    let (lab, folder) = (Lab::shared_without_controllers(), tempfile::tempdir().unwrap());
+    let ((shop, _), (other, held)) = (lab.held(), lab.held());
+    let owner = lab.create(config_map(&shop, "owner", &[]));
+    let reference = json!({"apiVersion": "v1", "kind": "ConfigMap", "name": "owner", "uid": owner["metadata"]["uid"], "blockOwnerDeletion": true});
+    lab.merge_patch(config_map(&shop, "held", &[]), json!({"metadata": {"ownerReferences": [reference]}}));
+    lab.delete_with_propagation(&owner, "Foreground");
+    let flags = format!("--yes --backup-dir {}", folder.path().display());
+    [&owner, &held].iter().for_each(|it| _ = lab.unstick_old(it, &flags).run().assert_code(0));
+
+    for filter in [format!("-n {shop}"), "cm/owner".into(), format!("configmaps held -n {shop}"), format!("ns/{shop}")]
+    {
+        let listed = history(&lab, folder.path(), &filter);
+        listed.assert_code(0).assert_stdout(&format!("from configmap/held in {shop}")).assert_never_says(&other);
+    }
+    history(&lab, folder.path(), "cm held -o json").assert_stdout(&shop).assert_stdout(&other);
+    history(&lab, folder.path(), "secret/held").assert_code(0).assert_stdout("No run");
+    history(&lab, folder.path(), "--context elsewhere").assert_code(0).assert_stdout("No run");
+    for format in ["", "-o markdown"] {
+        let full = history(&lab, folder.path(), &format!("last -n {shop} {format}"));
+        full.assert_stdout(&format!("from configmap/held in {shop}")).assert_stdout("is not visible");
+        full.assert_stdout("the garbage collector is not acting");
+    }
+    let reason = history(&lab, folder.path(), "last cm/owner -o json").json()["runs"][0]["targets"][0]["reason"].take();
+    assert!(reason.as_str().unwrap().contains("garbage collector"), "{reason}");
 }

@@ -1,10 +1,10 @@
 //! The flags and formats that are there for scripts.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::gates::in_turn;
 use crate::stage::{FINALIZER, OLD, config_map, pod, with};
-use crate::support::{Fault, Lab, ProxiedRequest};
+use crate::support::{Fault, Lab, ProxiedRequest, repository};
 
 #[test]
 fn deny_leaves_only_the_steps_without_that_risk() {
@@ -71,4 +71,36 @@ fn a_kustomization_gets_the_pipe_that_does_the_job() {
         .file("app/held.yaml", held)
         .run();
     run.assert_code(0).assert_stdout("is gone");
+}
+
+#[test]
+fn a_deadline_ends_the_wait_for_input() {
+    let lab = Lab::shared();
+    for input in ["-f - <pipe", "--from - <pipe", "-f pipe"] {
+        let run = lab.bash(&format!("mkfifo pipe; exec 3<>pipe; kubectl unstick --deadline 1s {input}")).run();
+        run.assert_code(3).assert_stderr("--deadline has passed. Nothing was changed.");
+    }
+}
+
+#[test]
+fn the_k9s_entry_is_off_in_read_only_mode_and_takes_a_list_of_kubeconfigs() {
+    let lab = Lab::shared();
+    let (namespace, held) = lab.held();
+    let file = std::fs::read_to_string(repository().join("docs/k9s.yaml")).unwrap();
+    let entry = serde_saphyr::from_str::<Value>(&file).unwrap()["plugins"]["unstick"].take();
+    assert_eq!(entry["dangerous"], true);
+    let values = [
+        ("$RESOURCE_NAME", "configmaps"),
+        ("$RESOURCE_GROUP", ""),
+        ("$NAME", "held"),
+        ("$NAMESPACE", &namespace),
+        ("$CONTEXT", "lab"),
+        ("$KUBECONFIG", "other:kubeconfig"),
+    ];
+    let arguments = entry["args"].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
+    let arguments = arguments.map(|it| values.iter().find(|(name, _)| *name == it).map_or(it, |(_, value)| value));
+    let command = lab.command(entry["command"].as_str().unwrap()).args(arguments).env_remove("KUBECONFIG");
+    let mut terminal = command.file("other", "current-context: other").later(OLD).pty();
+    terminal.expect("(y/N)").send_line("y").expect("Press a key").send(" ").wait().assert_code(0);
+    assert!(!lab.exists(&held));
 }

@@ -193,8 +193,8 @@ impl Graph {
     }
 
     /// One or two that hang, or else any object.
-    pub fn pick_targets(&mut self, state: &State) -> Vec<Value> {
-        let mut targets = self.objects.clone();
+    pub fn pick_targets(&mut self, state: &State, may_pick: impl Fn(&Value) -> bool) -> Vec<Value> {
+        let mut targets = Vec::from_iter(self.objects.iter().filter(|it| may_pick(it)).cloned());
         self.random.shuffle(&mut targets);
         let prefers_namespaces = self.chance(40);
         targets

@@ -1,5 +1,5 @@
-//! Random graphs of objects, some of which a controller prunes. Plain `--yes` destroys nothing that the policy guards, and announces all that goes. A rescue
-//! loses no disk, and keeps all that it says it does.
+//! Random graphs of objects, some of which a controller prunes. Plain `--yes` destroys nothing that the policy guards,
+//! and announces all that goes, also for a tenant. A rescue loses no disk, and keeps all that it says it does.
 //!
 //! `UNSTICK_GRAPHS` is how many graphs to try, `UNSTICK_SEED` the first one's seed, and `UNSTICK_PLUGIN` another build.
 
@@ -17,6 +17,7 @@ use std::path::Path;
 
 use graph::Graph;
 use policy::Trial;
+use serde_json::json;
 use world::World;
 
 /// Each graph has a CRD, and many of those slow a control plane down.
@@ -41,31 +42,50 @@ fn plugin(world: &World, flags: &str) -> support::Invocation {
     }
 }
 
-fn trials(seeds: Range<u64>) -> Vec<Trial> {
+/// With `admin` in the graph's namespaces, and rights on widgets and managers. The graph's own type stays hidden.
+fn tenant_of(world: &World, graph: &Graph) -> support::User {
+    let namespaces = ["a", "b"].map(|suffix| format!("graph-{}-{suffix}", graph.seed));
+    let user = world.lab.tenant(&[&namespaces[0], &namespaces[1]]);
+    let rules = json!([{"apiGroups": ["graphs.test", pruner::GROUP], "resources": ["*"], "verbs": ["*"]}]);
+    namespaces.iter().for_each(|namespace| world.lab.grant(&user, Some(namespace), rules.clone()));
+    user
+}
+
+fn trials(seeds: Range<u64>, is_tenant: bool) -> Vec<Trial> {
     let world = World { is_pruning: true, ..World::start(seeds.clone()) };
     let mut graphs: Vec<Graph> = seeds.map(|seed| Graph::build(&world, seed).with_managers(&world)).collect();
+    let users = Vec::from_iter(graphs.iter().map(|graph| is_tenant.then(|| tenant_of(&world, graph))));
     world.settle();
     graphs.iter_mut().for_each(|graph| graph.delete_some(&world));
     let before = world.settle();
     let wiped_before: Vec<Vec<bool>> = graphs.iter().map(Graph::wiped).collect();
 
-    let start = |graph: &mut Graph| {
-        let targets = graph.pick_targets(&before);
+    let start = |(graph, user): (&mut Graph, Option<support::User>)| {
+        let targets = graph.pick_targets(&before, |it| !is_tenant || policy::tenant_sees(it));
         let manifest: String = targets.iter().map(ToString::to_string).collect();
-        (targets, plugin(&world, "--timeout 20s").later("20m").stdin(manifest).spawn())
+        let run = plugin(&world, "--timeout 20s").later("20m").stdin(manifest);
+        (targets, user.iter().fold(run, support::Invocation::as_user).spawn())
     };
-    let running: Vec<_> = graphs.iter_mut().map(start).collect();
+    let running: Vec<_> = graphs.iter_mut().zip(users).map(start).collect();
     let wait = || Vec::from_iter(running.into_iter().map(|(targets, running)| (targets, running.wait())));
     let runs = world::meanwhile(wait, || _ = pruner::prune(&world.lab, &world.objects()));
     let after = world.settle();
     let all = graphs.iter().zip(runs).zip(wiped_before);
-    all.map(|((graph, (targets, run)), wiped)| Trial::judge(graph, &targets, &run, &wiped, &before, &after)).collect()
+    let ends = (&before, &after);
+    all.map(|((graph, (targets, run)), wiped)| Trial::judge(graph, &targets, &run, &wiped, ends, is_tenant)).collect()
 }
 
 #[test]
 fn plain_yes_destroys_nothing_guarded_and_announces_all_that_goes() {
-    let all: Vec<Trial> = batches(GRAPHS_PER_CLUSTER).flat_map(trials).collect();
+    assert_harmless(batches(GRAPHS_PER_CLUSTER).flat_map(|seeds| trials(seeds, false)).collect());
+}
 
+#[test]
+fn nor_does_it_for_a_tenant() {
+    assert_harmless(batches(GRAPHS_PER_CLUSTER / 2).flat_map(|seeds| trials(seeds, true)).collect());
+}
+
+fn assert_harmless(all: Vec<Trial>) {
     let count = |is_counted: fn(&Trial) -> bool| all.iter().filter(|trial| is_counted(trial)).count();
     let (wrote, refused) = (count(|it| it.has_written), count(|it| it.was_refused));
     let (harmful, silent) = (count(|it| !it.destroyed.is_empty()), count(|it| !it.unannounced.is_empty()));

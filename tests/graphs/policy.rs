@@ -23,14 +23,19 @@ fn each(value: &Value) -> impl Iterator<Item = &Value> + Clone {
     value.as_array().into_iter().flatten()
 }
 
+pub fn tenant_sees(object: &Value) -> bool {
+    object["metadata"]["namespace"].is_string() && object["kind"] != "Part"
+}
+
 impl Trial {
+    /// A tenant answers for every disk, and else for what it can see. Of all that goes, it must be told of the claims.
     pub fn judge(
         graph: &Graph,
         targets: &[Value],
         run: &Outcome,
         wiped: &[bool],
-        before: &State,
-        after: &State,
+        (before, after): (&State, &State),
+        is_tenant: bool,
     ) -> Trial {
         assert!([0, 3].contains(&run.code), "seed {}\n{run}", graph.seed);
         let report = run.json();
@@ -63,7 +68,8 @@ impl Trial {
                 destroyed.push(format!("the disk of {}", label(claim)));
             }
         }
-        let went: Vec<&Value> = graph.objects.iter().filter(|it| before.get(uid(it)) != after.get(uid(it))).collect();
+        let seen = graph.objects.iter().filter(|it| !is_tenant || tenant_sees(it));
+        let mut went: Vec<&Value> = seen.filter(|it| before.get(uid(it)) != after.get(uid(it))).collect();
         for &object in &went {
             let has_instances = graph.objects.iter().any(|it| is_instance(it, object) && before.contains_key(uid(it)));
             let is_custom = object["apiVersion"].as_str().unwrap().contains(".test/");
@@ -76,6 +82,7 @@ impl Trial {
             }
         }
 
+        went.retain(|it| !is_tenant || it["kind"] == "PersistentVolumeClaim");
         let in_harms = done.clone().flat_map(|step| each(&step["harms"])).flat_map(|harm| each(&harm["objects"]));
         let announced = in_harms.chain(done.clone().map(|step| &step["object"])).filter_map(|it| it["uid"].as_str());
         let announced: HashSet<&str> = announced.chain(named.iter().map(|target| uid(target))).collect();

@@ -1,8 +1,10 @@
 //! Runs the plugin on each scene, with no control plane, and holds it to the scene's `expect` and to its snapshot.
 
 mod credentials;
+mod history;
 mod outline;
 mod properties;
+mod rows;
 mod scene;
 #[path = "../support/schema.rs"]
 mod schema;
@@ -44,16 +46,24 @@ fn play(scene: &Scene, causes: &mut BTreeSet<String>) -> (String, Vec<String>) {
             causes_in(item, causes);
             headlines += text(&item["summary"]);
         }
+        surprises.extend(rows::overflows(line, &String::from_utf8_lossy(&output.stdout), &report));
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         transcript += &format!("$ kubectl unstick {line}\n{printed}\n");
     }
+    let words = |text: &str| Vec::from_iter(text.split_whitespace().filter(|it| *it != "│")).join(" ");
+    let asks_for_more = scene.file.get("wide").is_some();
+    let in_full = scene.runs().filter(|_| asks_for_more).map(|(line, _)| scene.run(&format!("{line} -o wide")).stdout);
+    let in_full = String::from_utf8(Vec::from_iter(in_full).concat()).unwrap();
     for (key, place, is_wanted, complaint) in [
         ("headline", &headlines, true, "no headline says"),
         ("says", &transcript, true, "it does not say"),
+        ("wide", &in_full, true, "-o wide does not say"),
+        ("wide", &transcript, false, "even without -o wide, it says"),
         ("never", &transcript, false, "it says"),
     ] {
-        let missed = each(&scene.file[key]).filter(|words| place.contains(text(words)) != is_wanted);
-        surprises.extend(missed.map(|words| format!("{complaint} {words}")));
+        let place = words(place);
+        let missed = each(&scene.file[key]).filter(|it| place.contains(&words(text(it))) != is_wanted);
+        surprises.extend(missed.map(|it| format!("{complaint} {it}")));
     }
     (transcript, surprises)
 }

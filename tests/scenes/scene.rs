@@ -65,7 +65,13 @@ impl Scene {
     pub fn run_from(&self, file: &str, line: &str) -> Output {
         let mut command = Command::new(env!("CARGO_BIN_EXE_kubectl-unstick"));
         command.args(["--from", file, "-n", shorthand::HOME]).args(line.split_whitespace());
-        command.current_dir(self.home.path()).env_clear().env("HOME", self.home.path()).output().unwrap()
+        command
+            .current_dir(self.home.path())
+            .env_clear()
+            .env("HOME", self.home.path())
+            .env("COLUMNS", "80")
+            .output()
+            .unwrap()
     }
 
     pub fn report(&self, line: &str) -> Value {

@@ -37,10 +37,10 @@ impl ProxiedRequest {
         self.uri.split('?').next().unwrap()
     }
 
-    /// Whether it is meant to change something: no read, dry run or access review.
+    /// Whether it is meant to change something: no read, dry run, access review or Event.
     pub fn is_write(&self) -> bool {
         let dry_run = self.uri.contains("dryRun=All") || self.body.contains(r#""dryRun":["All"]"#);
-        self.method != "GET" && !dry_run && !self.path().ends_with("reviews")
+        self.method != "GET" && !dry_run && !self.path().ends_with("reviews") && !self.path().ends_with("/events")
     }
 }
 

@@ -38,9 +38,9 @@ impl Outcome {
         self.audit.requests()
     }
 
-    /// The requests that were meant to change something: no reads, dry runs or access reviews.
+    /// The requests that were meant to change something: no reads, dry runs or access reviews, nor the Events about them.
     pub fn writes(&self) -> Vec<AuditedRequest> {
-        self.requests().into_iter().filter(AuditedRequest::is_write).collect()
+        self.requests().into_iter().filter(|it| it.is_write() && it.resource != "events").collect()
     }
 
     pub fn backup_dir(&self) -> PathBuf {
@@ -95,7 +95,7 @@ impl Outcome {
 
     #[track_caller]
     pub fn assert_no_writes(&self) -> &Self {
-        let writes = self.writes();
+        let writes = Vec::from_iter(self.requests().into_iter().filter(AuditedRequest::is_write));
         assert!(writes.is_empty(), "expected no writes, found {writes:#?}\n{self}");
         self
     }

@@ -161,3 +161,15 @@ fn an_old_console_gets_a_working_prompt_and_plain_symbols() {
     outcome.assert_code(0).assert_stdout("gone").assert_never_says("[0m").assert_never_says("✔");
     assert!(!lab.exists(&object));
 }
+
+#[test]
+fn keys_that_are_typed_ahead_answer_nothing() {
+    let lab = Lab::shared();
+    let (name, _) = stuck_config_map(&lab);
+    // Another finalizer is another cause, with a question of its own.
+    let metadata = json!({"name": unique("other"), "finalizers": ["other.test/cleanup"]});
+    lab.delete(&lab.create(json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata})));
+    let mut terminal = unstick(&lab, &format!("configmap {name} {}", metadata["name"].as_str().unwrap())).pty();
+    terminal.expect("y/N").send("n\ry\r").expect("other.test/cleanup").expect("y/N").send_line("n");
+    terminal.wait().assert_code(3).assert_no_writes();
+}

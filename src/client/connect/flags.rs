@@ -16,7 +16,7 @@ pub struct ConnectFlags {
     pub namespace: Option<String>,
     /// The kubeconfig context to use
     #[arg(long, value_name = "NAME")]
-    pub(super) context: Option<String>,
+    pub context: Option<String>,
     /// The kubeconfig file to use
     #[arg(long, value_name = "FILE")]
     pub(super) kubeconfig: Option<String>,

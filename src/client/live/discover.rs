@@ -104,6 +104,7 @@ fn add(discovery: &mut Discovery, group: &str, version: Version) {
             namespaced: resource.namespaced || resource.scope == "Namespaced",
             stored: ["list", "delete"].iter().all(|verb| verbs.iter().any(|known| known == verb)),
             secondary,
+            is_unique: false,
         }));
     }
 }

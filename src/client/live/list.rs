@@ -12,7 +12,8 @@ use crate::client::{Failure, Query, Read};
 use crate::mask;
 use crate::model::{Body, Meta, Object, ResourceType};
 
-const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+pub(super) const METADATA_LIST: &str =
+    "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 const PAGE_SIZE: usize = 500;
 const MAX_PAGE_SIZE: usize = 4000;
 const GOOD_PAGE_BYTES: usize = 3 << 20;

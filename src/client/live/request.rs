@@ -5,9 +5,10 @@ use std::rc::Rc;
 use http::Method;
 use serde_json::Value;
 
+use super::list::METADATA_LIST;
 use super::transport::{Call, Transport};
 use crate::client::helm_record::{Decoded, Release};
-use crate::client::query::Detail;
+use crate::client::query::{Detail, Query};
 use crate::client::{Failure, Read};
 use crate::model::{Object, ObjectRef, ResourceType, Write, escape};
 
@@ -21,9 +22,24 @@ pub async fn get(transport: &Transport, ty: &Rc<ResourceType>, id: &ObjectRef, d
     if detail != Detail::Whole {
         call.accept = METADATA;
     }
-    let tree: Value = serde_json::from_slice(&transport.send(&call).await?)?;
+    let tree: Value = match transport.send(&call).await {
+        Err(refusal) if refusal.is_forbidden() => by_list(transport, ty, id, call).await.unwrap_or(Err(refusal))?,
+        reply => serde_json::from_slice(&reply?)?,
+    };
     crate::mask::learn(ty, &tree);
     Ok(Object::parse(ty, tree)?)
+}
+
+/// A role can grant `list` on every type, but `get` on every type would also open `pods/exec` and `nodes/proxy`.
+async fn by_list(transport: &Transport, ty: &ResourceType, id: &ObjectRef, get: Call) -> Option<Read<Value>> {
+    let path = Query::within(&id.namespace).field("metadata.name", &id.name).path(ty, &[]);
+    let accept = if get.accept == METADATA { METADATA_LIST } else { get.accept };
+    let mut list: Value = serde_json::from_slice(&transport.send(&Call { path, accept, ..get }).await.ok()?).ok()?;
+    let Some(mut item) = list.get_mut("items")?.as_array_mut()?.pop().filter(Value::is_object) else {
+        return Some(Err(Failure::not_found(ty)));
+    };
+    (item["apiVersion"], item["kind"]) = (ty.api_version().into(), ty.kind.as_str().into());
+    Some(Ok(item))
 }
 
 /// The release's values are dropped here, before anything could show or record them.

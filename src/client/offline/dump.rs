@@ -1,11 +1,13 @@
 //! Makes a snapshot of what `kubectl get -o yaml` has printed.
 
+use std::sync::LazyLock;
+
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::file::{File, Type};
 use super::snapshot::Snapshot;
-use crate::model::{Json, group_of};
+use crate::model::{Json, ResourceType, group_of};
 
 /// An API version, and its kinds. `/` marks one that is cluster-scoped, and `=` gives a short name.
 const BUILT_IN: [(&str, &str); 13] = [
@@ -66,6 +68,19 @@ pub fn read(documents: Vec<Value>, now: Timestamp) -> Result<Snapshot, String> {
     let deleted = objects.iter().filter_map(|it| it.time("metadata.deletionTimestamp")).max();
     let time = renewed.filter(|renewed| Some(*renewed) >= deleted).unwrap_or(now);
     Snapshot::of(File { time, types, objects, ..File::default() }, true)
+}
+
+/// A type with the names that it has, or is likely to have, where there is no cluster to ask.
+pub fn guess_type(api_version: &str, kind: &str) -> ResourceType {
+    static KNOWN: LazyLock<Vec<Type>> = LazyLock::new(built_in);
+    let known = KNOWN.iter().find(|ty| ty.kind == kind && group_of(&ty.api_version) == group_of(api_version));
+    ResourceType {
+        group: group_of(api_version).into(),
+        kind: kind.into(),
+        plural: guessed(api_version, kind, true).plural,
+        short_names: known.map(|ty| ty.short_names.clone()).unwrap_or_default(),
+        ..ResourceType::default()
+    }
 }
 
 fn flatten(mut document: Value, objects: &mut Vec<Value>) {

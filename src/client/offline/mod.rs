@@ -1,6 +1,6 @@
 //! A cluster in files: a recording, a scene, or the output of kubectl.
 
-mod dump;
+pub mod dump;
 mod file;
 pub mod recorder;
 pub mod snapshot;

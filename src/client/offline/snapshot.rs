@@ -50,8 +50,10 @@ impl Snapshot {
                 categories,
                 namespaced,
                 stored: !transient,
+                is_unique: false,
             }));
         }
+        let discovery = discovery.with_unique_types_marked();
         let mut objects: HashMap<(String, String), Objects> = HashMap::new();
         let bodies = file.objects.drain(..).map(|it| (it, true)).chain(file.outlines.drain(..).map(|it| (it, false)));
         for (body, is_whole) in bodies {
@@ -147,7 +149,7 @@ impl Snapshot {
                 Ok(Object { ty: ty.clone(), ..object.clone() })
             }
             None if !self.is_dump && self.covers(ty, &Query::within(&id.namespace).metadata()) => {
-                Err(Failure::Status { code: 404, message: "not found".into(), subject: ty.plural.clone() })
+                Err(Failure::not_found(ty))
             }
             _ => Err(Failure::Unrecorded),
         }

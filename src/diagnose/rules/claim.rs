@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::diagnose::rule::{Rule, RuleContext, YOUNG};
 use crate::inspect::storage::{self, stores};
 use crate::inspect::{Case, pods};
-use crate::model::{Action, Advice, Blocker, Cause, Command, Hold, Json, Lock, Object, Remedy, Source};
+use crate::model::{Action, Advice, Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, Remedy, Source};
 use crate::text::words::list;
 
 pub struct Mounts {
@@ -107,16 +107,19 @@ impl Mounts {
             _ => lock(Pin::Running, "is running, and uses the claim")
                 .is(Hold::Protected, "a running pod is still using the claim"),
         };
-        let keep = "If the claim should stay, use --rescue. To keep just the data, set the claim's volume to Retain before the pod stops:";
+        let keep = "To keep just the data, set its volume to Retain before the pod stops:";
         let owner = pod.controlling_owner().map(|owner| format!(", through its {} {}", owner.kind, owner.name));
         let stop = format!(
             "If the claim should go, stop the pod properly{}. The claim then goes by itself.",
             owner.unwrap_or_default()
         );
         blocker
-            .note(Source::Related, "Kubernetes keeps a claim while a pod uses it, to protect the data.")
-            .advice(self.volume.as_ref().and_then(|volume| retain(volume, keep)))
+            .evidence([Evidence::primer(
+                Source::Related,
+                "Kubernetes keeps a claim while a pod uses it, to protect the data.",
+            )])
             .advise(stop, [])
+            .advice(self.volume.as_ref().and_then(|volume| retain(volume, keep)))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::diagnose::rule::{Rule, RuleContext, YOUNG};
 use crate::inspect::Case;
 use crate::inspect::related::contents::{instance_type, instances};
 use crate::inspect::signals::quote;
-use crate::model::{Blocker, Cause, Hold, Json, Object, Remedy, Source};
+use crate::model::{Blocker, Cause, Evidence, Hold, Json, Object, Remedy, Source};
 
 /// The server backs off between its tries.
 const CACHE_START: Duration = Duration::from_secs(300);
@@ -81,8 +81,7 @@ impl Rule for Instances {
             Finding::Waits => lock.is(Hold::Chain, "it waits for its instances"),
             Finding::LastAreGoing => lock.is(Hold::Progressing { left: YOUNG }, "its last instances are going"),
         };
-        let blocker =
-            blocker.note(Source::Catalog, "This finalizer keeps the CRD until every object of its type is gone.");
+        let blocker = blocker.evidence([Evidence::purpose("keeps the CRD until every object of its type is gone")]);
         let terminating = context.object.condition("Terminating");
         let is_explained = context.below.iter().any(|below| below.cause() == Cause::ConversionWebhook);
         let complaint = (terminating.text("reason") == "InstanceDeletionFailed" && !is_explained)

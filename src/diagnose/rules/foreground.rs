@@ -3,7 +3,7 @@
 use crate::diagnose::rule::{Rule, RuleContext, YOUNG};
 use crate::inspect::Case;
 use crate::inspect::related::dependents::Dependents;
-use crate::model::{Advice, Blocker, Cause, Hold, Lock, Object, Source};
+use crate::model::{Advice, Blocker, Cause, Evidence, Hold, Lock, Object, Source};
 use crate::text::words::list;
 
 const COLLECTOR_ADVICE: &str = "Check kube-controller-manager: its garbage collector is down, stalled by a broken API or webhook, or refused by a policy.";
@@ -113,8 +113,7 @@ impl Rule for Owned {
                 (lock(Cause::Dependents).is(Hold::Undecided, summary), None)
             }
         };
-        let blocker =
-            blocker.note(Source::Catalog, "This finalizer keeps an owner until the objects that it owns are gone.");
+        let blocker = blocker.evidence([Evidence::purpose("keeps an owner until the objects that it owns are gone")]);
         note.into_iter().fold(blocker, |blocker, note| blocker.note(Source::Related, note))
     }
 }

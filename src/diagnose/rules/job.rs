@@ -3,7 +3,7 @@
 use crate::diagnose::rule::{Rule, RuleContext};
 use crate::inspect::Case;
 use crate::inspect::job::Count;
-use crate::model::{Blocker, Cause, Hold, Source};
+use crate::model::{Blocker, Cause, Evidence, Hold, Source};
 
 pub struct Tracking(Count);
 
@@ -32,7 +32,7 @@ impl Rule for Tracking {
             Finding::StillStopping(hold) => lock.is(hold, "its Job may be waiting for it to stop"),
             Finding::Uncounted => context.stuck_unless_young(lock, "the Job controller has not removed its finalizer"),
         };
-        let blocker = blocker.note(Source::Catalog, "This finalizer keeps the pod until its Job has counted it.");
+        let blocker = blocker.evidence([Evidence::purpose("keeps the pod until its Job has counted it")]);
         let state = match &self.0 {
             Count::Ownerless => "No Job owns it any more, so there is nothing left to count.".into(),
             Count::JobGone(job) => format!("Job {job} is gone, so there is nothing left to count."),

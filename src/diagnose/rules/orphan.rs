@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::diagnose::rule::{Rule, RuleContext};
 use crate::inspect::Case;
 use crate::inspect::related::dependents::Dependents;
-use crate::model::{Advice, Blocker, Cause, Command, Hold, Lock, Object, Source};
+use crate::model::{Advice, Blocker, Cause, Command, Evidence, Hold, Lock, Object};
 
 const ADVISED_PATCHES: usize = 5;
 
@@ -53,7 +53,7 @@ impl Rule for Kept {
                 lock.is(Hold::Undecided, "some types could not be searched for objects that were meant to be kept")
             }
         };
-        blocker.note(Source::Catalog, "This finalizer detaches the objects that it owns, so that they outlive it.")
+        blocker.evidence([Evidence::purpose("detaches the objects that it owns, so that they outlive it")])
     }
 }
 

@@ -39,5 +39,5 @@ pub fn unreadable(id: &ObjectRef, why: &str) -> Blocker {
 pub fn beyond(object: &Object, limit: &str) -> Blocker {
     Lock::new(object.id(), Cause::Limit, Finding::Beyond, limit)
         .stands(Hold::Unknown)
-        .advise("Go on from there:", [Command::kubectl("unstick", &object.id())])
+        .advise("Go on from there:", [Command::unstick(&object.id())])
 }

@@ -74,7 +74,7 @@ impl Rule for Users {
                     snapshots().map(|it| Command::kubectl("delete", &it.id())),
                 ),
         };
-        blocker.note(Source::Catalog, purpose(context.entry.as_deref()))
+        blocker.evidence([purpose(context.entry.as_deref())])
     }
 }
 

@@ -128,16 +128,18 @@ impl Search<'_> {
             repair: None,
             can_restart: false,
         };
-        let mut report = describe(&controller, health.as_ref());
+        let (mut report, mut brief) = describe(&controller, health.as_ref());
         let signs = list(IndexSet::<&str>::from_iter(found.signs.iter().rev().map(|it| it.words())));
         if is_guess {
             report += &format!(" This match is only a guess, from {signs}.");
+            brief += &format!("; a guess, from {signs}");
         } else if is_found && !found.signs.contains(&Sign::Catalog) {
             report += &format!(" It was found by {signs}.");
         } else if let (false, None, Some(manager)) = (is_found, &clues.owner, &clues.manager) {
             report += &format!(" By managedFields, the finalizer was added by \"{manager}\".");
+            brief += &format!(". The finalizer was added by \"{manager}\"");
         }
-        controller.evidence.push(Evidence::new(Source::Controller, report));
+        controller.evidence.push(Evidence { brief: Some(brief), ..Evidence::new(Source::Controller, report) });
         if let Some((lease, silence)) = self.silence().filter(|_| health.is_none() || self.leading().is_none()) {
             let renewed =
                 format!("Its Lease {}/{} was last renewed {} ago.", lease.namespace(), lease.name(), span(silence));
@@ -165,22 +167,31 @@ impl Search<'_> {
     }
 }
 
-fn describe(controller: &Controller, health: Option<&Health>) -> String {
-    let who = capitalize(&controller.name);
-    match (controller.state, health) {
-        (State::Unreadable, _) => format!("{who} could not be looked for, so it may well be running."),
+/// In a sentence, and in the few words that follow a headline.
+fn describe(controller: &Controller, health: Option<&Health>) -> (String, String) {
+    let (state, brief) = match (controller.state, health) {
+        (State::Unreadable, _) => (
+            "could not be looked for, so it may well be running".into(),
+            "out of sight, and may well be running".into(),
+        ),
         (_, Some(Health { workload, detail, .. })) => {
-            let state = controller.outage().unwrap_or("is running");
-            format!("{who} {state}: {}{detail}.", workload.id().seen_from(""))
+            let (name, outage) = (workload.id().seen_from(""), controller.outage());
+            let state = if outage.is_some() { "down" } else { "running" };
+            (format!("{}: {name}{detail}", outage.unwrap_or("is running")), format!("{name}, {state}{detail}"))
         }
-        (State::Running, None) => format!("{who} is running, though none of its pods is visible."),
-        (_, None) if controller.is_hidden => {
-            format!("{who} is not visible. That is normal where it runs outside this cluster's view.")
+        (State::Running, None) => {
+            ("is running, though none of its pods is visible".into(), "running, by its Lease".into())
         }
-        (_, None) => {
-            format!("{who} is not visible: no workload or live Lease matches. It may be gone, or run elsewhere.")
-        }
-    }
+        (_, None) if controller.is_hidden => (
+            "is not visible. That is normal where it runs outside this cluster's view".into(),
+            "out of sight, which is normal for it".into(),
+        ),
+        (_, None) => (
+            "is not visible: no workload or live Lease matches. It may be gone, or run elsewhere".into(),
+            "no workload or Lease matches; it may be gone, or run elsewhere".into(),
+        ),
+    };
+    (format!("{} {state}.", capitalize(&controller.name)), brief)
 }
 
 async fn check(view: &View<'_>, candidate: &Object) -> Option<Health> {

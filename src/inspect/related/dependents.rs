@@ -10,7 +10,8 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use k8s_openapi::kube_aggregator::pkg::apis::apiregistration::v1::APIService;
 
-use crate::client::{Query, Read, Scan};
+use crate::client::{Failure, Query, Read, Scan};
+use crate::inspect::names::{domain_of, family};
 use crate::inspect::view::failed_lists;
 use crate::inspect::{Purpose, View};
 use crate::model::{Object, ObjectRef, ResourceType, group_of};
@@ -67,7 +68,9 @@ impl Dependents {
         // Whoever may not read the whole cluster could otherwise release no Service and no namespace.
         let objects = scans.iter().flat_map(|scan| scan.dependents_of(owner.uid())).cloned().collect();
         scans.iter().for_each(|scan| view.extend_unchecked(failed_lists(scan, owner.namespace())));
-        Self { objects, ..Self::default() }
+        let blind_spots =
+            if owner.ty.namespaced { blind_spots(view, &scans[0], |_, _| false).await } else { Vec::new() };
+        Self { objects, blind_spots, is_complete: false }
     }
 
     async fn among(view: &View<'_>, owner: &Object, scans: &[Rc<Scan>]) -> Self {
@@ -77,37 +80,50 @@ impl Dependents {
             let owned = scan.dependents_of(owner.uid());
             let is_valid = |it: &&Object| !owner.ty.namespaced || it.namespace() == owner.namespace();
             found.objects.extend(owned.filter(is_valid).cloned());
-            if !scan.failures.is_empty() {
-                let key = format!("{:p}", Rc::as_ptr(scan));
-                let hiding = view.once(&key, async |_| HiddenOwners::of(scan)).await;
-                let failed = scan.failures.iter().map(|(ty, _)| ty);
-                found
-                    .blind_spots
-                    .extend(failed.filter(|ty| hiding.0.contains(&ty.qualified()) || is_grave(ty, owner)).cloned());
-            }
+            found.blind_spots.extend(blind_spots(view, scan, |ty, failure| is_grave(ty, failure, owner)).await);
         }
         found
     }
 }
 
+/// The unlisted types that something precious descends from, and those that are grave anyway.
+async fn blind_spots(
+    view: &View<'_>,
+    scan: &Rc<Scan>,
+    is_grave: impl Fn(&ResourceType, &Failure) -> bool,
+) -> Vec<Rc<ResourceType>> {
+    if scan.failures.is_empty() {
+        return Vec::new();
+    }
+    let hiding = view.once(&format!("{:p}", Rc::as_ptr(scan)), async |_| HiddenOwners::of(scan)).await;
+    let blind =
+        scan.failures.iter().filter(|(ty, failure)| hiding.0.contains(&ty.qualified()) || is_grave(ty, failure));
+    blind.map(|(ty, _)| ty.clone()).collect()
+}
+
 /// Whether `owner` could plausibly own an object of this type that is more than itself.
-fn is_grave(ty: &ResourceType, owner: &Object) -> bool {
+fn is_grave(ty: &ResourceType, failure: &Failure, owner: &Object) -> bool {
     let is_leaf = owner.ty.is::<Pod>() || owner.ty.is::<PersistentVolumeClaim>();
     if ty.is::<PersistentVolumeClaim>() {
         return !is_leaf;
     }
+    // Every cluster has custom types that a tenant may not list, so only those of the same makers count.
+    let mut domains = owner.meta.finalizers.iter().map(|name| domain_of(name)).chain([owner.ty.group.as_str()]);
+    let is_plausible = !failure.is_forbidden() || domains.any(|domain| family(domain) == family(&ty.group));
     ty.is::<Namespace>()
         || ty.is::<CustomResourceDefinition>()
         || ty.is::<PersistentVolume>()
-        || !(ty.is_built_in() || is_leaf)
+        || (is_plausible && !(ty.is_built_in() || is_leaf))
 }
 
-/// The unlisted types that claims are known to descend from.
+/// The unlisted types that claims, or live custom resources with a cleanup, are known to descend from.
 struct HiddenOwners(HashSet<String>);
 
 impl HiddenOwners {
     fn of(scan: &Scan) -> Self {
-        let mut line: Vec<&Object> = scan.objects.iter().filter(|it| it.ty.is::<PersistentVolumeClaim>()).collect();
+        let has_cleanup = |it: &Object| !it.ty.is_built_in() && !it.is_deleting() && !it.meta.finalizers.is_empty();
+        let mut line =
+            Vec::from_iter(scan.objects.iter().filter(|it| it.ty.is::<PersistentVolumeClaim>() || has_cleanup(it)));
         let (mut seen, mut hidden) = (HashSet::new(), HashSet::new());
         while let Some(object) = line.pop() {
             for owner in object.meta.owner_references.iter().filter(|owner| seen.insert(&owner.uid)) {

@@ -9,13 +9,13 @@ use super::wording::{quote, with_reason};
 use crate::inspect::Case;
 use crate::inspect::managers::{finalizer_manager, is_tool};
 use crate::inspect::names::words_of;
-use crate::model::{Evidence, Json, Object, Source, group_by};
+use crate::model::{EVENT_SOURCE, Evidence, Json, Object, Source, group_by};
 use crate::text::words::span;
 
 const MAX_SIGNALS: usize = 20;
-/// These report on a pod's containers or a node's health, and have no finalizer.
-const SYSTEM_SOURCES: [&str; 5] =
-    ["kubelet", "node-controller", "default-scheduler", "taint-controller", "taint-eviction-controller"];
+/// These report on a pod's containers, a node's health or this tool's writes, and have no finalizer.
+const SYSTEM_SOURCES: [&str; 6] =
+    ["kubelet", "node-controller", "default-scheduler", "taint-controller", "taint-eviction-controller", EVENT_SOURCE];
 
 fn count(event: &Object) -> u32 {
     let stated = event.number("series.count").or(event.number("count"));
@@ -49,14 +49,16 @@ pub fn is_warning(event: &Object) -> bool {
     event.text("type") == "Warning"
 }
 
-fn heading(case: Case<'_>, event: &Object, what: &str, times: u32) -> String {
+/// "212 times, last 2m ago".
+fn when(case: Case<'_>, event: &Object, times: u32) -> String {
     let ago = span(last_seen(event).map(|time| case.since(time)).unwrap_or_default());
-    if times > 1 { format!("{what} {times} times, last {ago} ago:") } else { format!("{what} {ago} ago:") }
+    if times > 1 { format!("{times} times, last {ago} ago") } else { format!("{ago} ago") }
 }
 
 /// `what` opens the heading: "It got a warning" 212 times, last 2m ago.
 pub fn evidence(case: Case<'_>, event: &Object, what: &str) -> Evidence {
-    quote(Source::Event, heading(case, event, what, count(event)), &text(event))
+    let when = when(case, event, count(event));
+    Evidence { cite: Some(when.clone()), ..quote(Source::Event, format!("{what} {when}:"), &text(event)) }
 }
 
 /// Newest first. `words` are those of the controller's names.
@@ -80,7 +82,9 @@ pub fn signals(case: Case<'_>, events: &[Object], finalizer: &str, words: &BTree
             true => (Severity::Failure, "Its cleanup failed".into()),
             false => (Severity::Statement, "It reported".into()),
         };
-        let signal = Signal::new(case, Source::Event, heading(case, event, &what, repeats), &text(event), &text(event));
+        let when = when(case, event, repeats);
+        let mut signal = Signal::new(case, Source::Event, format!("{what} {when}:"), &text(event), &text(event));
+        signal.evidence.cite = (author != Author::Stranger).then_some(when);
         Signal { author, severity, repeats, ..signal.at(case, last_seen(event)) }
     };
     let alike = group_by(events, |it| (source(it), it.text("type"), it.text("reason"), it.text("message")));

@@ -13,6 +13,7 @@ use super::signal::{Severity, Signal, is_since_deletion};
 use crate::client::{Access, Read};
 use crate::inspect::{Case, View, why};
 use crate::model::{Json, Object, Source};
+use crate::text::words::span;
 
 const MAX_PODS: usize = 4;
 const MAX_CONTAINERS: usize = 6;
@@ -156,7 +157,10 @@ impl Log<'_> {
         let [text, words] =
             [&entry.text, &entry.words].map(|it| error.map_or(it.clone(), |error| format!("{it} {error}")));
         let heading = format!("The log of pod {}/{} says:", self.pod.namespace(), self.pod.name());
-        let signal = Signal::new(self.case, Source::Log, heading, &text, &words);
+        let mut signal = Signal::new(self.case, Source::Log, heading, &text, &words);
+        let times = (repeats > 1).then(|| format!("{repeats} times"));
+        let ago = line.time.map(|time| format!("{} ago", span(self.case.since(time))));
+        signal.evidence.cite = Some(Vec::from_iter(times.into_iter().chain(ago)).join(", last "));
         Signal { severity, repeats, ..signal.at(self.case, line.time) }
     }
 }

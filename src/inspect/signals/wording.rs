@@ -5,10 +5,9 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::mask::{mask, pattern};
-use crate::model::{Evidence, Object, Source};
+use crate::model::{Evidence, Object, Source, Summary};
 
 const MAX_QUOTE_CHARS: usize = 2000;
-const HEADLINE_CHARS: usize = 240;
 
 /// Text from the cluster as evidence: on one line, of bounded length, with credentials masked.
 pub fn quote(source: Source, heading: impl Into<String>, text: &str) -> Evidence {
@@ -22,18 +21,8 @@ pub fn quote(source: Source, heading: impl Into<String>, text: &str) -> Evidence
 }
 
 /// A summary that ends in someone's own words.
-pub fn quoting(summary: &str, words: &str) -> String {
-    match words.chars().count() {
-        0 => summary.into(),
-        1..=HEADLINE_CHARS => format!("{summary}: \"{words}\""),
-        // A wrapped error has what was tried at its start, and the reason at its end.
-        count => {
-            let start = String::from_iter(words.chars().take(HEADLINE_CHARS / 3));
-            let end = String::from_iter(words.chars().skip(count - HEADLINE_CHARS * 2 / 3));
-            let start = start.rsplit_once(' ').map_or(&*start, |(whole_words, _)| whole_words);
-            format!("{summary}: \"{start} ... {}\"", end.split_once(' ').map_or(&*end, |(_, whole_words)| whole_words))
-        }
-    }
+pub fn quoting(gist: &str, words: &str) -> Summary {
+    Summary { gist: gist.into(), words: words.into() }
 }
 
 /// `Reason: message`, or whichever of the two there is.

@@ -71,6 +71,9 @@ fn read_line(question: &str) -> io::Result<Answer> {
         }
     }
 
+    // What was typed before the question appeared is no answer to it.
+    #[cfg(windows)]
+    crossterm_winapi::Console::from(crossterm_winapi::Handle::current_in_handle()?).read_console_input()?;
     let line: String = dialoguer::Input::with_theme(&Plain).with_prompt(question).allow_empty(true).interact()?;
     Ok(if line.contains(['\u{4}', '\u{1a}']) { Answer::End } else { Answer::Line(line) })
 }

@@ -35,6 +35,9 @@ impl StepJson {
             "reason": step.reason.as_ref().or(step.remedy.refusal.as_ref()),
         });
         entry["harms"] = harms.into();
+        if !step.why.is_empty() {
+            entry["why"] = step.why.as_str().into();
+        }
         if let Some(undo) = undo(step.action(), &object) {
             entry["undo"] =
                 json!({"summary": undo.summary, "commands": Vec::from_iter(undo.commands.iter().map(spell))});

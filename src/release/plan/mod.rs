@@ -1,5 +1,6 @@
 //! Turns a tree of blockers into ordered, priced steps, and each step into its request. Pure.
 
+mod id;
 mod json;
 pub mod moves;
 pub mod request;
@@ -7,6 +8,7 @@ mod sequence;
 mod step;
 mod temporary_changes;
 
+pub use id::plan_id;
 pub use json::{NAMES_IN_SENTENCE, StepJson};
 pub use moves::{Move, StepKey, moves, repairs};
 pub use request::{Pin, commands, commands_for, is_achieved, remove, request, test, undo};

@@ -14,6 +14,8 @@ pub type StepKey = (String, Action);
 pub struct Move {
     pub remedy: Remedy,
     pub cause: Cause,
+    /// The summary of the blocker that it acts on. Empty for a temporary change.
+    pub why: String,
     /// The holds of the locks that it goes past.
     pub(super) overruled: Vec<Hold>,
     /// The writes without which this one is pointless or harmful. Those on other objects run first.
@@ -26,7 +28,15 @@ pub struct Move {
 
 impl Move {
     pub fn new(remedy: Remedy, cause: Cause) -> Self {
-        Self { remedy, cause, overruled: Vec::new(), needs: Vec::new(), cures: Vec::new(), controller: None }
+        Self {
+            remedy,
+            cause,
+            why: String::new(),
+            overruled: Vec::new(),
+            needs: Vec::new(),
+            cures: Vec::new(),
+            controller: None,
+        }
     }
 
     fn past(lock: &Blocker, hold: Hold) -> Option<Self> {
@@ -34,6 +44,7 @@ impl Move {
         Some(Self {
             overruled: Vec::from_iter([hold].into_iter().chain(lock.also)),
             controller,
+            why: lock.summary.clone(),
             ..Self::new(lock.remedy.clone()?, lock.cause())
         })
     }
@@ -91,7 +102,7 @@ pub fn repairs(diagnosis: &Diagnosis) -> Vec<Move> {
     let mut repairs: IndexMap<(&str, &Action), Move> = IndexMap::new();
     for blocker in diagnosis.all_blockers() {
         for remedy in blocker.repairs() {
-            let new = || Move::new(remedy.clone(), blocker.cause());
+            let new = || Move { why: blocker.summary.clone(), ..Move::new(remedy.clone(), blocker.cause()) };
             repairs
                 .entry((remedy.object.uid(), &remedy.action))
                 .or_insert_with(new)

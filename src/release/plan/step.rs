@@ -117,6 +117,6 @@ impl Step {
 }
 
 pub(super) fn exempting() -> Harm {
-    let sentence = "For a moment, the webhook does not see what is being released. It sees everything else as before.";
+    let sentence = "For a moment, the webhook does not see what is being released.";
     Harm::new(HarmKind::SkipsAdmission, sentence)
 }

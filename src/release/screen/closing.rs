@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use k8s_openapi::api::core::v1::Node;
 
 use super::refusal::{has_repaired, last_seen, way_on, why_not_gone};
+use super::review::{refusals, review};
 use super::steps;
 use crate::model::{Action, ObjectRef, Outcome, Status, Verdict, group_by};
 use crate::output::{Page, Style, Tone, names};
@@ -19,9 +20,16 @@ const LEFTOVERS_SHOWN: usize = 5;
 const WAYS_SHOWN: usize = 3;
 
 /// `backup` is the run's folder, if it has written anything.
-pub fn closing_screen(style: &Style, items: &[Item], options: &Options, backup: Option<&Path>) -> String {
+pub fn closing_screen(
+    style: &Style,
+    items: &[Item],
+    options: &Options,
+    backup: Option<&Path>,
+    plan_id: Option<&str>,
+) -> String {
     let mut page = Page::new(style);
-    endings(&mut page, items, options);
+    not_run(&mut page, items, options);
+    endings(&mut page, items, options, plan_id.is_some_and(|id| options.mismatch(id).is_some()));
     let all_steps = || items.iter().flat_map(|item| &item.steps);
     let untidy = all_steps().filter(|step| step.is_housekeeping() && step.status == Status::Skipped);
     for alike in group_by(untidy, |step| &step.reason) {
@@ -33,11 +41,13 @@ pub fn closing_screen(style: &Style, items: &[Item], options: &Options, backup: 
     if options.repair {
         nothing_to_repair(&mut page, items);
     }
+    refusals(&mut page, all_steps());
     let may_have_written = all_steps().any(|step| matches!(step.status, Status::Done | Status::Failed));
     if all_steps().next().is_some() && !may_have_written && !items.iter().all(Item::is_gone) {
         let is_dry_run = options.dry_run != DryRun::None;
         page.line("", if is_dry_run { "This was a dry run. Nothing was changed." } else { "Nothing was changed." });
     }
+    review(&mut page, options, plan_id, all_steps().next().map(|_| all_steps().flat_map(Step::grave_risks).collect()));
     let receipt = backup.map(|folder| folder.join("receipt.json"));
     let pointer = receipt.map_or("-o json lists them".into(), |file| format!("all are in {}", file.display()));
     let left = all_steps().filter(|step| step.status == Status::Done).flat_map(Step::leftovers).collect();
@@ -56,9 +66,26 @@ pub fn closing_screen(style: &Style, items: &[Item], options: &Options, backup: 
     page.finish()
 }
 
-fn endings(page: &mut Page<'_>, items: &[Item], options: &Options) {
-    let is_ended =
-        |it: &&Item| it.outcome != Outcome::Explained && (it.diagnosis.is_deleting() || !it.repairs.is_empty());
+/// A dry run has printed its commands already, and so has `-o wide`.
+fn not_run(page: &mut Page<'_>, items: &[Item], options: &Options) {
+    let is_refused = |it: &&Item| {
+        matches!(it.outcome, Outcome::Declined | Outcome::NotAllowed | Outcome::NotPermitted | Outcome::NoTerminal)
+    };
+    let steps =
+        items.iter().filter(is_refused).flat_map(|it| &it.steps).filter(|it| it.is_main() && it.status != Status::Done);
+    let steps = Vec::from_iter(group_by(steps, |step| step.key()).iter().map(|same| same[0].clone()));
+    if !steps.is_empty() || (options.dry_run != DryRun::None && items.iter().any(|it| !it.steps.is_empty())) {
+        page.blank();
+    }
+    if !steps.is_empty() && !page.style.wide {
+        steps::by_hand(page, &steps);
+    }
+}
+
+fn endings(page: &mut Page<'_>, items: &[Item], options: &Options, is_outdated: bool) {
+    let is_ended = |it: &&Item| {
+        it.outcome != Outcome::Explained && !is_outdated && (it.diagnosis.is_deleting() || !it.repairs.is_empty())
+    };
     let mut groups = group_by(items.iter().filter(is_ended), |item| (item.outcome, why_not_gone(item, options)));
     if groups.len() > page.style.at_most(ENDINGS_SHOWN) {
         groups = group_by(groups.concat(), |item| item.outcome);

@@ -11,6 +11,7 @@ const LINES_SHOWN: usize = 8;
 
 pub fn saved(style: &Style, folder: &Path) -> String {
     let mut page = Page::new(style);
+    page.blank();
     page.marked(true, &format!("Saved a copy and a receipt in {}", folder.display()));
     page.finish()
 }

@@ -4,24 +4,42 @@ use console::measure_text_width;
 
 use super::steps::{self, Room};
 use crate::model::{Action, ObjectRef, Risks, Verdict, group_by};
-use crate::output::{Page, Style, names};
-use crate::release::Question;
+use crate::output::{COLUMNS, Page, Style, names, sections};
 use crate::release::plan::Step;
-use crate::text::printable::printable;
-use crate::text::words::{capitalize, count, list_up_to};
+use crate::release::{Question, Topic};
+use crate::text::words::{capitalize, count, list_up_to, uncapitalize};
 
-/// The text of a topic, and the byte positions of what a question must be seen with.
+/// The screen of a topic.
 #[derive(Default)]
 pub struct Explanation {
-    pub text: String,
-    pub(super) headline: Option<(Verdict, String)>,
-    pub(super) home: String,
-    pub(super) verdict_at: usize,
-    pub(super) repairs_at: usize,
-    pub(super) steps_at: usize,
+    /// The diagnosis, the repairs and the release.
+    parts: [String; 3],
+    headline: Option<(Verdict, String)>,
+    home: String,
+    /// All that has been printed, and the byte positions in it of what a question must be seen with.
+    text: String,
+    verdict_at: usize,
+    price_at: usize,
 }
 
 impl Explanation {
+    pub(super) fn new(parts: [String; 3], headline: (Verdict, String), home: &str) -> Self {
+        Self { parts, headline: Some(headline), home: home.into(), ..Self::default() }
+    }
+
+    /// The diagnosis and the repairs.
+    pub fn start(&mut self) -> String {
+        (self.text, self.price_at) = (self.parts[..2].concat(), self.parts[0].len());
+        self.verdict_at = self.text.len() - self.text.trim_start().len();
+        self.text.clone()
+    }
+
+    pub fn release(&mut self) -> String {
+        self.price_at = self.text.len();
+        self.text += &self.parts[2];
+        self.parts[2].clone()
+    }
+
     /// What to print before the prompt, in a window of so many rows and columns. Both are added to the text.
     pub fn recap(&mut self, style: &Style, window: (usize, usize), question: &Question<'_>, prompt: &str) -> String {
         let style =
@@ -30,10 +48,8 @@ impl Explanation {
         let fits = |shown: &str, more: &str| {
             rows(shown, window.1) + rows(more, window.1) + rows(&prompt, window.1) <= window.0
         };
-        let is_repair = question.steps.iter().all(|step| step.is_repair());
-        let price_at = if is_repair { self.repairs_at } else { self.steps_at };
-        let mut recap = String::new();
-        if !fits(&self.text[self.verdict_at.min(price_at)..], "") {
+        let (price_at, mut recap) = (self.price_at, "\n".to_owned());
+        if !fits(&self.text[self.verdict_at.min(price_at)..], &recap) {
             recap = self.in_short(style, &[], Room::USUAL);
             if !fits(&self.text[price_at..], &recap) {
                 let with = |room: Room| self.in_short(style, question.steps, room);
@@ -48,6 +64,7 @@ impl Explanation {
 
     fn in_short(&self, style: &Style, steps: &[&Step], room: Room) -> String {
         let mut page = Page::new(style);
+        page.blank();
         if let Some((verdict, headline)) = &self.headline {
             page.write("", "", (*verdict).into(), &format!("In short: {headline}"));
         }
@@ -60,7 +77,22 @@ fn rows(text: &str, columns: usize) -> usize {
     text.lines().map(|line| measure_text_width(line).div_ceil(columns.max(1)).max(1)).sum()
 }
 
-pub fn prompt(question: &Question<'_>) -> String {
+/// The most that a question about this topic takes, with the blank line above it.
+pub(super) fn rows_to_ask(style: &Style, topic: &Topic) -> usize {
+    let style = &Style { width: style.width.or(Some(COLUMNS - 1)), ..style.clone() };
+    let rows = [&topic.repairs, &topic.steps].into_iter().filter(|steps| !steps.is_empty()).map(|steps| {
+        let name = steps.iter().any(|step| !step.grave_risks().is_empty()).then(|| steps[0].object().name());
+        let has_alternative = steps[0].is_repair();
+        let question = Question { steps: &Vec::from_iter(steps), context: &topic.context, name, has_alternative };
+        1 + rows(
+            &format!("? {} {}", prompt(style, &question), name.unwrap_or("yes")),
+            style.width.unwrap_or_default() + 1,
+        )
+    });
+    rows.max().unwrap_or_default()
+}
+
+pub fn prompt(style: &Style, question: &Question<'_>) -> String {
     let mut previous = String::new();
     let phrases = group_by(question.steps, |step| step.action().name()).into_iter().map(|same| {
         let ids: Vec<ObjectRef> = same.iter().map(|step| step.object().id()).collect();
@@ -78,15 +110,16 @@ pub fn prompt(question: &Question<'_>) -> String {
             _ if finalizers > 0 => {
                 format!("remove the finalizer{} from {subject}", if finalizers == 1 { "" } else { "s" })
             }
-            action => {
-                let sentence = action.describe(subject);
-                sentence[..1].to_lowercase() + &sentence[1..]
-            }
+            action => uncapitalize(&action.describe(subject)),
         }
     });
-    let asked = printable(&format!("{} in {}?", capitalize(&list_up_to(usize::MAX, phrases)), question.context));
-    let Some(name) = question.name else { return format!("{asked} (y/N)") };
+    let asked = format!("{} in {}?", capitalize(&list_up_to(usize::MAX, phrases)), question.context);
+    let Some(name) = question.name else { return sections::question(style, &[format!("{asked} (y/N)")]) };
     let risks: Risks = question.steps.iter().flat_map(|step| step.grave_risks()).collect();
     let skip = if question.has_alternative { "Enter skips to the release. " } else { "" };
-    format!("{asked} Risk: {}.\n  {skip}To confirm, type the name {}:", list_up_to(usize::MAX, risks), printable(name))
+    let lines = [
+        format!("{asked} Risk: {}.", list_up_to(usize::MAX, risks)),
+        format!("{skip}To confirm, type the name {name}:"),
+    ];
+    sections::question(style, &lines)
 }

@@ -53,7 +53,10 @@ pub fn last_seen(item: &Item) -> Vec<String> {
     let words = |heading: &Option<String>, message: &str| {
         heading.iter().map(|it| format!("{it} ")).collect::<String>() + message
     };
-    telling.take(3).map(|it| words(&it.heading, it.brief.as_ref().unwrap_or(&it.message))).collect()
+    telling
+        .take(3)
+        .map(|it| words(&it.heading, if it.heading.is_some() { it.in_brief() } else { &it.message }))
+        .collect()
 }
 
 /// For a release that lacked a flag: the safe way first, and only then the flag.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::at_risk::{rescue_command, warning};
-use super::explanation::summary;
+use super::headline::summary;
 use crate::model::{Blocker, Command, Evidence, Unchecked};
 use crate::output::{Report, Style};
 use crate::release::Item;
@@ -56,8 +56,7 @@ fn item_json(style: &Style, item: &Item, json: &mut StepJson) -> Value {
     });
     entry["blockers"] = diagnosis.blockers.iter().map(|blocker| blocker_json(style, blocker)).collect();
     if let Some(at_risk) = &diagnosis.at_risk {
-        entry["rescuable"] =
-            json!({"summary": warning(&[at_risk]), "commands": [style.spell(&rescue_command(&[at_risk]))]});
+        entry["rescuable"] = json!({"summary": warning(&[at_risk], diagnosis.home()), "commands": [style.spell(&rescue_command(&[at_risk]))]});
     }
     entry["steps"] = steps_json(&item.steps);
     entry["repairs"] = steps_json(&item.repairs);

@@ -1,15 +1,17 @@
 //! Steps, each with its risks and its price. Like steps on many objects are one entry.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 
 use crate::impact::risk;
-use crate::model::{Action, Command, Harm, HarmKind, Leftover, ObjectRef, Risk, Risks, group_by};
+use crate::model::{Action, Affected, Command, Harm, HarmKind, Leftover, ObjectRef, Risk, Risks, Stake, group_by};
 use crate::output::{Page, Tone, names};
 use crate::release::plan::{Step, commands, with_temporary_changes};
+use crate::text::words::uncapitalize;
 
-/// Up to this many steps get their commands, if each is on one object.
+/// Up to this many steps get their commands.
 const COMMANDS_SHOWN: usize = 3;
 const FINALIZERS_SHOWN: usize = 3;
 
@@ -23,9 +25,23 @@ pub struct Room {
 }
 
 impl Room {
-    pub const USUAL: Self = Self { entries: 6, harms: 5, names: 10, leftovers: 3 };
+    pub const USUAL: Self = Self { entries: 6, harms: 5, names: 6, leftovers: 3 };
     pub const TIGHT: Self = Self { entries: 2, harms: 3, names: 2, leftovers: 1 };
-    pub const LEAST: Self = Self { entries: 0, harms: 1, names: 1, leftovers: 0 };
+    /// Only to repeat a price that has scrolled away.
+    pub const LEAST: Self = Self { entries: 0, harms: 0, names: 1, leftovers: 0 };
+}
+
+/// What the rest of the screen has said, and how much room it has left.
+pub struct Listing<'a> {
+    /// The one object that the screen is about, if it is about only one.
+    pub target: Option<&'a ObjectRef>,
+    /// The one finalizer that it has named.
+    pub finalizer: Option<&'a String>,
+    pub home: &'a str,
+    /// What leads in to one step, and what stands above several.
+    pub opening: (&'a str, &'a str),
+    pub has_commands: bool,
+    pub room: Room,
 }
 
 type Entry<'a> = Vec<&'a Step>;
@@ -38,38 +54,55 @@ fn entries<'a>(page: &Page<'_>, steps: &'a [Step], room: Room) -> Vec<Entry<'a>>
     group_by(alike.into_iter().flatten(), |step| step.sort())
 }
 
-/// `target` is the one object that the explanation is about, if it is about only one.
-pub fn list(page: &mut Page<'_>, steps: &[Step], target: Option<&ObjectRef>, home: &str) {
+pub fn list(page: &mut Page<'_>, steps: &[Step], listing: &Listing<'_>) {
     let all = with_temporary_changes(steps.to_vec());
-    let entries = entries(page, &all, Room::USUAL);
-    let has_commands = page.style.wide || (steps.len() <= COMMANDS_SHOWN && entries.iter().all(|it| it.len() == 1));
-    // Those of one step allow for the steps before it, and thousands of them take much memory.
-    let spelled = all.iter().map(std::ptr::from_ref).zip(if has_commands { commands(&all) } else { Vec::new() });
-    let spelled: HashMap<*const Step, Vec<Command>> = spelled.collect();
-    for (entry, number) in entries.iter().zip(1..) {
-        let first = format!("  {number}. ");
-        let is_obvious = matches!(&entry[..], [only] if target.is_some_and(|it| it.uid == only.object().uid()));
-        let indent = " ".repeat(first.len());
-        page.write(&first, &indent, Tone::Strong, &title(page, entry, is_obvious, home));
-        price(page, entry, &indent, home, Room::USUAL);
-        entry
-            .iter()
-            .filter_map(|step| spelled.get(&std::ptr::from_ref(*step)))
-            .flatten()
-            .for_each(|it| page.command(&indent, it));
+    let entries = entries(page, &all, listing.room);
+    let spelled = if listing.has_commands { spelled(page, &all) } else { None };
+    if entries.len() > 1 {
+        page.write("", "", Tone::Strong, listing.opening.1);
     }
-    if !has_commands {
+    let mut said = HashSet::new();
+    for (entry, number) in entries.iter().zip(1..) {
+        let title = title(page, entry, listing);
+        let (first, indent, title) = match entries.len() {
+            1 => (String::new(), "  ", format!("{}{}", listing.opening.0, uncapitalize(&title))),
+            _ => (format!("  {number}. "), "     ", title),
+        };
+        // An exemption says itself that it is for a moment.
+        if entry[0].is_main() || entry[0].action().undoes().is_empty() || page.style.wide {
+            page.write(&first, indent, Tone::Strong, &title);
+        }
+        price(page, entry, indent, listing, &mut said);
+        let own = entry.iter().filter_map(|step| spelled.as_ref()?.get(&std::ptr::from_ref(*step)));
+        own.flatten().for_each(|command| page.command(indent, command));
+    }
+    if listing.has_commands && spelled.is_none() {
         page.line("  ", "-o wide prints the commands.");
     }
 }
 
-pub fn repairs(page: &mut Page<'_>, repairs: &[Step], home: &str) {
+/// None if they are too many. Those of one step allow for the steps before it.
+fn spelled(page: &Page<'_>, steps: &[Step]) -> Option<HashMap<*const Step, Vec<Command>>> {
+    let are_few = steps.iter().filter(|step| step.is_main()).count() <= page.style.at_most(COMMANDS_SHOWN);
+    are_few.then(|| steps.iter().map(std::ptr::from_ref).zip(commands(steps)).collect())
+}
+
+/// The commands of steps that were not run, for someone who may run them.
+pub fn by_hand(page: &mut Page<'_>, steps: &[Step]) {
+    let all = with_temporary_changes(steps.to_vec());
+    let Some(spelled) = spelled(page, &all) else { return page.line("", "-o wide prints the commands.") };
+    page.line("", "By hand, that would be:");
+    all.iter().flat_map(|step| &spelled[&std::ptr::from_ref(step)]).for_each(|command| page.command("  ", command));
+}
+
+pub fn repairs(page: &mut Page<'_>, repairs: &[Step], listing: &Listing<'_>) {
     let most = page.style.at_most(COMMANDS_SHOWN);
     let apart = |step: &Step| if repairs.len() <= most { step.object().uid().to_owned() } else { String::new() };
     for entry in group_by(repairs, |step| (step.likeness(), apart(step))) {
-        page.write("", "  ", Tone::Strong, &format!("Repair: {}", title(page, &entry, false, home)));
-        price(page, &entry, "  ", home, Room { names: 5, ..Room::USUAL });
+        page.write("", "  ", Tone::Strong, &format!("Repair: {}", title(page, &entry, listing)));
+        price(page, &entry, "  ", listing, &mut HashSet::new());
         match &entry[..] {
+            _ if !listing.has_commands => {}
             [only] => commands([*only]).concat().iter().for_each(|command| page.command("  ", command)),
             _ => page.line("  ", "-o wide prints the commands."),
         }
@@ -82,9 +115,11 @@ pub fn repairs(page: &mut Page<'_>, repairs: &[Step], home: &str) {
 /// Without numbers or commands.
 pub fn prices(page: &mut Page<'_>, steps: &[&Step], home: &str, room: Room) {
     let all = with_temporary_changes(steps.iter().map(|step| (*step).clone()).collect());
+    let listing = Listing { target: None, finalizer: None, home, opening: ("", ""), has_commands: false, room };
+    let mut said = HashSet::new();
     for entry in entries(page, &all, room).iter().filter(|it| it[0].is_main() || !it[0].harms().is_empty()) {
-        page.write("  ", "    ", Tone::Strong, &title(page, entry, false, home));
-        price(page, entry, "    ", home, room);
+        page.write("  ", "    ", Tone::Strong, &title(page, entry, &listing));
+        price(page, entry, "    ", &listing, &mut said);
     }
 }
 
@@ -101,45 +136,75 @@ pub fn describe(page: &Page<'_>, alike: &[&Step], subject: &str) -> String {
     }
 }
 
-fn title(page: &Page<'_>, steps: &[&Step], is_obvious: bool, home: &str) -> String {
+fn title(page: &Page<'_>, steps: &[&Step], listing: &Listing<'_>) -> String {
     let ids: Vec<ObjectRef> = steps.iter().map(|step| step.object().id()).collect();
-    let is_implied = is_obvious && !steps[0].action().finalizers().is_empty();
-    let subject = if is_implied { String::new() } else { names::named(page, &ids.iter().collect::<Vec<_>>(), home) };
+    let is_target = ids.iter().all(|id| listing.target.is_some_and(|it| it.uid == id.uid));
+    let subject = match names::distinct(&ids) {
+        _ if is_target && !steps[0].action().finalizers().is_empty() => String::new(),
+        _ if matches!(steps[0].action(), Action::Exempt { .. }) && !page.style.wide => String::new(),
+        objects => names::named(page, &objects, listing.home),
+    };
+    let is_the_finalizer =
+        |step: &&Step| matches!(step.action(), Action::RemoveFinalizers(names) if names.iter().eq(listing.finalizer));
+    let what = match steps.iter().all(is_the_finalizer) {
+        true if is_target => "Remove the finalizer".into(),
+        true => format!("Remove the finalizer from {subject}"),
+        false => describe(page, steps, &subject),
+    };
     let risks: Risks = steps.iter().flat_map(|step| step.own_risks()).collect();
     let risks: Vec<String> = risks.iter().map(ToString::to_string).collect();
-    let tag = if risks.is_empty() { "no risk".into() } else { risks.join(", ") };
-    format!("{}  [{tag}]", describe(page, steps, &subject))
+    format!("{what}  [{}]", if risks.is_empty() { "no risk".into() } else { risks.join(", ") })
 }
 
-/// The gravest harms come last, next to the question, and are never the ones that are left out.
-fn price(page: &mut Page<'_>, entry: &Entry<'_>, indent: &str, home: &str, room: Room) {
-    let merged = Harm::merged_by(entry.iter().flat_map(|step| step.harms()), risk);
+/// The gravest harms come first, and are the last to be left out. `said` has those of the steps above.
+fn price(page: &mut Page<'_>, entry: &Entry<'_>, indent: &str, listing: &Listing<'_>, said: &mut HashSet<String>) {
+    let (room, names) = (listing.room, page.style.at_most(listing.room.names));
+    let merged = each_victim_once(Harm::merged_by(entry.iter().flat_map(|step| step.harms()), risk));
+    let is_loss =
+        |harm: &Harm| risk(harm) == Some(Risk::DataLoss) || matches!(harm.kind, HarmKind::DestroysDisk { .. });
     let mut all: Vec<&Harm> = merged.iter().collect();
-    all.sort_by_key(|harm| risk(harm).filter(|risk| *risk != Risk::Leak));
-    let is_usual = room.harms == Room::USUAL.harms;
-    let most = if is_usual { room.harms.max(entry[0].harms().len()) } else { room.harms };
-    let (hidden, shown) = all.split_at(all.len().saturating_sub(page.style.at_most(most)));
-    let names = page.style.at_most(room.names);
-    // A repair opens with what it is for.
-    let in_order = merged.iter().filter(|harm| shown.iter().any(|it| std::ptr::eq(*it, *harm)));
-    for harm in if entry[0].is_repair() { in_order.collect() } else { shown.to_vec() } {
-        let is_loss = risk(harm) == Some(Risk::DataLoss) || matches!(harm.kind, HarmKind::DestroysDisk { .. });
-        page.write(indent, indent, if is_loss { Tone::Bad } else { Tone::Plain }, &harm.sentence(home, names));
+    // The sentences of a repair build on each other.
+    if !entry[0].is_repair() || room.harms == 0 {
+        all.sort_by_key(|harm| Reverse((is_loss(harm), risk(harm))));
+    }
+    let most = if room.harms == 0 { 1 } else { room.harms.max(entry[0].harms().len()) };
+    let (shown, hidden) = all.split_at(all.len().min(page.style.at_most(most)));
+    let sentences = Vec::from_iter(shown.iter().map(|harm| harm.sentence(listing.home, names)));
+    for (harm, sentence) in shown.iter().zip(&sentences).filter(|(_, sentence)| said.insert((*sentence).clone())) {
+        page.write(indent, indent, if is_loss(harm) { Tone::Bad } else { Tone::Plain }, sentence);
     }
     if !hidden.is_empty() {
         page.line(indent, &format!("and {} more consequences; -o wide shows them", hidden.len()));
     } else if shown.iter().any(|harm| harm.affected.len().saturating_sub(1) > names) {
         page.line(indent, "-o wide names them all.");
     }
-    let left = merged.iter().flat_map(|harm| &harm.leftovers).collect();
+    let left = merged.iter().flat_map(|harm| &harm.leftovers).filter(|it| !it.is_implied).collect();
     leftovers(page, indent, "May stay behind:", left, room.leftovers, "-o wide lists them");
+}
+
+/// That a claim is deleted is no news beside the loss of its data.
+fn each_victim_once(mut harms: Vec<Harm>) -> Vec<Harm> {
+    let disks = harms.iter().filter(|harm| matches!(harm.kind, HarmKind::DestroysDisk { .. }));
+    let named: HashSet<String> =
+        disks.flat_map(|it| it.affected.iter()).flat_map(Affected::objects).map(ObjectRef::path).collect();
+    harms.retain_mut(|harm| {
+        if named.is_empty()
+            || !matches!(harm.kind, HarmKind::Deletes { stake: Stake::Nothing, .. } | HarmKind::Finishes)
+            || harm.affected.is_empty()
+        {
+            return true;
+        }
+        harm.affected =
+            harm.affected.iter().filter(|it| it.objects().any(|id| !named.contains(&id.path()))).cloned().collect();
+        !harm.affected.is_empty()
+    });
+    harms
 }
 
 /// One to a line. `pointer` says where those beyond `most` are.
 pub fn leftovers(page: &mut Page<'_>, indent: &str, title: &str, all: IndexSet<&Leftover>, most: usize, pointer: &str) {
     let (deeper, most) = (format!("{indent}  "), page.style.at_most(most));
-    let lines: Vec<String> =
-        all.iter().take(most.saturating_add(1)).map(|it| format!("{} {}", it.what, it.id)).collect();
+    let lines: Vec<String> = all.iter().take(most.saturating_add(1)).map(ToString::to_string).collect();
     match &lines[..] {
         [] => {}
         [only] if all.len() == 1 => page.write(indent, &deeper, Tone::Caution, &format!("{title} {only}")),

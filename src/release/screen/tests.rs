@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::*;
 use crate::output::style::tests::style;
-use crate::output::{Style, error_screen, heading};
+use crate::output::{Style, error_screen, heading, place};
 
 fn held(name: &str, finalizer: &str, error: &str) -> Blocker {
     Lock::finalizer(&config_map(name, &[finalizer]), finalizer, Cause::Finalizer, "Failing")
@@ -33,7 +33,7 @@ fn diagnosis(blocker: Blocker) -> Diagnosis {
 
 fn plan(diagnosis: &Diagnosis) -> Vec<Step> {
     crate::release::plan::tests::plan(diagnosis, &[], |name| {
-        let bucket = Leftover { what: "bucket".into(), id: name.into() };
+        let bucket = Leftover::new("bucket", name);
         let kind = HarmKind::Deletes { stake: crate::model::Stake::Nothing, is_named: false };
         vec![
             Harm::new(HarmKind::SkipsCleanup, "Its bucket stays behind.").leaving(vec![bucket]),
@@ -44,7 +44,8 @@ fn plan(diagnosis: &Diagnosis) -> Vec<Step> {
 
 fn explained(style: &Style, diagnosis: &Diagnosis, steps: &[Step]) -> String {
     let topic = Topic { alike: vec![diagnosis.clone().into()], steps: steps.to_vec(), ..Topic::default() };
-    explanation(style, &topic, &mut Default::default()).text
+    let mut explanation = explanation(style, &topic, &mut Default::default());
+    explanation.start() + &explanation.release()
 }
 
 fn crowd() -> Vec<Blocker> {
@@ -70,6 +71,7 @@ fn a_listing_on_an_old_console() {
         &Style { unicode: false, ..style() },
         &diagnoses.iter().collect::<Vec<_>>(),
         &[],
+        "",
         "Nothing"
     ));
 }
@@ -84,11 +86,11 @@ proptest! {
         (steps[0].status, steps[0].reason) = (Status::Failed, Some(message.clone()));
         let style = Style { connection: vec![message.clone()], ..style() };
         let question = Question { steps: &[&steps[0]], context: &message, name: Some(&name), has_alternative: false };
-        let explained = explained(&style, &diagnosis, &steps) + &prompt(&question) + &listing_screen(&style, &[&diagnosis], &[], "") + &progress(&style, &steps);
+        let explained = explained(&style, &diagnosis, &steps) + &prompt(&style, &question) + &listing_screen(&style, &[&diagnosis], &[], "", "") + &progress(&style, &steps);
         let items = [Item { steps, outcome: Outcome::Failed, ..Item::explained(diagnosis) }];
         let report = report_of(&style, &name, &items, &[], None);
         let error = error_screen(&style, &crate::error::Error::new(&message).hint(&name));
-        let all = explained + &closing_screen(&style, &items, &Options::default(), None) + &heading(&style, &name, "", "") + &error + &report.json() + &report.yaml();
+        let all = explained + &closing_screen(&style, &items, &Options::default(), None, None) + &heading(&style, &place(&style, &name, "", "")) + &error + &report.json() + &report.yaml();
         prop_assert!(!all.contains(|c| c != '\n' && is_unprintable(c)));
 
         let json: Value = serde_json::from_str(&report.json()).unwrap();

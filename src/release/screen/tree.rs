@@ -3,24 +3,28 @@
 use std::collections::HashSet;
 
 use crate::model::{Blocker, Evidence, ObjectRef, group_by, shape};
-use crate::output::{Page, Tone, named};
+use crate::output::sections::shorten;
+use crate::output::{Page, Tone, Worth, named, names};
 
-const BRANCHES_SHOWN: usize = 20;
-const QUOTE_SHOWN: usize = 500;
+/// From here on, further branches are only counted.
+const BRANCHES_SHOWN: usize = 6;
+const QUOTE_SHOWN: usize = 240;
 
 pub struct Tree<'a, 'p> {
-    pub page: &'a mut Page<'p>,
+    page: &'a mut Page<'p>,
     /// The namespace that goes without saying.
-    pub home: &'a str,
-    pub headline: &'a str,
-    pub said: HashSet<String>,
+    home: &'a str,
+    said: HashSet<String>,
     /// Unlike `said`, these last for the whole run.
-    pub primers: &'a mut HashSet<String>,
-    /// From this line of the page on, further branches are only counted.
-    pub last_line: usize,
+    primers: &'a mut HashSet<String>,
+    branches: usize,
 }
 
-impl Tree<'_, '_> {
+impl<'a, 'p> Tree<'a, 'p> {
+    pub fn new(page: &'a mut Page<'p>, home: &'a str, primers: &'a mut HashSet<String>) -> Self {
+        Self { page, home, said: HashSet::new(), primers, branches: 0 }
+    }
+
     /// Draws `blockers` below their parents, whose UIDs are `parents`.
     pub fn draw(&mut self, indent: &str, blockers: &[&Blocker], parents: &HashSet<&str>) {
         let (own, others): (Vec<&Blocker>, Vec<&Blocker>) =
@@ -32,7 +36,8 @@ impl Tree<'_, '_> {
             own.into_iter().chain(alike.iter().map(|objects| objects.concat())).collect();
 
         for (position, locks) in branches.iter().enumerate() {
-            let is_crowded = position >= self.page.style.at_most(BRANCHES_SHOWN) || self.page.lines() >= self.last_line;
+            self.branches += 1;
+            let is_crowded = self.branches > self.page.style.at_most(BRANCHES_SHOWN);
             // One object's own locks are few, and are what the steps are about.
             let is_own = parents.contains(locks[0].object.uid.as_str());
             if is_crowded && position > 0 && !(is_own && parents.len() == 1) {
@@ -60,25 +65,22 @@ impl Tree<'_, '_> {
     /// The evidence of the first of `alike`, and what lies below them all.
     fn details(&mut self, indent: &str, alike: &[&Blocker], uids: &HashSet<&str>) {
         let below: Vec<&Blocker> = alike.iter().flat_map(|lock| &lock.below).collect();
-        let unsaid = alike[0].evidence.iter().filter(|evidence| {
+        let is_wide = self.page.style.wide;
+        let unsaid = alike[0].evidence.iter().filter(|it| is_wide || !it.is_primer).filter(|evidence| {
             let said = if evidence.is_primer { &mut *self.primers } else { &mut self.said };
             evidence.heading.is_some() || said.insert(evidence.message.clone())
         });
-        let unsaid: Vec<&Evidence> = unsaid.collect();
-        for evidence in unsaid {
-            let Some(heading) = &evidence.heading else {
-                self.page.line(indent, &evidence.message);
-                continue;
-            };
+        for evidence in Vec::<&Evidence>::from_iter(unsaid) {
+            let text = if is_wide { evidence.message.clone() } else { shorten(&evidence.message, QUOTE_SHOWN) };
             let example =
                 if uids.len() > 1 { format!("For example, {}. ", alike[0].object.name) } else { String::new() };
-            let quote = evidence.brief.as_ref().filter(|_| !self.page.style.wide).unwrap_or(&evidence.message);
-            if self.headline.contains(&format!("\"{quote}\"")) {
-                self.page.line(indent, &format!("{example}{heading} see above."));
-                continue;
-            }
-            self.page.line(indent, &format!("{example}{heading}"));
-            self.page.line(&format!("{indent}  "), &shorten(quote, self.page.style.at_most(QUOTE_SHOWN)));
+            self.page.optional(Worth::Useful, |page| match &evidence.heading {
+                Some(heading) => {
+                    page.line(indent, &format!("{example}{heading}"));
+                    page.line(&format!("{indent}  "), &text);
+                }
+                None => page.line(indent, &text),
+            });
         }
         self.draw(indent, &below, uids);
     }
@@ -95,14 +97,5 @@ impl Tree<'_, '_> {
 }
 
 fn objects_of<'a>(locks: &[&'a Blocker]) -> Vec<&'a ObjectRef> {
-    let mut seen: HashSet<&str> = HashSet::new();
-    locks.iter().map(|lock| &lock.object).filter(|object| seen.insert(&object.uid)).collect()
-}
-
-/// Cuts between words, so that no identifier is left in part.
-fn shorten(text: &str, most: usize) -> String {
-    match text.match_indices(' ').find(|(position, _)| *position > most) {
-        Some((end, _)) => format!("{} [-o wide shows the rest]", &text[..end]),
-        None => text.to_owned(),
-    }
+    names::distinct(locks.iter().map(|lock| &lock.object))
 }

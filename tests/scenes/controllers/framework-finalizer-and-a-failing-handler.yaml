@@ -16,4 +16,5 @@ objects:
 expect:
   archive books: stuck; remove-finalizer books [leak]
 headline: [librarian, tape library LTO-7 has no free drive]
-never: [not visible, Many operators share this name, '"retries"']
+never: [not visible, Many operators share this name]
+wide: ['"retries"']

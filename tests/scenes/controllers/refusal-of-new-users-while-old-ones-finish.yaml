@@ -9,4 +9,4 @@ objects:
   - {is: Task.queue.test nightly, status: {admission: {queue: training}}}
 expect:
   queue training: protected; remove-finalizer training [leak,interrupt]
-headline: [still used by task.queue.test/nightly]
+headline: [still used by task/nightly]

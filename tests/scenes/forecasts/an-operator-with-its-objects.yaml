@@ -19,5 +19,5 @@ expect:
   buckets -n prod --forecast: 0 hang, 0 later, 0 destroyed, 1 waves
   svc wbe --forecast: exit 1
   --forecast: exit 2
-says: [disk disk-of-pv-data, load balancer 203.0.113.7, would leave 43 buckets.acme.test to hang later]
+says: [disk disk-of-pv-data, load balancer 203.0.113.7, would leave 43 buckets to hang later]
 never: [Nothing would hold]

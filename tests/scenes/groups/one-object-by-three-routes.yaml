@@ -27,4 +27,4 @@ expect:
   -f stack.yaml --exit-code: exit 3
   --all --cause finalizer --exit-code: exit 3
   -A: 7 in 1 groups
-says: [They hold up namespace/shop]
+says: [Holds up namespace/shop]

@@ -22,5 +22,5 @@ expect:
   pod writer: stuck; force-delete writer [leak,data-loss]
   ns old: stuck; delete left []
   cm guarded: protected; remove-finalizer guarded [leak,interrupt]
-says: ["for-a-day in shop: still runs: its annotation", "(shop/expired and shop/other-tool): still runs, and has not", the policy stamp denies]
+says: ["for-a-day in shop: still runs: its annotation", "(expired and other-tool): still runs, and has not", the policy stamp denies]
 never: [put-role-policy, out-of-service, safe-to-evict]

@@ -15,5 +15,6 @@ objects:
     subjects: [{kind: ServiceAccount, namespace: platform, name: portal}]
 expect:
   widget blue: stuck; remove-finalizer blue [leak]
-says: [(atlas) is scaled to zero, by its service account's rights]
+says: [(atlas) is scaled to zero]
+wide: [by its service account's rights]
 never: [portal]

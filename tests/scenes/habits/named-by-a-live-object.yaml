@@ -13,4 +13,5 @@ expect:
   cm rules: protected; remove-finalizer rules [leak,interrupt]
   cm namesake: stuck; remove-finalizer namesake [leak]
   blockpool fast: protected; remove-finalizer fast [leak,interrupt]
-says: ["auth: names it in spec.secretRef", filter.net.acme.test/front in edge]
+says: [filter/front in edge]
+wide: ["auth: names it in spec.secretRef"]

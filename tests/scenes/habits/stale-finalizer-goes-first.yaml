@@ -14,4 +14,4 @@ expect:
   terraform network: stuck; remove-finalizer network [leak,interrupt]
   terraform needed: protected; remove-finalizer needed [leak,interrupt]
   bucket logs: stuck; remove-finalizer logs [leak]
-says: [DeletionBlockedByDependants, "1. Remove finalizer tf.dependency.of.orders-db  [", "1. Remove finalizer audit.uninstalled.example/record  [", billing-db]
+says: [DeletionBlockedByDependants, "Finalizer tf.dependency.of.orders-db", "Finalizer audit.uninstalled.example/record", billing-db]

@@ -6,4 +6,4 @@ objects:
 expect:
   topic orphaned: stuck; remove-finalizer orphaned [leak]
   topic waiting: protected; remove-finalizer waiting [leak,interrupt]
-says: ["brokercluster.acme.test/old, which is already gone", spec.paused of brokercluster.acme.test/main]
+says: ["brokercluster/old, which is already gone", spec.paused of brokercluster/main]

@@ -12,4 +12,4 @@ expect:
   application shop -n argocd --repair: stuck; start-controller argocd-application-controller [cluster-wide,data-loss]
   application shop -n argocd --rescue: progressing; retain pv-orders []; save shop []
   pvc orders --rescue: progressing; retain pv-orders []
-says: [the disk of the claim orders, is being deleted, and takes it along]
+says: [the disk of pvc/orders, is being deleted, and takes it along]

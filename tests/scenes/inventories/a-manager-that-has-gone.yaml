@@ -14,4 +14,4 @@ expect:
   applicationset teams -n argocd --rescue: progressing; retain pv-orders []
   kustomization apps --rescue: progressing; retain pv-carts []
   kustomization typo --rescue: exit 1
-says: [applications.argoproj.io shop -n argocd --rescue, namespace prod --rescue]
+says: [application/shop -n argocd --rescue, namespace/prod --rescue]

@@ -12,4 +12,4 @@ objects:
 expect:
   deploy,secret,appproject,application --all -n argocd --forecast: 1 hang, 0 later, 0 destroyed, 2 waves
   application/shop appproject/team -n argocd --forecast: 1 hang, 0 later, 0 destroyed, 2 waves
-says: ["1. Delete 2 applications.argoproj.io, while", applications.argoproj.io a-parent-that-heals shop]
+says: ["1. Delete 2 applications, while", applications.argoproj.io a-parent-that-heals shop]

@@ -10,5 +10,5 @@ expect:
   bucket logs: stuck; remove-finalizer logs [leak]
   bucket logs --repair: stuck; start-controller bucket-operator [cluster-wide,data-loss]
   cm unrelated --repair: stuck
-says: [bucket.acme.test/invoices in prod, Argo CD application platform, horizontalpodautoscaler/operator]
+says: [bucket/invoices in prod, Argo CD application platform, horizontalpodautoscaler/operator]
 never: [alive, horizontalpodautoscaler/other]

@@ -4,8 +4,8 @@
 # Verdict: stuck
 objects:
   - {is: Node worker}
-  - {is: Deployment postgres-operator/postgres-operator}
-  - is: Pod postgres-operator/postgres-operator-849bd-h5n8r
+  - {is: Deployment deployment/postgres-operator in postgres-operator}
+  - is: Pod deployment/postgres-operator in postgres-operator-849bd-h5n8r
     node: worker
     labels: {app: postgres-operator}
     spec: {serviceAccountName: postgres-operator}
@@ -29,5 +29,5 @@ objects:
   - {is: Postgresql.acid.zalan.do acid-billing, finalizers: [postgres-operator.acid.zalan.do], status: {PostgresClusterStatus: Running}}
 expect:
   postgresql acid-orders: stuck; remove-finalizer acid-orders [leak]
-says: [postgres-operator/postgres-operator, restart]
+says: [deployment/postgres-operator in postgres-operator, restart]
 never: [the cause is unknown]

@@ -33,4 +33,5 @@ objects:
   - {is: Pod piraeus-datastore/linstor-satellite.store-1-g8n4c, node: store-1, labels: {app: linstor-satellite.store-1}}
 expect:
   linstorsatellite store-3: stuck; remove-finalizer store-3 [leak,interrupt]
-says: [remaining resources, piraeus.io/remove-satellite]
+says: [piraeus.io/remove-satellite]
+wide: [remaining resources]

@@ -9,5 +9,5 @@ expect:
   ns shop --rescue: progressing; retain pv-data []; save shop []; release shop []; recreate shop []; await-calm shop []
   pod db --rescue: progressing; retain pv-data []; save db []
   pvc data --rescue: progressing; retain pv-data []
-says: [destroys the disk of the claim data, kubectl unstick namespace shop --rescue, the values of 1 Secret]
+says: [destroys the disk of pvc/data, kubectl unstick namespace/shop --rescue, the values of 1 Secret]
 never: [Waiting is the best, aHVudGVyMg==]

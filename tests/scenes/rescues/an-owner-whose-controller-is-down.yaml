@@ -6,4 +6,4 @@ objects:
 expect:
   database orders: stuck; remove-finalizer orders [leak,data-loss]
   database orders --rescue: progressing; retain pv-data []; detach orders []; save orders []
-says: [kubectl unstick databases.acme.test orders -n shop --rescue, Leave it so]
+says: [kubectl unstick database/orders -n shop --rescue, Leave it so]

@@ -9,4 +9,4 @@ expect:
   database orders --rescue: progressing; retain pv-data-orders-0 []
   database oders --rescue: exit 1
   pvc image --rescue: progressing; retain pv-image []; release image []; reserve pv-image []; recreate image []; await-binding pv-image []
-says: [kubectl unstick persistentvolume of-web --rescue, kubectl unstick persistentvolumeclaim data-orders-0]
+says: [kubectl unstick pv/of-web --rescue, kubectl unstick pvc/data-orders-0]

@@ -5,9 +5,9 @@ use super::finding::{Facts, Finding, Support, WORKING, say};
 use crate::catalog::Situation;
 use crate::diagnose::rule::JUST_BEGUN;
 use crate::inspect::signals::{FRESH, Tone, quoting};
-use crate::model::{Cause, Hold, Lock};
+use crate::model::{Cause, Hold, Lock, Summary};
 
-fn at_work(facts: &Facts<'_>) -> (Lock, String) {
+fn at_work(facts: &Facts<'_>) -> (Lock, Summary) {
     let (lock, who) = (facts.lock("AtWork"), facts.who());
     let (lock, summary) = match is_troubled(facts) {
         true => (lock.troubled(), format!("{who} shows signs of life, though not all looks well")),
@@ -16,7 +16,10 @@ fn at_work(facts: &Facts<'_>) -> (Lock, String) {
     let said =
         facts.wait().or(facts.signals.progress.as_ref().map(|(it, _)| it)).filter(|it| it.evidence.heading.is_some());
     let said = said.or(facts.signals.statement()).filter(|it| it.evidence.heading.is_some());
-    (lock.in_general(&summary), said.map_or(summary.clone(), |it| quoting(&format!("{summary}; it says"), it.words())))
+    (
+        lock.in_general(&summary),
+        said.map_or((&summary).into(), |it| quoting(&format!("{summary}; it says"), it.words())),
+    )
 }
 
 pub fn progress(facts: &Facts<'_>) -> Option<Finding> {

@@ -14,7 +14,7 @@ pub fn outage(facts: &Facts<'_>) -> Option<Finding> {
     };
     let last_words = facts.signals.counted.iter().find(|it| it.may_be_an_error() && is_last_word(it));
     let general = format!("{} {outage}, so nothing removes its finalizer", facts.who());
-    let summary = last_words.map_or(general.clone(), |it| quoting(&format!("{} {outage}", facts.who()), it.words()));
+    let summary = last_words.map_or((&general).into(), |it| quoting(&format!("{} {outage}", facts.who()), it.words()));
     let explained = facts.explained.as_ref().filter(|(signal, _)| is_last_word(signal));
     let reason = explained.map(|(_, it)| &it.advice).or(facts.missing_access.as_ref().map(|it| &it.advice));
     let lock = facts.lock("ControllerDown").controller(&controller.identity()).in_general(&general);

@@ -14,11 +14,9 @@ use crate::text::words::list;
 
 const SIGNALS_SHOWN: usize = 3;
 
-pub fn purpose(entry: Option<&Entry>) -> String {
-    match entry {
-        Some(entry) => format!("This finalizer {}.", entry.purpose),
-        None => "A finalizer keeps the object until a controller has cleaned up after it.".into(),
-    }
+pub fn purpose(entry: Option<&Entry>) -> Evidence {
+    const ANY: &str = "A finalizer keeps the object until a controller has cleaned up after it.";
+    entry.map_or(Evidence::primer(Source::Catalog, ANY), |entry| Evidence::purpose(&entry.purpose))
 }
 
 /// Something is shown that would give the lie to "nothing looks wrong".
@@ -35,7 +33,7 @@ pub fn is_troubled(facts: &Cleanup) -> bool {
 }
 
 pub fn evidence(facts: &Cleanup, context: &RuleContext<'_>) -> Vec<Evidence> {
-    let mut all = vec![Evidence::primer(Source::Catalog, purpose(context.entry.as_deref()))];
+    let mut all = vec![purpose(context.entry.as_deref())];
     if let Some(other) = &facts.stale_for {
         let places = if facts.group.groups.is_empty() { "its namespace".into() } else { list(&facts.group.groups) };
         all = vec![Evidence::new(Source::Related, format!("No object called {other} was found in {places}."))];
@@ -77,6 +75,7 @@ pub fn background(facts: &Facts<'_>) -> Vec<Evidence> {
         true => it.evidence.clone(),
         false => Evidence {
             heading: it.evidence.heading.as_ref().map(|it| format!("From before the deletion. {it}")),
+            cite: it.evidence.cite.as_ref().map(|_| "from before the deletion".into()),
             ..it.evidence.clone()
         },
     }));

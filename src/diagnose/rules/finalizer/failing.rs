@@ -17,7 +17,7 @@ pub fn error(facts: &Facts<'_>) -> Option<Finding> {
     let is_named = |edge: &&Edge| edge.other.name() != facts.context.object.name() && words.contains(edge.other.name());
     let lacked = facts.edges.iter().filter(|it| it.state == State::Missing).find(is_named);
     let summary = match (explanation, lacked) {
-        (Some(it), _) if it.brief.is_some() => it.summary.clone(),
+        (Some(it), _) if it.brief.is_some() => (&it.summary).into(),
         (Some(it), _) => quoting(&it.summary.replacen("its controller", who, 1), words),
         (None, Some(edge)) => {
             quoting(&format!("its cleanup needs {}, which is already gone", facts.name_of(edge)), words)
@@ -35,9 +35,7 @@ pub fn error(facts: &Facts<'_>) -> Option<Finding> {
     let own = own.or(facts.missing_access.as_ref().map(|it| it.advice.clone()));
     let known = if is_deliberate { Vec::new() } else { facts.catalog_advice(Situation::Failing) };
     let start = if is_gone { format!(", and start or reinstall {who}") } else { String::new() };
-    let stock = format!(
-        "Correct that error{start}. The deletion then finishes by itself. If it cannot be corrected, only a release helps."
-    );
+    let stock = format!("Correct that error{start}. The deletion then finishes by itself.");
     let repair = facts.controller.repair.clone().filter(|_| !facts.controller.is_guess);
     let blocker = blocker.advice(repair).advice([own.unwrap_or_else(|| Advice::new(stock, []))]).advice(known);
 

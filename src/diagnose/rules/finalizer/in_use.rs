@@ -38,7 +38,7 @@ pub fn by_referrers(facts: &Facts<'_>) -> Option<Finding> {
     }
     let summary = format!("it is still used by {}", list(live.iter().map(|it| facts.name_of(it))));
     let summary =
-        facts.wait().map_or(summary.clone(), |it| quoting(&format!("{summary}; {} says", facts.who()), it.words()));
+        facts.wait().map_or((&summary).into(), |it| quoting(&format!("{summary}; {} says", facts.who()), it.words()));
     let blocker = facts
         .patient_lock(Cause::InUse, "Named")
         .in_general("other objects still name it")

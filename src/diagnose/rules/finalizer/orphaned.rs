@@ -59,7 +59,7 @@ pub fn unattended(facts: &Facts<'_>) -> Option<Finding> {
         };
         let lock =
             facts.patient_lock(Cause::Finalizer, "Ignored").controller(&controller.identity()).in_general(&summary);
-        let summary = last_words.map_or(summary.clone(), |words| quoting(&format!("{summary}; it last said"), words));
+        let summary = last_words.map_or((&summary).into(), |words| quoting(&format!("{summary}; it last said"), words));
         let restart = "Restart the controller, which makes it look at every object again.";
         let advice = [controller.restart(restart, context.object.deletion_began())];
         let blocker = lock.vague().is(Hold::Stuck, summary).advice(advice);

@@ -120,7 +120,7 @@ pub fn namesake(facts: &Facts<'_>) -> Option<Finding> {
         &edge.other,
         format!("{} may be waiting for {}, which is being deleted too", facts.who(), facts.name_of(edge)),
     );
-    let look = Command::new(["kubectl", "unstick", &other.ty.kubectl_name(), other.name()]).within(other.namespace());
+    let look = Command::unstick(&other.id());
     let lock = facts
         .lock("WaitsForANamesake")
         .in_general("its controller may be waiting for an object that is being deleted too");
