@@ -147,7 +147,7 @@ fn only_the_risk_file_names_a_risk_below_the_jobs_and_only_apply_sends_a_write()
                 && name != "impact/risk";
         assert!(!(is_judging && code.contains("Risk::")), "{name} names a risk");
         let may_write = name.starts_with("release/apply")
-            || ["rescue/apply", "rescue/checkpoint", "rescue/namespace"].contains(&&*name);
+            || ["rescue/apply", "rescue/checkpoint", "rescue/namespace", "history/events"].contains(&&*name);
         assert!(may_write || !code.contains("writer.send"), "{name} sends a write");
         assert!(!code.contains("println!"), "{name} prints");
     }

@@ -12,6 +12,6 @@ pub mod ticket;
 
 pub use document::Report;
 pub use names::named;
-pub use page::{COLUMNS, Page, ROWS, Tone, Worth};
+pub use page::{COLUMNS, GLUE, Page, ROWS, Tone, Worth};
 pub use sections::{error_screen, heading, place, unchecked};
 pub use style::{Shell, Style};

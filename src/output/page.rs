@@ -33,6 +33,8 @@ impl From<Verdict> for Tone {
 pub const ROWS: usize = 24;
 pub const COLUMNS: usize = 80;
 const LABEL_WIDTH: usize = 10;
+/// A space at which no line breaks. It is printed as a plain one.
+pub const GLUE: &str = "\u{a0}";
 
 /// How much a part that may be left out is worth, least first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -88,10 +90,20 @@ impl<'a> Page<'a> {
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         let lines = textwrap::wrap(&text, options);
         if self.style.width.is_none() {
-            return self.push(first, tone, &text, lines.iter().map(|line| self.rows_of(rest, line)).sum());
+            return self.push(
+                first,
+                tone,
+                &text.replace(GLUE, " "),
+                lines.iter().map(|line| self.rows_of(rest, line)).sum(),
+            );
         }
         for (position, line) in lines.iter().enumerate() {
-            self.push(if position == 0 { first } else { rest }, tone, line, self.rows_of(rest, line));
+            self.push(
+                if position == 0 { first } else { rest },
+                tone,
+                &line.replace(GLUE, " "),
+                self.rows_of(rest, line),
+            );
         }
     }
 

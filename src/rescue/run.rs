@@ -127,7 +127,7 @@ impl Rescuer<'_> {
             rescues.iter().any(|it| it.due().next().is_some() || it.is_resumed || !it.checkpoints.is_empty());
         if has_steps || is_dry_run {
             let will_ask = self.session.will_ask() && !is_dry_run;
-            self.terminal.explain(&screen::plan(self.style, rescues, is_dry_run), will_ask);
+            self.terminal.explain(&screen::plan(self.style, rescues, options), will_ask);
         }
         match () {
             () if is_dry_run => Some(Outcome::Explained),

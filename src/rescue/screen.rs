@@ -11,6 +11,7 @@ use super::{checkpoint, way_back};
 use crate::model::{Advice, ObjectRef, Status, group_by};
 use crate::output::sections::question;
 use crate::output::{Page, ROWS, Style, Tone, Worth, named, names, unchecked};
+use crate::release::{DryRun, Options};
 use crate::text::words::{capitalize, list};
 
 const LINES_SHOWN: usize = 8;
@@ -33,7 +34,10 @@ fn sentence(page: &Page<'_>, same: &[&RescueStep], known: Option<&ObjectRef>) ->
     describe(&same[0].act, &subject)
 }
 
-pub fn plan(style: &Style, rescues: &[Rescue], has_commands: bool) -> String {
+/// What is lost and what to do next are left to the ending, where that follows without a question.
+pub fn plan(style: &Style, rescues: &[Rescue], options: &Options) -> String {
+    let has_commands = options.dry_run != DryRun::None;
+    let ahead = || rescues.iter().filter(|_| has_commands || !options.yes);
     let mut page = Page::new(style);
     let subject = targets(&page, rescues);
     let headline = match () {
@@ -98,7 +102,7 @@ pub fn plan(style: &Style, rescues: &[Rescue], has_commands: bool) -> String {
         &mut page,
         "Lost:",
         Worth::Useful,
-        rescues.iter().filter(|it| !it.revives() || it.obstacle.is_none()).flat_map(|it| &it.forfeits),
+        ahead().filter(|it| !it.revives() || it.obstacle.is_none()).flat_map(|it| &it.forfeits),
     );
     let exposed = rescues.iter().flat_map(|it| &it.stores).filter(|it| it.was_exposed);
     let doubts = Vec::from_iter(exposed.map(|it| format!("{}, in {}.", capitalize(&it.data()), it.object)));
@@ -109,7 +113,7 @@ pub fn plan(style: &Style, rescues: &[Rescue], has_commands: bool) -> String {
         doubts.iter(),
     );
     unchecked(&mut page, rescues.iter().flat_map(|it| &it.unchecked));
-    warnings(&mut page, rescues.iter().flat_map(|it| it.next.iter().chain(&it.warnings)));
+    warnings(&mut page, ahead().flat_map(|it| it.next.iter().filter(|_| has_commands).chain(&it.warnings)));
     page.mention_omissions_here();
     page.blank();
     if has_commands { page.finish() } else { page.fitted(ROWS - ROWS_AROUND_PLAN) }
@@ -201,7 +205,7 @@ pub fn endings(page: &mut Page<'_>, all: &[(&Rescue, &Ending)], is_applied: bool
     if setbacks.len() > most {
         page.line("", "More are not complete; -o wide gives each.");
     }
-    warnings(page, all.iter().filter(|_| is_applied).flat_map(|(it, _)| &it.next));
+    warnings(page, all.iter().flat_map(|(it, _)| &it.next));
     lines(page, "Lost:", Worth::Useful, all.iter().flat_map(|(_, it)| it.lost()));
     lines(page, "Kept:", Worth::Context, all.iter().flat_map(|(_, it)| it.kept()));
     unchecked(page, all.iter().filter(|(_, it)| it.setback().is_some()).flat_map(|(it, _)| &it.unchecked));

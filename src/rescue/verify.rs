@@ -36,10 +36,13 @@ impl Ending {
         let steps = group_by(rescue.steps.iter().filter(checked), |it| it.object.path());
         let ids = rescue.stores.iter().map(|it| &it.object).chain(steps.iter().map(|same| &same[0].object));
         view.reader.get_all(&Vec::from_iter(ids.cloned())).await;
-        let mut found = join_all(steps.iter().map(|same| of_step(&view, rescue, same[0]))).await;
+        let (others, mut found) =
+            (join_all(steps.iter().map(|same| of_step(&view, rescue, same[0]))).await, Vec::new());
+        // The data comes first, since a screen may have room for no more.
         for store in &mut rescue.stores {
             found.push(of_store(&view, store).await);
         }
+        found.extend(others);
 
         let mut ending = Self { kept: Vec::new(), lost: Vec::new(), setback: None };
         for it in found {

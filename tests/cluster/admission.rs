@@ -16,8 +16,8 @@ fn a_dead_webhook_is_named_and_passed_only_with_consent() {
         explained
             .assert_code(0)
             .assert_no_writes()
-            .assert_stdout("is stuck: the webhook dead.example.com does not answer");
-        explained.assert_stdout(name_of(&configuration)).assert_stdout("Service default/uninstalled, does not exist");
+            .assert_stdout("stuck for 20m: the webhook dead.example.com does not answer");
+        explained.assert_stdout(name_of(&configuration)).assert_stdout("service \"uninstalled\" not found");
         let reads_only = lab.unstick_old(&object, "--dry-run=client").run();
         assert!(reads_only.assert_code(0).requests().iter().all(|request| request.is_read()));
 
@@ -165,7 +165,7 @@ fn an_injector_that_makes_every_pod_update_invalid_is_named_though_the_server_do
             json!([with(hook("inject.example.com", &namespace, injector.client_config()), on_pods)]),
         );
         lab.wait_until_refused(&object, "is invalid");
-        lab.unstick_old(&object, "--dry-run").run().assert_stdout("is stuck: the webhook inject.example.com");
+        lab.unstick_old(&object, "--dry-run").run().assert_stdout("stuck for 20m: the webhook inject.example.com");
         lab.release_by_exemption(&object, &[&configuration]);
     });
 }
@@ -189,7 +189,7 @@ fn a_webhook_that_puts_the_finalizer_back_or_alters_the_data_is_caught_by_the_dr
             Webhook::start(|_| Webhook::mutate(json!([{"op": "add", "path": "/data/key", "value": "mangled"}])));
         lab.register(MUTATING, json!([hook("mangle.example.com", &namespace, mangler.client_config())]));
         eventually("it is mangled", || lab.try_release(&object).is_ok() && !mangler.requests().is_empty());
-        let run = lab.unstick_old(&object, &format!("--finalizer {FINALIZER} --yes --allow admission")).run();
+        let run = lab.unstick_old(&object, &format!("--finalizer {FINALIZER} --yes --allow admission -o wide")).run();
         run.assert_stdout("mangle.example.com also changes its data").assert_code(if lab.can_exempt() { 0 } else { 3 });
         assert_eq!(lab.get(&object)["data"]["key"], "value");
         // An object that the write removes comes to no harm.
@@ -214,7 +214,7 @@ fn many_objects_share_one_exemption_that_covers_no_other() {
         let explained = all("--dry-run");
         assert_eq!(
             explained
-                .assert_stdout("38 configmaps are stuck")
+                .assert_stdout("38 configmaps (held-00, held-01, held-02 and 35 more) have been stuck")
                 .requests()
                 .iter()
                 .filter(|it| it.is_dry_run() && it.resource == "configmaps")
@@ -252,7 +252,8 @@ fn a_namespace_whose_objects_a_dead_webhook_keeps_from_being_deleted_is_emptied(
     let target = lab.delete(&path);
     eventually("the controller gives up", || lab.get(&path)["status"].to_string().contains("failed calling webhook"));
     let explained = lab.unstick_old(&target, "--dry-run").run();
-    explained.assert_stdout("waits for podtemplate/engine; the webhook dead.example.com does not answer");
+    explained
+        .assert_stdout("2 podtemplates (engine and volume); for each, the webhook dead.example.com does not answer");
     let released = std::thread::scope(|scope| {
         let release = scope.spawn(|| lab.release_by_exemption(&target, &[&configuration]));
         // A change to the namespace spares the test the controller's back-off of a minute.
@@ -280,7 +281,9 @@ fn a_deliberate_denial_is_quoted_and_never_bypassed() {
             lab.register(VALIDATING, json!([hook("identity.example.com", &namespace, denier.client_config())]));
         lab.wait_until_refused(&object, "denied");
         let run = lab.unstick_old(&object, EVERY_RISK).run();
-        run.assert_code(3).assert_no_writes().assert_stdout("is protected: the webhook identity.example.com denies");
+        run.assert_code(3)
+            .assert_no_writes()
+            .assert_stdout("is protected (Terminating for 20m): the webhook identity.example.com denies");
         run.assert_stdout("serviceaccount \"worker\" not found");
 
         // Behind a dead webhook, the denial shows only once that is out of the way.
@@ -314,7 +317,9 @@ fn a_policy_denial_is_quoted_where_the_server_has_policies() {
     policy("ValidatingAdmissionPolicyBinding", json!({"policyName": name, "validationActions": ["Deny"]}));
     lab.wait_until_refused(&object, "kept for the audit");
     let run = lab.unstick_old(&object, "--yes --allow admission,interrupt").run();
-    run.assert_code(3).assert_no_writes().assert_stdout(&format!("is protected: the policy {name} denies"));
+    run.assert_code(3)
+        .assert_no_writes()
+        .assert_stdout(&format!("is protected (Terminating for 20m): the policy {name} denies"));
     run.assert_stdout("kept for the audit");
 }
 

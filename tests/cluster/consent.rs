@@ -42,7 +42,7 @@ fn only_a_yes_is_a_yes() {
     for keys in ["n\r", "\r", "no way\r"] {
         let mut terminal = unstick(&lab, &object, "").pty();
         terminal
-            .expect("Context lab, namespace consent")
+            .expect("lab, namespace consent")
             .expect("Remove the finalizer from configmap/settings in lab? (y/N)")
             .send(keys);
         terminal.wait().assert_code(3).assert_no_writes().assert_says("you declined");

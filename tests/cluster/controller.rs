@@ -66,8 +66,8 @@ fn a_live_controller_that_fails_its_cleanup_and_is_then_stopped() {
         run
     });
     while_running
-        .assert_stdout("is stuck: its controller (manager) fails to clean up")
-        .assert_stdout("is running: deployment/manager");
+        .assert_stdout("its controller (manager) fails to clean up")
+        .assert_stdout(&format!("deployment/manager in {namespace}, running"));
     while_running
         .assert_stdout("cannot empty the bucket")
         .assert_never_says("hunter2")
@@ -82,10 +82,7 @@ fn a_live_controller_that_fails_its_cleanup_and_is_then_stopped() {
         .assert_stdout("Repair: Scale deployment/manager to 1  [cluster-wide]")
         .assert_stdout("--replicas=1");
     lab.delete(&operator);
-    explain(&lab, &bucket, "1m")
-        .assert_stdout("is not visible")
-        .assert_stdout("Lease")
-        .assert_stdout("was last renewed");
+    explain(&lab, &bucket, "1m").assert_stdout("not visible").assert_stdout("Lease").assert_stdout("was last renewed");
 }
 
 #[test]
@@ -94,10 +91,10 @@ fn it_tells_a_controllers_states_apart_and_admits_a_guess() {
     let namespace = lab.namespace("ops");
     let object = lab.stuck(config_map(&namespace, "a", &["sprocket.io/cleanup"]));
     deployment(&lab, &namespace, "sprocket-shop");
-    explain(&lab, &object, "1m").assert_stdout("is stuck").assert_stdout("is not visible");
+    explain(&lab, &object, "1m").assert_stdout("has been stuck").assert_stdout("is not visible");
 
     let operator = deployment(&lab, &namespace, "sprocket-operator");
-    explain(&lab, &object, "1m").assert_stdout("is progressing").assert_stdout("only a guess");
+    explain(&lab, &object, "1m").assert_stdout("is progressing").assert_stdout("a guess");
     explain(&lab, &object, OLD).assert_stdout("is running, but shows no sign of having acted");
 
     let crashing = lab.create(with(
@@ -120,7 +117,7 @@ fn it_tells_a_controllers_states_apart_and_admits_a_guess() {
     explain(&lab, &topic, "1m").assert_stdout("is not visible").assert_never_says("strimzi-cluster-operator");
     let service = crate::service::load_balancer(&lab, &namespace);
     renew(&lab, "kube-system", "cloud-controller-manager", "hidden_1", 60);
-    explain(&lab, &service, "1m").assert_stdout("is progressing").assert_stdout("none of its pods is visible");
+    explain(&lab, &service, "1m").assert_stdout("is progressing").assert_stdout("running, by its Lease");
 }
 
 #[test]

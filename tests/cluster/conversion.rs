@@ -58,7 +58,7 @@ fn reads_and_writes_at_the_stored_version_without_changing_the_crd() {
     scene.break_webhook("v1");
 
     let explanation = explain(&lab, &scene.target("by-hand"));
-    explanation.is("stuck", &["remove-finalizer by-hand [leak]"]).says("Service operator/convert, does not exist");
+    explanation.is("stuck", &["remove-finalizer by-hand [leak]"]).says("back at Service operator/convert");
     lab.bash(&explanation.has_cause("conversion-webhook").script()).run().assert_code(0);
     assert!(!lab.exists(scene.order("by-hand", &[])));
     releases(&lab, &scene.target("by-tool"), &["patch orders by-tool"]);

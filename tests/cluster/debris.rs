@@ -16,7 +16,7 @@ fn the_namespace_is_recreated_for_the_release_and_deleted_again() {
     let lab = Lab::shared();
     let (namespace, object) = lab.stranded(&[]);
     let explained = lab.unstick_old(&object, "--dry-run").run();
-    explained.assert_no_writes().assert_stdout(&format!("is stuck: its namespace {namespace} was forced away"));
+    explained.assert_no_writes().assert_stdout(&format!("stuck for 20m: its namespace {namespace} was forced away"));
     let run = lab.unstick_old(&object, "--yes -o json").run();
     run.assert_code(0).assert_json("/items/0/gone", true);
     assert_eq!(of_steps(&run, "action"), json!(["create-namespace", "remove-finalizer", "delete"]));
@@ -31,7 +31,7 @@ fn what_else_is_stranded_sets_the_risk() {
     let lab = bare_lab();
     for (other, name, flag) in [
         (config_map("", "settings", &[]), "configmap/settings", "--allow interrupt"),
-        (claim(), "persistentvolumeclaim/data", "--allow interrupt,data-loss"),
+        (claim(), "pvc/data", "--allow interrupt,data-loss"),
     ] {
         let (namespace, object) = lab.stranded(&[other]);
         let refused = lab.unstick_old(&object, "--yes").run();
@@ -105,7 +105,7 @@ fn what_cannot_be_listed_counts_as_claims_and_a_refused_patch_is_not_taken_for_g
         {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["*"]},
         {"apiGroups": [""], "resources": ["namespaces"], "verbs": ["create", "delete"]},
     ]);
-    let run = lab.unstick_old(&object, "--yes").with_rights(rights).run();
+    let run = lab.unstick_old(&object, "--yes -o wide").with_rights(rights).run();
     run.assert_code(3)
         .assert_no_writes()
         .assert_stdout("no longer exists")
@@ -139,7 +139,7 @@ fn a_recreated_namespace_that_is_in_use_again_does_not_hold_up_a_release() {
     lab.create(config_map(&namespace, "in-use", &[]));
     let mark = json!({"metadata": {"annotations": {"kubectl-unstick/recreated": "true"}}});
     lab.merge_patch(format!("/api/v1/namespaces/{namespace}"), mark);
-    let run = lab.unstick_old(&object, "--yes").run();
+    let run = lab.unstick_old(&object, "--yes -o wide").run();
     run.assert_code(0)
         .assert_stdout("remove its mark")
         .assert_stdout(&format!("Did not tidy up namespace/{namespace}"));

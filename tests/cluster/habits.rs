@@ -44,7 +44,7 @@ fn it_names_the_right_that_a_controller_lacks() {
     lab.stuck(crd.object(json!({"name": "a", "namespace": namespace, "finalizers": ["kiln.test/cool"]})));
 
     let run = lab.unstick(&format!("firing a -n {namespace} --dry-run")).later("1m").run();
-    run.assert_stdout("is stuck").assert_stdout("may not update or patch firings.kiln.test").assert_no_writes();
+    run.assert_stdout("has been stuck").assert_stdout("may not update or patch firings.kiln.test").assert_no_writes();
     run.assert_never_says("Waiting is the best fix").assert_never_says("restart");
     let check = run.stdout.lines().find(|line| line.contains("kubectl auth can-i")).unwrap();
     lab.bash(check).run().assert_code(1).assert_stdout("no");
@@ -92,7 +92,7 @@ fn a_secret_that_a_live_object_names_is_kept() {
     let metadata = json!({"name": "key", "namespace": namespace, "finalizers": ["gateway.gate.test/secret"]});
     lab.stuck(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}));
     let run = lab.unstick(&format!("secret key -n {namespace} --yes")).later(OLD).run();
-    run.assert_code(3).assert_stdout("is protected").assert_stdout("auth.konnect.gate.test/main").assert_no_writes();
+    run.assert_code(3).assert_stdout("is protected").assert_stdout("used by auth/main").assert_no_writes();
 }
 
 #[test]

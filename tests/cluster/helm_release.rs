@@ -43,7 +43,7 @@ fn its_objects_are_released_and_rescued_in_any_namespace() {
     lab.unstick(&line).later(OLD).run().assert_code(0).assert_never_says("hunter2");
     assert!(!lab.exists(&held) && lab.exists(&live));
     lab.delete(&disk.claim);
-    lab.unstick(&format!("{line} --rescue")).run().assert_code(0).assert_stdout("persistentvolumeclaim/data is back");
+    lab.unstick(&format!("{line} --rescue")).run().assert_code(0).assert_stdout("pvc/data is back");
     assert_eq!(policy(&lab, &disk.volume), "Retain");
 }
 

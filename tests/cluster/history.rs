@@ -52,7 +52,7 @@ fn a_repair_can_be_undone() {
     let line =
         format!("{} --all -n {} --repair --yes --allow cluster-wide --timeout 1s", stack.crds[0].name, stack.namespace);
     let run = stack.lab.unstick(&line).later(OLD).run();
-    history(&stack.lab, &run.backup_dir(), "").assert_stdout("timed-out").assert_stdout("Changed: Scale deployment/");
+    history(&stack.lab, &run.backup_dir(), "").assert_stdout("timed-out").assert_stdout("Done: Scale deployment/");
     assert_eq!(stack.replicas(), 1);
     stack.lab.bash(&commands(&history(&stack.lab, &run.backup_dir(), "last"))).run().assert_code(0);
     assert_eq!(stack.replicas(), 0);

@@ -111,10 +111,7 @@ fn a_helm_release_object_goes_by_helms_record() {
         "kubectl unstick {line} --record rec.json >live; kubectl unstick --from rec.json --forecast | diff live -; cat live rec.json"
     );
     let run = lab.bash(&replay).run();
-    run.assert_code(0)
-        .assert_stdout("would destroy 1 disk")
-        .assert_stdout("persistentvolumeclaim/orders")
-        .assert_never_says("hunter2");
+    run.assert_code(0).assert_stdout("would destroy 1 disk").assert_stdout("pvc/orders").assert_never_says("hunter2");
     let rights = json!([{"apiGroups": ["helm.toolkit.fluxcd.io"], "resources": ["*"], "verbs": ["get", "list"]}]);
     let run = lab.unstick(&format!("{line} --exit-code")).with_rights(rights).run();
     run.assert_code(3).assert_stdout("read the Helm release target-db").assert_never_says("destroys no disk");

@@ -26,8 +26,8 @@ fn it_groups_by_cause_over_every_type_and_each_groups_command_takes_just_that_gr
 
     let all = lab.unstick("-A --yes").later(OLD).run();
     all.assert_code(0)
-        .assert_stdout(&format!("12 pods are stuck: node {node} is NotReady"))
-        .assert_stdout("widget.list.test/blue");
+        .assert_stdout(&format!("12 pods have been stuck for 20m, each since node {node} is NotReady"))
+        .assert_stdout("widget/blue");
     all.assert_stdout("configmap/stranded")
         .assert_stdout("20m")
         .assert_never_says("standing")

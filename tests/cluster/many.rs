@@ -23,7 +23,10 @@ fn one_question_for_each_cause_and_a_count_of_each_outcome() {
     let declined = stuck_maps(&lab, &namespace, "b", 2, "example.com/other");
     let standing = lab.create(config_map(&namespace, "standing", &[FINALIZER]));
     let mut terminal = lab.unstick(&format!("cm --all -n {namespace}")).later(OLD).pty();
-    terminal.expect("30 configmaps are stuck").expect("from 30 configmaps in lab? (y/N)").send_line("y");
+    terminal
+        .expect("30 configmaps (a-0, a-1, a-10 and 27 more) have been stuck")
+        .expect("from 30 configmaps in lab? (y/N)")
+        .send_line("y");
     terminal.expect("from 2 configmaps in lab? (y/N)").send_line("n");
     let run = terminal.wait();
     run.assert_code(3).assert_says("Summary: 30 gone, 2 declined");
@@ -123,7 +126,7 @@ fn many_named_secrets_are_read_one_by_one_so_that_no_other_leaves_the_server() {
         lab.stuck(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}));
     }
     let run = lab.unstick(&format!("secret {} -n {namespace} --dry-run=client", names.join(" "))).later(OLD).run();
-    run.assert_code(0).assert_stdout("20 secrets are stuck");
+    run.assert_code(0).assert_stdout("20 secrets (key-0, key-1, key-2 and 17 more) have been stuck");
     let gets = run.requests().into_iter().filter(|it| it.resource == "secrets" && it.verb == "get");
     assert_eq!(gets.count(), 20);
 }

@@ -26,7 +26,7 @@ fn releases_a_custom_resource_whose_operator_went_with_the_namespace() {
     wait_for_first_pass(&lab, &ns);
 
     let target = format!("ns {ns}");
-    explain(&lab, &target).is("stuck", &["remove-finalizer orders [leak]"]).says("kafkatopic.kafka.strimzi.io/orders");
+    explain(&lab, &target).is("stuck", &["remove-finalizer orders [leak]"]).says("kafkatopic/orders");
     needs_allow(&lab, &format!("{target} --finalizer kubernetes"), "data-loss");
     releases(&lab, &target, &["patch kafkatopics orders"]);
     assert!(!lab.exists(namespace_path(&ns)) && !lab.exists(&topic));
@@ -72,14 +72,14 @@ fn names_the_pod_that_the_conditions_leave_out_and_does_not_blame_the_rest() {
     wait_for_first_pass(&lab, &ns);
 
     let explanation = explain(&lab, &format!("ns {ns}"));
-    explanation.says("pod/web: waits for the kubelet");
+    explanation.says("its kubelet cannot confirm");
     if lab.minor_version() >= 33 {
         explanation
             .is("stuck", &["force-delete web [leak]"])
             .says("it waits for pod/web")
-            .says("configmap/held: waits its turn, and will then be held by finalizer example.com/hold")
+            .says("Kubernetes then deletes configmap/held")
             .never_says("pvc-protection")
-            .says(&format!("with its disk disk-{} and all data", name_of(&volume)));
+            .says(&format!("disk disk-{})", name_of(&volume)));
     } else {
         explanation.is("stuck", &["remove-finalizer held [leak]", "force-delete web [leak]"]);
     }
@@ -95,7 +95,7 @@ fn an_object_that_a_chain_leads_to_is_shown_once() {
     lab.delete(namespace_path(&ns));
     let explanation = explain(&lab, &format!("ns {ns}"));
     explanation.is("stuck", &["remove-finalizer child [leak]"]);
-    assert_eq!(explanation.text.stdout.matches("configmap/child: finalizer").count(), 1, "{}", explanation.text);
+    assert_eq!(explanation.text.stdout.matches("example.com/hold\n").count(), 1, "{}", explanation.text);
 }
 
 #[test]

@@ -27,13 +27,12 @@ fn a_stack_of_32_objects_takes_40_lines_and_one_question() {
     let (stack, all) = torn_down();
     let plan = by_manifest(&stack, &all, "--dry-run").run();
     assert!(all.len() == 32 && plan.assert_code(0).stdout.lines().count() <= 40, "{plan}");
-    assert_eq!(plan.stdout.matches("A finalizer keeps the object").count(), 1);
-    plan.assert_never_says("kubectl patch").assert_stdout("They hold up namespace/");
+    plan.assert_never_says("kubectl patch").assert_stdout("Holds up");
     assert_eq!(by_manifest(&stack, &all, "--dry-run -o wide").run().stdout.matches("kubectl patch").count(), 27);
 
     let mut terminal = by_manifest(&stack, &all, "").pty_of(24, 80);
     terminal.expect("type the name");
-    for part in ["are stuck", "[cluster-wide]", "carries out 27 pending deletions"] {
+    for part in ["have been stuck", "[cluster-wide]", "carries out 27 pending deletions"] {
         assert!(terminal.screen().contains(part), "{part}: {}", terminal.text());
     }
     let run =

@@ -156,7 +156,7 @@ fn says_what_goes_with_an_owner() {
         .is("protected", &["remove-finalizer main [interrupt,data-loss]"])
         .says("configmap/monitors")
         .says("configmap/grandchild")
-        .says(&format!("with its disk disk-{}", name_of(&volume)));
+        .says(&format!("disk disk-{})", name_of(&volume)));
     needs_allow(&lab, &target, "interrupt,data-loss");
 }
 
@@ -223,7 +223,7 @@ fn says_where_it_stops_in_a_very_deep_chain() {
     text.assert_code(0).assert_stdout("is in an unknown state").assert_stdout("the search stops at 100 levels");
     text.assert_stdout("configmap/link-101");
     lab.unstick("cm link-0 --yes").later(OLD).run().assert_code(3).assert_no_writes();
-    lab.unstick("cm link-3 --dry-run").later(OLD).run().assert_stdout("is stuck: it waits for configmap/link-103");
+    lab.unstick("cm link-3 --dry-run").later(OLD).run().assert_stdout("stuck for 20m: it waits for configmap/link-103");
     releases(&lab, "cm link-0 --finalizer foregroundDeletion --allow interrupt", &["patch configmaps link-0"]);
 }
 

@@ -36,7 +36,7 @@ fn with_rights_to_the_object_alone_the_gaps_are_named_and_priced_at_their_worst(
     lab.grant(&user, Some(&namespace), json!([may(&["get", "patch"], "configmaps")]));
     let run = lab.unstick_old(&object, "--yes").as_user(&user).run();
     run.assert_code(3).assert_no_writes().assert_stdout("What it owns goes too, and may hold data");
-    let run = lab.unstick_old(&object, "--yes --allow data-loss").as_user(&user).run();
+    let run = lab.unstick_old(&object, "--yes --allow data-loss -o wide").as_user(&user).run();
     run.assert_code(0).assert_stdout("Could not check").assert_stdout(&format!("list events in namespace {namespace}"));
     assert!(!lab.exists(&object));
 }
@@ -55,7 +55,7 @@ fn someone_who_may_not_exempt_gets_the_whole_way_round_to_hand_on() {
     in_turn(|lab| {
         let (object, configuration) = lab.held_behind_dead_webhook();
         let blind = json!([may(&["*"], "configmaps")]);
-        let run = lab.unstick_old(&object, "--yes --allow admission").with_rights(blind).run();
+        let run = lab.unstick_old(&object, "--yes --allow admission -o wide").with_rights(blind).run();
         run.assert_code(3).assert_no_writes().assert_stdout("dead.example.com does not answer");
         run.assert_stdout("list validatingwebhookconfigurations");
 

@@ -30,7 +30,7 @@ fn on_a_lost_node_it_explains_terminating_and_lifts_both_locks_in_one_run() {
         .assert_json("/items/0/steps/1/risks", json!(["leak"]))
         .assert_no_writes();
 
-    let run = unstick(&lab, &pod, "--yes", "0");
+    let run = unstick(&lab, &pod, "--yes -o wide", "0");
     run.assert_code(0).assert_stdout("only means that the pod has a deletion timestamp");
     run.assert_stdout(&format!("Best fix: Bring node {node} back"))
         .assert_stdout(&format!("Left to check: processes on node {node}"));
@@ -102,7 +102,7 @@ fn inside_its_grace_period_it_is_progressing() {
         .assert_no_writes()
         .assert_stdout("is progressing")
         .assert_stdout("6d of its 7d grace period are left");
-    run.assert_stdout("preStop hook").assert_stdout("FailedPreStopHook").assert_stdout("Deletion began 20m ago");
+    run.assert_stdout("preStop hook").assert_stdout("FailedPreStopHook").assert_stdout("20m so far");
     unstick(&lab, &pod, "--yes --allow interrupt", "0").assert_code(0);
 }
 

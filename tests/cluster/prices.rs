@@ -40,7 +40,7 @@ fn an_owned_disk_is_wiped_only_with_consent_and_the_receipt_says_so() {
 fn a_retained_disk_does_not_stand_in_the_way() {
     let lab = Lab::shared();
     let (target, disk) = stuck_owner(&lab, "Retain");
-    releases(&lab, &target, &["patch configmaps owner"]).assert_stdout("then deletes persistentvolumeclaim/data");
+    releases(&lab, &target, &["patch configmaps owner"]).assert_stdout("then deletes pvc/data");
     eventually("the volume is released", || lab.get(&disk.volume)["status"]["phase"] == "Released");
     assert!(disk.has_data());
 }

@@ -37,8 +37,8 @@ fn a_recording_has_no_secret_and_needs_no_target() {
     let replay = offline(&lab, &format!("--from {} --yes", file.display())).run();
     replay
         .assert_code(0)
-        .assert_stdout("secret/key is stuck")
-        .assert_stdout("pod/web is stuck")
+        .assert_stdout("secret/key has been stuck")
+        .assert_stdout("pod/web has been stuck")
         .assert_stdout("postgres://app:");
     assert!(replay.assert_never_says("not in the file").requests().is_empty() && replay.backup_files().is_empty());
     offline(&lab, &format!("svc web -n other --from {}", file.display()))
@@ -98,7 +98,7 @@ fn a_dump_is_diagnosed_and_what_it_lacks_is_not_taken_for_absent() {
         let run = offline(lab, &format!("{line} -n {namespace} --from dump")).later(OLD);
         run.file("dump/a.yaml", &utf16).file("dump/system/b.json", &operator).run()
     };
-    from("bucket bucket-0").assert_code(0).assert_stdout("is stuck").assert_stdout("is scaled to zero");
+    from("bucket bucket-0").assert_code(0).assert_stdout("has been stuck").assert_stdout("is scaled to zero");
     from("pod web").assert_stdout("get nodes").assert_stdout("not in the file").assert_never_says("no longer exists");
     from("").assert_code(0).assert_stdout("bucket-0").assert_never_says("stranded");
 }

@@ -9,14 +9,14 @@ use crate::support::{Lab, Outcome, PwshArguments, eventually, schema};
 #[test]
 fn a_claim_in_use_comes_back() {
     let it = Mishap::in_use(&Lab::shared()).claim_deleted();
-    let command = format!("kubectl unstick persistentvolumeclaim data -n {} --context lab --rescue", it.namespace);
+    let command = format!("kubectl unstick pvc/data -n {} --context lab --rescue", it.namespace);
     let explained = it.lab.unstick(&format!("pvc data -n {} --dry-run", it.namespace)).run();
     assert!(explained.stdout.lines().take(6).any(|line| line.trim() == command), "{explained}");
 
     it.rescue("").run().assert_code(3).assert_stdout("no terminal").assert_no_writes();
     it.rescue("--dry-run").pty().wait().assert_code(0).assert_no_writes();
-    let run = it.rescue("").pty().expect("Rescue persistentvolumeclaim/data in lab? (y/N)").send_line("y").wait();
-    run.assert_code(0).assert_stdout("persistentvolumeclaim/data is back");
+    let run = it.rescue("").pty().expect("Rescue pvc/data in lab? (y/N)").send_line("y").wait();
+    run.assert_code(0).assert_stdout("pvc/data is back");
     assert_eq!(run.writes()[0].resource, "persistentvolumes");
     it.assert_whole();
     it.rescue("--yes").run().assert_code(0).assert_stdout("not being deleted").assert_no_writes();
@@ -65,7 +65,7 @@ fn a_namespace_whose_pods_are_still_going_comes_back() {
 
     let explained = it.lab.unstick(&format!("{target} --dry-run")).run();
     explained
-        .assert_stdout("destroys the disk of the claim data")
+        .assert_stdout("destroys the disk of pvc/data")
         .assert_stdout("--rescue")
         .assert_never_says("Waiting is the best");
     let run = it.lab.unstick(&format!("{target} --rescue --yes")).run();
@@ -100,7 +100,7 @@ fn what_an_owner_or_a_crd_would_take_is_kept() {
         let target =
             if is_the_crd { format!("crd {}", crd.name) } else { format!("{} orders -n {}", crd.name, it.namespace) };
         eventually("it is being deleted", || it.lab.get(&owner)["metadata"]["deletionTimestamp"].is_string());
-        it.lab.unstick(&format!("{target} --dry-run")).run().assert_stdout("destroys the disk of the claim data");
+        it.lab.unstick(&format!("{target} --dry-run")).run().assert_stdout("destroys the disk of pvc/data");
         assert_kept(&it, &owner, &it.lab.unstick(&format!("{target} --rescue --yes")).run());
     }
 }

@@ -15,7 +15,7 @@ fn a_claim_or_a_volume_of_a_dying_namespace_is_retained_with_its_neighbours() {
         let line = format!("{} -n {} --rescue --yes", route.replace("VOLUME", it.volume_name()), it.namespace);
         let run = it.lab.unstick(&line).run();
         run.assert_code(3).assert_never_says("nothing to rescue");
-        run.assert_stdout(&format!("kubectl unstick namespace {} --context lab --rescue", it.namespace));
+        run.assert_stdout(&format!("kubectl unstick namespace/{} --context lab --rescue", it.namespace));
         it.stop_the_pod();
         it.lab.wait_until_gone(&it.disk.claim);
         it.assert_data_lasts();
@@ -34,7 +34,7 @@ fn a_claim_below_a_dying_owner_outlives_it() {
         it.own(&(1..levels).fold(top.clone(), below));
         it.lab.delete(&top);
         let run = it.lab.unstick(&format!("pvc data -n {} --rescue --yes", it.namespace)).run();
-        run.assert_code(0).assert_stdout(&format!("kubectl unstick configmap top -n {}", it.namespace));
+        run.assert_code(0).assert_stdout(&format!("kubectl unstick configmap/top -n {}", it.namespace));
         let_go(&it.lab, [&top]);
         it.assert_data_lasts();
         assert!(is_back(&it.lab, &it.disk.claim));
@@ -65,7 +65,7 @@ fn what_an_owner_is_deleting_in_the_foreground_is_retained() {
     it.lab.delete_with_propagation(&owner, "Foreground");
     eventually("its claim is going", || !is_back(&it.lab, &it.disk.claim));
     let run = it.lab.unstick(&format!("cm owner -n {} --rescue --yes", it.namespace)).run();
-    run.assert_code(0).assert_stdout("kubectl unstick persistentvolumeclaim data");
+    run.assert_code(0).assert_stdout("kubectl unstick pvc/data");
     it.stop_the_pod();
     it.lab.wait_until_gone(&it.disk.claim);
     it.assert_data_lasts();
@@ -186,7 +186,7 @@ fn the_claims_of_an_owner_that_has_gone_are_retained_together() {
         it.lab.delete(&owner);
         eventually("both are going", || !is_back(&it.lab, &it.disk.claim) && !is_back(&it.lab, &sibling.claim));
         let run = it.lab.unstick(&format!("{route} -n {} --rescue --yes", it.namespace)).run();
-        run.assert_stdout("kubectl unstick persistentvolumeclaim logs").assert_never_says("stranger");
+        run.assert_stdout("kubectl unstick pvc/logs").assert_never_says("stranger");
         let_go(&it.lab, [&it.disk.claim, &sibling.claim]);
         it.assert_data_lasts();
         assert!(sibling.has_data() && policy(&it.lab, &stranger.volume) == "Delete");

@@ -19,8 +19,9 @@ fn the_disk_is_safe_while_the_question_is_open() {
     it.assert_data_lasts();
 
     let history = it.lab.unstick(&format!("--history last --backup-dir {}", run.backup_dir().display())).run();
-    let (kept, lost) = history.assert_never_says("To be kept").stdout.split_once("Lost:").unwrap();
-    assert!(kept.split_once("Kept:").unwrap().1.contains(it.volume_name()), "{history}");
+    let (lost, kept) = history.assert_never_says("To be kept").stdout.split_once("Kept:").unwrap();
+    let lost = lost.split_once("Lost:").unwrap().1.split_once("Writes:").unwrap().0;
+    assert!(kept.contains(it.volume_name()), "{history}");
     assert!(lost.contains(&format!("namespace/{}", it.namespace)), "{history}");
 
     let way_back = run.stdout.lines().map(str::trim).filter(|it| it.starts_with("kubectl") && !it.contains("'Delete'"));

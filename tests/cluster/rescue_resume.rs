@@ -142,7 +142,7 @@ fn a_receipt_resumes_only_its_own_deletion() {
 
     let (namespace, it) = (it.target.clone(), it.volume_deleted());
     let run = it.lab.unstick(&format!("{namespace} --rescue {}", in_folder(folder.path()))).run();
-    run.assert_code(3).assert_never_says("is back").assert_stdout("kubectl unstick persistentvolume ");
+    run.assert_code(3).assert_never_says("is back").assert_stdout("kubectl unstick pv/");
     it.rescue(&in_folder(folder.path())).run().assert_code(0).assert_never_says("namespace/");
     it.assert_whole();
 }

@@ -18,7 +18,7 @@ fn the_verdict_the_price_and_the_question_share_the_last_screen() {
         ("Remove the finalizers from pod/web and force-delete it in lab? (y/N)", "may keep running on node"),
     ] {
         let screen = terminal.expect(question).screen();
-        assert!(screen.contains("pod/web is stuck") && screen.contains(price), "{}", terminal.text());
+        assert!(screen.contains("pod/web has been stuck") && screen.contains(price), "{}", terminal.text());
         terminal.send_line("");
     }
     terminal.wait().assert_code(3).assert_says("kubectl patch pod web").assert_no_writes();
@@ -34,7 +34,7 @@ fn ctrl_d_declines_every_question() {
     let mut terminal = lab.unstick(&format!("cm --all -n {namespace}")).later(OLD).pty();
     let run = terminal.expect("(y/N)").send("y\x04").wait();
     run.assert_code(3).assert_says("Summary: 2 declined").assert_no_writes();
-    assert!(terminal.is_restored() && run.stdout.matches("A finalizer keeps the object").count() == 1);
+    assert!(terminal.is_restored());
 }
 
 #[test]

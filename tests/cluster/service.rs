@@ -97,7 +97,7 @@ fn a_young_deletion_is_progressing_and_interrupting_it_needs_consent() {
         .assert_json("/items/0/steps/0/risks", json!(["leak", "interrupt"]));
     unstick("--yes")
         .assert_code(3)
-        .assert_stdout("left before it counts as stuck")
+        .assert_stdout("so far, stuck in")
         .assert_stdout("--allow interrupt")
         .assert_no_writes();
     unstick("--yes --allow interrupt").assert_code(0);
@@ -111,7 +111,7 @@ fn it_waits_for_a_silent_young_deletion_to_turn_stuck_and_carries_on() {
     let service = load_balancer(&lab, &namespace);
     let run = lab.unstick(&format!("svc web -n {namespace} --yes")).later("5s").run();
     run.assert_code(0)
-        .assert_stdout("service/web is stuck")
+        .assert_stdout("service/web has been stuck")
         .assert_stdout("service/web is gone")
         .assert_never_says("interrupt");
     assert!(!lab.exists(&service));

@@ -53,9 +53,7 @@ fn a_clone_protects_its_source() {
     stuck_claim(&lab, &ns, "provisioner.storage.kubernetes.io/cloning-protection");
 
     let target = format!("pvc data -n {ns}");
-    explain(&lab, &target)
-        .is("protected", &["remove-finalizer data [leak,interrupt]"])
-        .says("persistentvolumeclaim/copy");
+    explain(&lab, &target).is("protected", &["remove-finalizer data [leak,interrupt]"]).says("pvc/copy");
     needs_allow(&lab, &target, "interrupt");
     releases_now(&lab, &format!("{target} --allow interrupt"), &["patch persistentvolumeclaims data"]);
     assert!(lab.exists(&copy));

@@ -33,7 +33,7 @@ fn finished_pods_that_pin_a_claim_go_without_a_risk() {
     let target = format!("pvc data -n {ns}");
     explain(&lab, &target)
         .is("stuck", &["delete import []"])
-        .says(&format!("with its disk disk-{} and all data", name_of(&volume)))
+        .says(&format!("disk disk-{})", name_of(&volume)))
         .never_says("unscheduled");
     releases_now(&lab, &target, &["delete pods import"]);
     assert!(lab.exists(&unscheduled));
@@ -164,6 +164,6 @@ fn releasing_what_may_be_attached_is_data_loss() {
     lab.stuck(attachment("vanished"));
     explain(&lab, "volumeattachment csi-vanished")
         .is("stuck", &["remove-finalizer csi-vanished [data-loss]"])
-        .says("persistentvolume/vanished, which is already gone");
+        .says("pv/vanished, which is already gone");
     releases_now(&lab, "volumeattachment csi-vanished --allow data-loss", &["patch volumeattachments csi-vanished"]);
 }

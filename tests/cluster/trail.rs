@@ -37,7 +37,7 @@ fn an_event_says_who_did_what_and_what_leaked_also_for_a_tenant() {
         lab.unstick_old(&web, "--yes").as_user(&user).env("USER", "sam").run().assert_code(0);
         let event = only_event(&lab, &web);
         let who = if lab.minor_version() >= 28 { &user.name } else { "lab" };
-        for fact in [who, "sam", "trail.test/hold", "203.0.113.7", "is not visible"] {
+        for fact in [who, "sam", "trail.test/hold", "203.0.113.7", "Why: its controller"] {
             assert!(event["note"].as_str().unwrap().contains(fact), "{fact}: {event:#}");
         }
         assert_eq!(event["metadata"]["namespace"], namespace);

@@ -75,7 +75,7 @@ fn the_way_back_finds_the_old_data(argo @ Argo { rig, .. }: &Argo) {
     rig.delete(&application);
     rig.pass(20);
     let repair = rig.unstick("application books -n argocd --repair --yes --allow cluster-wide").run();
-    repair.assert_code(3).assert_no_writes().assert_says("This destroys persistentvolume/").assert_says("data-loss");
+    repair.assert_code(3).assert_no_writes().assert_says("This destroys the data of pvc/").assert_says("data-loss");
 
     let run = rig.unstick("application books -n argocd --rescue --yes -o json").run();
     run.assert_code(0);

@@ -60,7 +60,7 @@ fn healthy(operator @ Operator { rig, .. }: &Operator) {
         .unstick("photos", "--yes --timeout 11m")
         .run()
         .assert_code(0)
-        .assert_never_says("is stuck")
+        .assert_never_says("has been stuck")
         .assert_no_writes();
     assert!(!rig.lab.exists(&bucket));
     operator.wait_for_log("3 of 100000");
@@ -90,7 +90,7 @@ fn scaled_to_zero(operator @ Operator { rig, .. }: &Operator) {
     rig.delete(&bucket);
     rig.pass(1);
     let run = operator.unstick("letters", "--dry-run").run();
-    run.assert_stdout("is stuck").assert_stdout("is scaled to zero").assert_stdout("--replicas=1");
+    run.assert_stdout("has been stuck").assert_stdout("is scaled to zero").assert_stdout("--replicas=1");
     let run = operator.unstick("letters", "--repair --yes --allow cluster-wide").run();
     assert!(run.assert_code(0).writes().iter().all(|write| write.resource == "deployments"));
     assert!(!rig.lab.exists(&bucket));
@@ -119,7 +119,7 @@ fn without_a_right(operator @ Operator { rig, .. }: &Operator) {
     rig.pass(20);
     operator.wait_for_log("cannot patch resource");
     let run = operator.unstick("films", "--dry-run").run();
-    run.assert_stdout("is stuck").assert_stdout("By a SubjectAccessReview");
+    run.assert_stdout("has been stuck").assert_stdout("By a SubjectAccessReview");
     run.assert_stdout("update or patch buckets.storage.acme.test");
 
     let may_only_read = json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]);

@@ -128,8 +128,7 @@ fn the_forecast_names_what_an_uninstall_removes(helm: &str, driver: &str) {
     ))
     .run();
     run.assert_code(0).assert_no_writes().assert_stdout("helm uninstall app would destroy 2 disks");
-    run.assert_stdout("Helm keeps persistentvolumeclaim/kept.")
-        .assert_stdout("Helm deletes persistentvolumeclaim/too-late");
+    run.assert_stdout("Helm keeps pvc/kept.").assert_stdout("Helm deletes pvc/too-late");
     run.assert_stdout("post-delete hook configmap/farewell")
         .assert_never_says(PASSWORD)
         .assert_never_says("H4sI")

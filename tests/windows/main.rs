@@ -147,7 +147,7 @@ fn redirected_output_has_no_escape_sequences() {
     let lab = Lab::shared();
     let (name, _) = stuck_config_map(&lab);
     let outcome = unstick(&lab, &format!("configmap {name} --yes")).env_remove("NO_COLOR").env_remove("TERM").run();
-    outcome.assert_code(0).assert_stdout("is stuck").assert_never_says("\x1b");
+    outcome.assert_code(0).assert_stdout("has been stuck").assert_never_says("\x1b");
 }
 
 /// Wine's console is an old one: it shows escape sequences as text instead of obeying them.

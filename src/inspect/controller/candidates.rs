@@ -36,7 +36,8 @@ pub async fn candidates(view: &View<'_>, known: &Whereabouts, home: &str, whole:
         }
         let listed = view.reader.list(&ty, &query).await.inspect_err(|failure| {
             let place = if namespace.is_empty() { "all namespaces".into() } else { format!("namespace {namespace}") };
-            view.not_checked(format!("list {} in {place}", ty.qualified()), why(failure));
+            // Every tenant has these gaps, so they are worded to sort after those that are particular to the object.
+            view.not_checked(format!("search {} in {place} for controllers", ty.qualified()), why(failure));
         });
         match listed {
             Ok(found) if found.len() >= MAX_CANDIDATES => {

@@ -188,7 +188,7 @@ fn describe(controller: &Controller, health: Option<&Health>) -> (String, String
         ),
         (_, None) => (
             "is not visible: no workload or live Lease matches. It may be gone, or run elsewhere".into(),
-            "no workload or Lease matches; it may be gone, or run elsewhere".into(),
+            "not visible; it may be gone, or run elsewhere".into(),
         ),
     };
     (format!("{} {state}.", capitalize(&controller.name)), brief)

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use crate::impact::risk;
 use crate::model::{Action, Affected, Command, Harm, HarmKind, Leftover, ObjectRef, Risk, Risks, Stake, group_by};
-use crate::output::{Page, Tone, names};
+use crate::output::{GLUE, Page, Tone, names};
 use crate::release::plan::{Step, commands, with_temporary_changes};
 use crate::text::words::uncapitalize;
 
@@ -153,7 +153,8 @@ fn title(page: &Page<'_>, steps: &[&Step], listing: &Listing<'_>) -> String {
     };
     let risks: Risks = steps.iter().flat_map(|step| step.own_risks()).collect();
     let risks: Vec<String> = risks.iter().map(ToString::to_string).collect();
-    format!("{what}  [{}]", if risks.is_empty() { "no risk".into() } else { risks.join(", ") })
+    let tag = if risks.is_empty() { "no risk".into() } else { risks.join(", ") };
+    format!("{what}  [{}]", tag.replace(' ', GLUE))
 }
 
 /// The gravest harms come first, and are the last to be left out. `said` has those of the steps above.
