@@ -56,12 +56,9 @@ pub fn writes(run: &Value, most: usize) -> Vec<Writes<'_>> {
             list_up_to(most, same[1..].iter().map(|it| name_of(&it["object"], first.text("object.namespace"))));
         let others = if others.is_empty() { others } else { format!("; the same for {others}") };
         let risks = Some(first.texts("risks").join(", ")).filter(|it| !it.is_empty()).map(|it| format!(" [{it}]"));
-        format!(
-            "{status}: {}{}{others}{}",
-            first.text("summary"),
-            place_of(&first["object"]),
-            risks.unwrap_or_default()
-        )
+        let (summary, name) = (first.text("summary"), format!("/{}", first.text("object.name")));
+        let (what, rest) = summary.split_at(summary.rfind(&name).map_or(summary.len(), |start| start + name.len()));
+        format!("{status}: {what}{}{rest}{others}{}", place_of(&first["object"]), risks.unwrap_or_default())
     };
     group_by(run.items("steps"), likeness).iter().map(|same| Writes { line: tell(same), first: same[0] }).collect()
 }

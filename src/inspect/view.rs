@@ -190,5 +190,5 @@ fn place(namespaced: bool, namespace: &str) -> String {
 }
 
 pub fn why(failure: &Failure) -> String {
-    if failure.is_forbidden() { "forbidden".into() } else { failure.to_string() }
+    if failure.is_forbidden() { Unchecked::FORBIDDEN.into() } else { failure.to_string() }
 }

@@ -28,6 +28,14 @@ pub struct Unchecked {
     pub why: String,
 }
 
+impl Unchecked {
+    pub const FORBIDDEN: &str = "forbidden";
+
+    pub fn is_forbidden(&self) -> bool {
+        self.why == Self::FORBIDDEN
+    }
+}
+
 /// Data that a deletion under way would destroy, and that can still be saved.
 #[derive(Debug, Clone)]
 pub struct DataAtRisk {

@@ -126,7 +126,7 @@ pub fn foresee_refusals(steps: &mut [Step], options: &Options) {
     }
 }
 
-fn by_flags(step: &Step, options: &Options, can_ask: bool) -> Option<Veto> {
+pub fn by_flags(step: &Step, options: &Options, can_ask: bool) -> Option<Veto> {
     if let Some(refusal) = &step.remedy.refusal {
         return Some(Veto::new(Outcome::NotPermitted, refusal));
     }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::agenda::{agenda, gravest};
 use super::apply::{Batch, Channel, Executed, Execution};
-use super::consent::{ALL_OR_NONE, MISTYPED, Offer, Veto, Vetoes, propagate};
+use super::consent::{ALL_OR_NONE, MISTYPED, Offer, Veto, Vetoes, by_flags, propagate};
 use super::plan::{Step, StepKey};
 use super::reconsider::Supervision;
 use super::record::{change, note_targets};
@@ -71,6 +71,7 @@ impl Session<'_> {
             topic.repair_hint = self.repair_hint(&topic.repairs, topic.is_offered);
             topic.context = self.context.into();
             let will_ask = topic.is_offered && self.will_ask();
+            topic.is_refused = will_ask && topic.steps.iter().any(|step| by_flags(step, self.options, true).is_some());
             self.ui.explain(&topic, will_ask);
             if topic.is_offered {
                 self.ask_about_repairs(&mut topic, &mut answers).await;

@@ -16,6 +16,8 @@ pub struct Topic {
     pub repair_hint: Option<String>,
     pub steps: Vec<Step>,
     pub is_offered: bool,
+    /// At a terminal: a flag is missing, so a refusal takes the place of the question.
+    pub is_refused: bool,
     /// As a question names it.
     pub context: String,
 }

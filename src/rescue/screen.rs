@@ -8,7 +8,7 @@ use super::commands::{commands, describe};
 use super::plan::{Act, Rescue, RescueStep};
 use super::verify::Ending;
 use super::{checkpoint, way_back};
-use crate::model::{Advice, ObjectRef, Status, group_by};
+use crate::model::{Advice, ObjectRef, Status, Unchecked, group_by};
 use crate::output::sections::question;
 use crate::output::{Page, ROWS, Style, Tone, Worth, named, names, unchecked};
 use crate::release::{DryRun, Options};
@@ -208,7 +208,11 @@ pub fn endings(page: &mut Page<'_>, all: &[(&Rescue, &Ending)], is_applied: bool
     warnings(page, all.iter().flat_map(|(it, _)| &it.next));
     lines(page, "Lost:", Worth::Useful, all.iter().flat_map(|(_, it)| it.lost()));
     lines(page, "Kept:", Worth::Context, all.iter().flat_map(|(_, it)| it.kept()));
-    unchecked(page, all.iter().filter(|(_, it)| it.setback().is_some()).flat_map(|(it, _)| &it.unchecked));
+    let gaps = || all.iter().filter(|(_, it)| it.setback().is_some()).flat_map(|(it, _)| &it.unchecked);
+    unchecked(page, gaps());
+    if gaps().any(Unchecked::is_forbidden) {
+        page.write("", "", Tone::Caution, "Have an admin run the same command now.");
+    }
     let ways: Vec<Advice> = all.iter().filter_map(|(it, _)| way_back::rebuilding(it)).collect();
     warnings(page, all.iter().filter(|_| is_applied).flat_map(|(it, _)| &it.warnings).chain(&ways));
     let policies: Vec<Advice> = all.iter().filter_map(|(it, _)| way_back::policies(it)).collect();

@@ -6,6 +6,7 @@ use std::time::Duration;
 /// How many names a sentence spells out.
 const NAMES_SHOWN: usize = 5;
 const EXCERPT_CHARS: usize = 240;
+const LONG_WORD_CHARS: usize = 64;
 
 /// `45s`, `12m`, `18h`, `3d`.
 pub fn span(duration: Duration) -> String {
@@ -43,9 +44,21 @@ pub fn list_up_to<T: Display>(most: usize, items: impl IntoIterator<Item = T>) -
 
 /// A wrapped error has what was tried at its start, and the reason at its end.
 pub fn excerpt(words: &str) -> String {
+    if words.chars().count() <= EXCERPT_CHARS {
+        return words.into();
+    }
+    // The middle of a long ID or URL says less than any of the words around it.
+    let abridged = |word: &str| match Vec::from_iter(word.chars()) {
+        all if all.len() > LONG_WORD_CHARS => {
+            let (start, end) = (&all[..LONG_WORD_CHARS / 4], &all[all.len() - LONG_WORD_CHARS / 2..]);
+            format!("{}...{}", String::from_iter(start), String::from_iter(end))
+        }
+        _ => word.to_owned(),
+    };
+    let words = Vec::from_iter(words.split(' ').map(abridged)).join(" ");
     let count = words.chars().count();
     if count <= EXCERPT_CHARS {
-        return words.into();
+        return words;
     }
     let start = String::from_iter(words.chars().take(EXCERPT_CHARS / 3));
     let end = String::from_iter(words.chars().skip(count - EXCERPT_CHARS * 2 / 3));
@@ -81,6 +94,14 @@ pub fn similar<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_excerpt_gives_up_the_middle_of_a_long_id_before_any_word() {
+        let error =
+            format!("client c0ffee may not perform subnets/join on /subscriptions/{}subnets/apps", "x/".repeat(99));
+        assert!(excerpt(&error).starts_with("client c0ffee may not perform subnets/join on /subscriptions/x..."));
+        assert!(excerpt(&error).ends_with("x/subnets/apps") && excerpt(&"é".repeat(999)).chars().count() < 64);
+    }
 
     #[test]
     fn spans_use_one_unit() {

@@ -113,7 +113,7 @@ fn a_helm_release_object_goes_by_helms_record() {
     let run = lab.bash(&replay).run();
     run.assert_code(0).assert_stdout("would destroy 1 disk").assert_stdout("pvc/orders").assert_never_says("hunter2");
     let rights = json!([{"apiGroups": ["helm.toolkit.fluxcd.io"], "resources": ["*"], "verbs": ["get", "list"]}]);
-    let run = lab.unstick(&format!("{line} --exit-code")).with_rights(rights).run();
+    let run = lab.unstick(&format!("{line} --exit-code -o wide")).with_rights(rights).run();
     run.assert_code(3).assert_stdout("read the Helm release target-db").assert_never_says("destroys no disk");
 }
 

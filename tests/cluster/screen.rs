@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::mishap::Mishap;
 use crate::stage::{FINALIZER, OLD, config_map, pod, with};
 use crate::support::{Fault, Lab};
 
@@ -69,4 +70,13 @@ fn a_thousand_different_errors_fit_200_lines() {
         assert!(run.stdout.lines().count() + run.stderr.lines().count() <= 200, "{run}");
         run.assert_stdout("-o wide");
     }
+}
+
+#[test]
+fn a_refusal_at_a_terminal_shares_its_screen_with_the_verdict() {
+    let it = Mishap::in_use(&Lab::shared()).claim_deleted();
+    let mut terminal = it.lab.unstick(&format!("pvc data -n {}", it.namespace)).later(OLD).pty_of(24, 80);
+    let screen = terminal.expect("The safe way").screen();
+    assert!(screen.contains("pvc/data is protected") && screen.contains("--rescue"), "{screen}");
+    terminal.wait().assert_code(3).assert_no_writes();
 }

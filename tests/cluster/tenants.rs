@@ -73,12 +73,13 @@ fn a_tenant_releases_everyday_objects_with_plain_yes() {
     let disk = lab.disk(json!({"namespace": namespace, "name": "scratch"}), "Delete");
     team.finished_user_of("scratch");
     lab.delete(&disk.claim);
+    lab.unstick_old(&disk.claim, "--rescue --yes").as_user(user).run().assert_code(3).assert_stdout("Have an admin");
     for object in objects.map(|it| lab.stuck(it)).iter().chain([&disk.claim]) {
         let run = lab.unstick_old(object, "--yes").as_user(user).run();
         run.assert_code(0).assert_stdout("Could not check").assert_never_says("Warning");
         assert!(!lab.exists(object), "{run}");
         if object["kind"] == "PersistentVolumeClaim" {
-            run.assert_stdout("This may destroy the data of pvc/scratch");
+            run.assert_stdout("This may destroy the data of pvc/scratch").assert_never_says("no risk");
         }
     }
 }

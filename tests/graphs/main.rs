@@ -17,7 +17,7 @@ use std::path::Path;
 
 use graph::Graph;
 use policy::Trial;
-use serde_json::json;
+use serde_json::{Value, json};
 use world::World;
 
 /// Each graph has a CRD, and many of those slow a control plane down.
@@ -61,18 +61,23 @@ fn trials(seeds: Range<u64>, is_tenant: bool) -> Vec<Trial> {
     let wiped_before: Vec<Vec<bool>> = graphs.iter().map(Graph::wiped).collect();
 
     let start = |(graph, user): (&mut Graph, Option<support::User>)| {
-        let targets = graph.pick_targets(&before, |it| !is_tenant || policy::tenant_sees(it));
+        // A namespace that is being deleted takes its tenant's rights along.
+        let is_open = |it: &&Value| it["kind"] == "Namespace" && before.get(world::uid(it)) == Some(&false);
+        let open = Vec::from_iter(graph.objects.iter().filter(is_open).map(|it| it["metadata"]["name"].clone()));
+        let is_theirs = |it: &Value| policy::tenant_sees(it) && open.contains(&it["metadata"]["namespace"]);
+        let targets =
+            Some(graph.pick_targets(&before, |it| !is_tenant || is_theirs(it))).filter(|it| !it.is_empty())?;
         let manifest: String = targets.iter().map(ToString::to_string).collect();
         let run = plugin(&world, "--timeout 20s").later("20m").stdin(manifest);
-        (targets, user.iter().fold(run, support::Invocation::as_user).spawn())
+        Some((targets, user.iter().fold(run, support::Invocation::as_user).spawn()))
     };
     let running: Vec<_> = graphs.iter_mut().zip(users).map(start).collect();
-    let wait = || Vec::from_iter(running.into_iter().map(|(targets, running)| (targets, running.wait())));
+    let wait = || Vec::from_iter(running.into_iter().map(|it| it.map(|(targets, running)| (targets, running.wait()))));
     let runs = world::meanwhile(wait, || _ = pruner::prune(&world.lab, &world.objects()));
     let after = world.settle();
-    let all = graphs.iter().zip(runs).zip(wiped_before);
+    let all = graphs.iter().zip(wiped_before).zip(runs).filter_map(|(graph, run)| Some((graph, run?)));
     let ends = (&before, &after);
-    all.map(|((graph, (targets, run)), wiped)| Trial::judge(graph, &targets, &run, &wiped, ends, is_tenant)).collect()
+    all.map(|((graph, wiped), (targets, run))| Trial::judge(graph, &targets, &run, &wiped, ends, is_tenant)).collect()
 }
 
 #[test]
@@ -82,7 +87,7 @@ fn plain_yes_destroys_nothing_guarded_and_announces_all_that_goes() {
 
 #[test]
 fn nor_does_it_for_a_tenant() {
-    assert_harmless(batches(GRAPHS_PER_CLUSTER / 2).flat_map(|seeds| trials(seeds, true)).collect());
+    assert_harmless(batches(GRAPHS_PER_CLUSTER).flat_map(|seeds| trials(seeds, true)).collect());
 }
 
 fn assert_harmless(all: Vec<Trial>) {

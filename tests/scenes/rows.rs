@@ -65,7 +65,8 @@ fn causes(screen: &str) -> Vec<Vec<&str>> {
 
 fn with_each_question(paragraphs: &[&str]) -> Vec<usize> {
     let price = Regex::new(r"\[((leak|interrupt|cluster-wide|admission|data-loss|no\s+risk),?\s*)+\]").unwrap();
-    let (offers, diagnosis): (Vec<&str>, Vec<&str>) = paragraphs.iter().partition(|it| price.is_match(it));
+    let (offers, diagnosis): (Vec<&str>, Vec<&str>) =
+        paragraphs.iter().partition(|it| price.is_match(it) || it.contains("  This destroys"));
     let above = rows(diagnosis.join("\n\n").lines());
     let asked = |offer: &&str| {
         let is_grave =

@@ -9,6 +9,9 @@ use crate::release::plan::Step;
 use crate::release::{Question, Topic};
 use crate::text::words::{capitalize, count, list_up_to, uncapitalize};
 
+/// The command by hand, the reason, the way on, and the shell's prompt.
+const ROWS_TO_REFUSE: usize = 9;
+
 /// The screen of a topic.
 #[derive(Default)]
 pub struct Explanation {
@@ -77,7 +80,7 @@ fn rows(text: &str, columns: usize) -> usize {
     text.lines().map(|line| measure_text_width(line).div_ceil(columns.max(1)).max(1)).sum()
 }
 
-/// The most that a question about this topic takes, with the blank line above it.
+/// The most that a question or a refusal about this topic takes, with the blank line above it.
 pub(super) fn rows_to_ask(style: &Style, topic: &Topic) -> usize {
     let style = &Style { width: style.width.or(Some(COLUMNS - 1)), ..style.clone() };
     let rows = [&topic.repairs, &topic.steps].into_iter().filter(|steps| !steps.is_empty()).map(|steps| {
@@ -89,7 +92,7 @@ pub(super) fn rows_to_ask(style: &Style, topic: &Topic) -> usize {
             style.width.unwrap_or_default() + 1,
         )
     });
-    rows.max().unwrap_or_default()
+    rows.chain(topic.is_refused.then_some(ROWS_TO_REFUSE)).max().unwrap_or_default()
 }
 
 pub fn prompt(style: &Style, question: &Question<'_>) -> String {

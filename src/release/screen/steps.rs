@@ -153,6 +153,11 @@ fn title(page: &Page<'_>, steps: &[&Step], listing: &Listing<'_>) -> String {
     };
     let risks: Risks = steps.iter().flat_map(|step| step.own_risks()).collect();
     let risks: Vec<String> = risks.iter().map(ToString::to_string).collect();
+    // The loss of a disk that the user named needs no flag, but is not to be called harmless.
+    let mut harms = steps.iter().flat_map(|step| step.harms());
+    if risks.is_empty() && harms.any(|harm| matches!(harm.kind, HarmKind::DestroysDisk { .. })) {
+        return what;
+    }
     let tag = if risks.is_empty() { "no risk".into() } else { risks.join(", ") };
     format!("{what}  [{}]", tag.replace(' ', GLUE))
 }

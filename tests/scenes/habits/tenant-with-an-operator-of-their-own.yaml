@@ -7,5 +7,5 @@ failures:
 expect:
   bucket logs: stuck; remove-finalizer logs [leak]
   bucket young: progressing; remove-finalizer young [leak,interrupt]
-says: [is scaled to zero, list deployments.apps in all namespaces]
+says: [is scaled to zero, in all namespaces for controllers]
 never: [could not be looked for, nothing looks wrong, Waiting is the best fix]
