@@ -118,12 +118,12 @@ fn without_a_right(operator @ Operator { rig, .. }: &Operator) {
     operator.wait_for_log("cannot patch resource");
     rig.pass(20);
     operator.wait_for_log("cannot patch resource");
-    let run = operator.unstick("films", "--dry-run").run();
+    let run = operator.unstick("films", "--dry-run -o wide").run();
     run.assert_stdout("has been stuck").assert_stdout("By a SubjectAccessReview");
     run.assert_stdout("update or patch buckets.storage.acme.test");
 
     let may_only_read = json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]);
-    let run = operator.unstick("films", "--dry-run=client").with_rights(may_only_read).run();
+    let run = operator.unstick("films", "--dry-run=client -o wide").with_rights(may_only_read).run();
     run.assert_stdout("may not patch buckets.storage.acme.test").assert_never_says("By a SubjectAccessReview");
     rig.give_back(&operator.deployment, &role, BUCKETS);
     rig.restore(&operator.deployment);
