@@ -3,7 +3,7 @@
 mod deletes;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -274,9 +274,9 @@ fn parse(text: &str) -> Result<Option<Vec<Rc<Entry>>>, String> {
     let files = yaml::documents::<File>(text, yaml::DuplicateKeyPolicy::Error)?;
     let is_blank = files.is_empty();
     let entries: Vec<Rc<Entry>> = files.into_iter().filter_map(|file| file.finalizers).flatten().map(Rc::new).collect();
+    let mut seen = HashSet::new();
     for (position, entry) in entries.iter().enumerate() {
-        let is_repeat =
-            entries[..position].iter().any(|earlier| earlier.name == entry.name && earlier.kinds == entry.kinds);
+        let is_repeat = !seen.insert((&entry.name, &entry.kinds));
         if let Some(problem) = entry.problem().or(is_repeat.then(|| "it is listed twice".into())) {
             return Err(format!("entry {} ({}): {problem}", position + 1, entry.name));
         }

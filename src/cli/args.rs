@@ -147,7 +147,7 @@ pub struct Args {
     /// Save what the diagnosis reads, without secrets, to share the case
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
-    /// Diagnose from a recording, or from files and folders of kubectl get -o yaml output (repeatable); needs no cluster
+    /// Diagnose from a paste (- for standard input), a dump, a bundle or a recording (repeatable); needs no cluster
     #[arg(long, value_name = "FILE")]
     pub from: Vec<PathBuf>,
     /// Only there to name the pipe that does its job

@@ -76,6 +76,7 @@ pub fn style(args: &Args, term: &Term) -> Style {
         shell: args.shell.unwrap_or_else(detect_shell),
         is_msys: variable("MSYSTEM").is_some(),
         connection: Vec::new(),
+        from: args.from.iter().flat_map(|path| ["--from".into(), path.to_string_lossy().into()]).collect(),
         width: window.or_else(|| variable("COLUMNS")?.parse().ok()).map(|columns| columns.clamp(1, MAX_WIDTH) - 1),
         // On Windows, asking also switches the console to ANSI, and says no where it cannot be.
         color: variable("NO_COLOR").is_none() && term.features().colors_supported(),

@@ -5,7 +5,7 @@ use super::invocation::Invocation;
 use crate::diagnose::{Absence, DryRunResults, examine_all};
 use crate::error::{Error, Result};
 use crate::forecast::{Gate, aside, forecast_headline, forecast_json, forecast_screen, work_out};
-use crate::inspect::Purpose;
+use crate::inspect::{Purpose, lack};
 use crate::model::{Evidence, Object, ObjectRef, Risk, Source, Unchecked, Verdict};
 use crate::release::Item;
 use crate::text::words::list;
@@ -30,15 +30,19 @@ impl Invocation<'_> {
         forecast
             .notes
             .extend((!missing.is_empty() && !found.is_empty()).then(|| format!("Not found, and left out: {missing}.")));
-        forecast.unchecked.extend_from_slice(gaps);
+        let lacks = found.iter().filter_map(|it| lack(session.reader, it));
+        forecast.unchecked.extend(gaps.iter().cloned().chain(lacks));
         terminal.tell(&forecast_screen(style, session.context, &forecast));
+        let to_settle = self.ask_for_more(&[], &forecast.unchecked).await;
         if self.args.is_for_programs() {
             let cluster = session.cluster(session.reader, Purpose::Listing);
             let diagnoses = examine_all(&cluster, ids, Absence::Expected, &DryRunResults::default()).await;
             let items: Vec<Item> = diagnoses.into_iter().flatten().map(Item::explained).collect();
             let gaps = &forecast.unchecked;
             self.print(&items, gaps, || {
-                self.report(&items, gaps, None).with("forecast", forecast_json(style, &forecast))
+                self.report(&items, gaps, None)
+                    .with("forecast", forecast_json(style, &forecast))
+                    .with_requests(to_settle)
             });
         }
         Ok(match forecast.gate() {
@@ -79,7 +83,12 @@ impl Invocation<'_> {
 
     async fn read(&self, ids: &[ObjectRef]) -> Result<Vec<Option<Object>>> {
         let read = ids.iter().zip(self.session.reader.get_all(ids).await);
-        read.map(|(id, it)| it.map_err(|why| why.into_error(&format!("get {}", id.seen_from("")), self.session.server)))
-            .collect()
+        read.map(|(id, it)| {
+            self.session
+                .reader
+                .or_trimmed(id, it)
+                .map_err(|why| why.into_error(&format!("get {}", id.seen_from("")), self.session.server))
+        })
+        .collect()
     }
 }

@@ -25,6 +25,8 @@ pub fn read_all(paths: &[PathBuf], is_recursive: bool) -> Result<Vec<Named>> {
             let folder = files::folder_of(&path);
             return Err(files::unreadable(&path, "it is a kustomization, not a manifest").hint(kustomize_hint(folder)));
         }
+        yaml::check_separators(&text)
+            .map_err(|it| Error { hints: it.hints, ..files::unreadable(&path, &it.message) })?;
         named.extend(parse(&text).map_err(failed)?);
         if named.len() > MAX_OBJECTS {
             return Err(failed(files::too_many_objects()));

@@ -3,6 +3,7 @@
 mod args;
 mod cause;
 mod complete;
+mod dump;
 mod environment;
 mod exit;
 mod files;

@@ -10,6 +10,8 @@ use crate::client::{self, Reader, Snapshot, Source, Writer};
 use crate::error::Result;
 use crate::output::terminal::Terminal;
 
+/// No kubeconfig has it, so a command that is pasted as it is fails, and does not go to the reader's own cluster.
+pub const UNKNOWN_CONTEXT: &str = "THEIR-CONTEXT";
 const SIGNAL_DELAY: Duration = Duration::from_millis(100);
 
 pub struct Place {
@@ -22,6 +24,9 @@ pub struct Place {
     pub namespace: String,
     /// The flags that take a printed kubectl command there.
     pub kubectl_flags: Vec<String>,
+    /// It is a file, and nobody has said of which context.
+    pub is_nameless: bool,
+    pub is_dump: bool,
 }
 
 pub async fn open(
@@ -30,21 +35,20 @@ pub async fn open(
     snapshot: Option<Snapshot>,
     terminal: &Rc<Terminal>,
 ) -> Result<Place> {
+    let is_nameless = snapshot.as_ref().is_some_and(|it| it.context.is_empty()) && args.connection.context.is_none();
+    let is_dump = snapshot.as_ref().is_some_and(Snapshot::is_dump);
     let (source, context, server, user, namespace, kubectl_flags) = match snapshot {
         Some(snapshot) => {
-            let only = Some(snapshot.namespaces())
-                .filter(|all| all.len() == 1)
-                .and_then(|all| Some((*all.first()?).to_owned()));
+            // A paste can lack its object's namespace.
+            let only = Some(snapshot.namespaces()).filter(|all| all.len() <= 1);
+            let only =
+                only.and_then(|all| all.first().copied().or(snapshot.is_dump().then_some("")).map(str::to_owned));
             let everywhere = matches!(request, Request::List(_)).then(String::new);
             let given = args.connection.namespace.clone().or(snapshot.namespace.clone());
             let namespace = given.or(everywhere).or(only).unwrap_or_else(|| "default".into());
-            let (context, flags) = match snapshot.context.as_str() {
-                "" => ("snapshot".into(), Vec::new()),
-                name => (name.to_owned(), vec!["--context".into(), name.into()]),
-            };
-            if snapshot.is_dump {
-                terminal.warn("only what is in the files is seen, so a controller or a user that was left out of them looks absent.");
-            }
+            let context = args.connection.context.clone().unwrap_or(snapshot.context.clone());
+            let flags = vec!["--context".into(), if is_nameless { UNKNOWN_CONTEXT.into() } else { context.clone() }];
+            let context = if is_nameless { "snapshot".into() } else { context };
             (
                 Source::offline(snapshot, args.record.is_some()),
                 context,
@@ -68,5 +72,5 @@ pub async fn open(
     let _spinner = terminal.spinner(&format!("Connecting to {server}"));
     let handles = client::open(source, &request.first_reads(&namespace)).await;
     let (reader, writer) = handles.map_err(|failure| failure.into_error("reach the API server", &server))?;
-    Ok(Place { reader, writer, context, server, user, namespace, kubectl_flags })
+    Ok(Place { reader, writer, context, server, user, namespace, kubectl_flags, is_nameless, is_dump })
 }

@@ -1,42 +1,18 @@
-//! `--record` and `--from`.
+//! `--record`.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
-use jiff::Timestamp;
-use serde_json::Value;
-
-use super::files::{self, MAX_OBJECTS};
+use super::files;
 use super::invocation::Invocation;
-use crate::client::{Snapshot, Subject, offline};
+use crate::client::Subject;
 use crate::error::{Error, Result};
 use crate::history::write_private;
 use crate::inspect::signals::logs;
-use crate::model::Json;
 use crate::output::terminal;
 use crate::text::printable::printable;
-use crate::text::yaml::{self, MAX_MEBIBYTES};
+use crate::text::yaml::MAX_MEBIBYTES;
 
 const OPENING: &str = "{\n  \"apiVersion\": \"unstick/v1\",\n  \"kind\": \"Recording\"";
-const HINT: &str = "--from takes one file from --record, or files and folders of `kubectl get -o yaml` output.";
-
-pub fn read(paths: &[PathBuf], clock_offset: Duration) -> Result<Snapshot> {
-    let (mut documents, mut objects): (Vec<Value>, usize) = (Vec::new(), 0);
-    for path in files::expand(paths, true)? {
-        let failed = |why: String| files::unreadable(&path, &why).hint(HINT);
-        let found: Vec<Value> = files::text(&path).and_then(|text| yaml::manifests(&text)).map_err(failed)?;
-        objects += found.iter().map(|it| it.items("items").len().max(1)).sum::<usize>();
-        if objects > MAX_OBJECTS {
-            return Err(failed(files::too_many_objects()));
-        } else if found.iter().any(|it| it.text("kind").is_empty() || it.text("apiVersion").is_empty()) {
-            return Err(failed("it has a document without apiVersion and kind".into()));
-        }
-        documents.extend(found);
-    }
-    let now = Timestamp::now();
-    offline::open(documents, now.checked_add(clock_offset).unwrap_or(now))
-        .map_err(|why| files::unreadable(&paths[0], &why).hint(HINT))
-}
 
 /// So that a wrong path does not come to light only after the evidence has been cleared away.
 pub fn check_destination(path: &Path) -> Result<()> {
@@ -59,9 +35,8 @@ impl Invocation<'_> {
         let (targets, helm_release) = (&self.targets.borrow(), self.helm.get().map(|it| it.name.as_str()));
         let namespace = if self.args.all_namespaces { "" } else { &self.place.namespace };
         let clock_offset = self.session.options.clock_offset;
-        // A file without a context has none to pass on.
-        let is_nameless = !self.args.from.is_empty() && self.place.kubectl_flags.is_empty();
-        let (context, wanted) = (if is_nameless { "" } else { &self.place.context }, &self.session.catalog.wanted());
+        let (context, wanted) =
+            (if self.place.is_nameless { "" } else { &self.place.context }, &self.session.catalog.wanted());
         let subject =
             Subject { context, namespace, targets, helm_release, clock_offset, wanted, is_telling: logs::is_telling };
         let text = format!("{:#}\n", self.session.reader.recording(&subject));

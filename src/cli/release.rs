@@ -15,6 +15,8 @@ impl Invocation<'_> {
     pub async fn release(&self, ids: &[ObjectRef], absence: Absence, unchecked: &[Unchecked]) -> Result<Exit> {
         let Self { terminal, style, .. } = *self;
         let Conclusion { mut items, errors, backup, plan_id } = self.session.release(ids, absence).await?;
+        // What a dump lacks would be part of the plan.
+        let plan_id = plan_id.filter(|_| !self.session.reader.is_partial() || self.args.plan.is_some());
         if items.is_empty() && terminal.interrupt.is_raised() {
             return Ok(Exit::Interrupted);
         }
@@ -25,6 +27,7 @@ impl Invocation<'_> {
         }
         self.add_headline(&mut items).await;
         terminal.tell(&closing_screen(style, &items, self.session.options, backup.as_deref(), plan_id.as_deref()));
+        let to_settle = self.ask_for_more(&items, &[]).await;
         let shown = style.at_most(ERRORS_SHOWN);
         errors.iter().take(shown).for_each(|error| report_error(self.args, error));
         if errors.len() > shown {
@@ -49,7 +52,7 @@ impl Invocation<'_> {
             );
         }
         self.print(&items, unchecked, || {
-            self.report(&items, unchecked, backup.as_deref()).with_plan(plan_id.as_deref())
+            self.report(&items, unchecked, backup.as_deref()).with_plan(plan_id.as_deref()).with_requests(to_settle)
         });
 
         let is_incomplete = !(missing.is_empty() && unchecked.is_empty() && errors.is_empty());

@@ -12,7 +12,7 @@ use super::exit::Exit;
 use super::invocation::Invocation;
 use super::provenance::provenance;
 use super::targets::{Request, Resolver};
-use super::{environment, files, place, recording};
+use super::{dump, environment, files, place, recording};
 use crate::diagnose::Absence;
 use crate::error::Result;
 use crate::forecast::HelmUninstall;
@@ -32,7 +32,7 @@ pub async fn run(args: &Args) -> Result<Exit> {
     let (started, reading) = (Instant::now(), args.deadline.map(exit_unless_dropped_within));
     let clock_offset = environment::clock_offset()?;
     args.record.as_deref().map(recording::check_destination).transpose()?;
-    let snapshot = (!args.from.is_empty()).then(|| recording::read(&args.from, clock_offset)).transpose()?;
+    let snapshot = (!args.from.is_empty()).then(|| dump::read(args, clock_offset)).transpose()?;
     let request = Request::parse(args, snapshot.as_ref())?;
     if args.filename.iter().any(|path| files::is_stdin(path)) {
         terminal::reattach_keyboard();

@@ -19,6 +19,17 @@ pub struct FailedGroup {
     pub why: String,
 }
 
+impl FailedGroup {
+    /// Stands for all the groups that a dump may lack.
+    pub(super) fn any(why: String) -> Self {
+        Self { group: "*".into(), version: String::new(), why }
+    }
+
+    pub fn is_any(&self) -> bool {
+        self.group == "*"
+    }
+}
+
 impl Discovery {
     /// For when all the types are known.
     pub(super) fn with_unique_types_marked(mut self) -> Self {
@@ -52,7 +63,7 @@ impl Discovery {
     }
 
     pub fn failure_of(&self, group: &str) -> Option<&FailedGroup> {
-        self.failed.iter().find(|failed| failed.group == group)
+        self.failed.iter().find(|failed| failed.group == group || failed.is_any())
     }
 
     pub(super) fn other_versions(&self, ty: &ResourceType) -> Vec<Rc<ResourceType>> {

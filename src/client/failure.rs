@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::error::Error;
 use crate::mask::mask;
-use crate::model::{Json, ResourceType};
+use crate::model::{Json, ResourceType, Unchecked};
 use crate::text::words::span;
 
 pub type Read<T> = Result<T, Failure>;
@@ -31,9 +31,30 @@ pub enum Failure {
     TooLarge,
     /// The snapshot does not say.
     Unrecorded,
+    /// A dump cannot say, for this reason.
+    Unavailable(String),
+}
+
+/// How a dump has failed its reads, least first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shortfall {
+    #[default]
+    None,
+    /// As a cluster may, too.
+    Refused,
+    /// Someone could add it.
+    Missing,
 }
 
 impl Failure {
+    pub(super) fn shortfall(&self) -> Shortfall {
+        match self {
+            Self::Unrecorded => Shortfall::Missing,
+            Self::Unavailable(_) => Shortfall::Refused,
+            _ => Shortfall::None,
+        }
+    }
+
     pub(super) fn from_reply(code: u16, body: &[u8]) -> Self {
         let status: Value = serde_json::from_slice(body).unwrap_or_default();
         let message = match status.text("message") {
@@ -102,7 +123,9 @@ impl Failure {
             Self::Timeout(_) => "Check your network or VPN. For a slow server, raise --request-timeout.",
             Self::Status { code: 401, .. } => "The server rejected your credentials. Log in again, or check --context.",
             Self::Status { code: 403, .. } => "Ask an admin for that permission, or use another --context.",
-            Self::Unrecorded => "Check the name and -n. --from alone shows what the file is about.",
+            Self::Unrecorded | Self::Unavailable(_) => {
+                "Check the name and -n. --from alone shows what the file is about."
+            }
             _ if self.is_unserved() => {
                 "The server does not serve this type right now. Check its CRD or APIService, and any proxy, then try again."
             }
@@ -140,7 +163,8 @@ impl fmt::Display for Failure {
             Self::Timeout(waited) => write!(formatter, "timed out: no answer within {}", span(*waited)),
             Self::Garbled(why) => write!(formatter, "the reply is unusable: {why}"),
             Self::TooLarge => formatter.write_str("the reply is too large"),
-            Self::Unrecorded => formatter.write_str("it is not in the file"),
+            Self::Unrecorded => formatter.write_str(Unchecked::NOT_IN_FILE),
+            Self::Unavailable(why) => formatter.write_str(why),
         }
     }
 }

@@ -11,6 +11,7 @@ mod live;
 mod memo;
 pub mod offline;
 mod open;
+mod partial;
 mod query;
 mod reader;
 mod refusal;
@@ -23,8 +24,8 @@ mod wait;
 mod writer;
 
 pub use access::Access;
-pub use discovery::{Discovery, defined_type};
-pub use failure::{Failure, Read};
+pub use discovery::{Discovery, FailedGroup, defined_type};
+pub use failure::{Failure, Read, Shortfall};
 pub use helm::StoredRelease;
 pub use helm_record::{Hook, Release};
 pub use live::transport::Observer;

@@ -1,6 +1,6 @@
 //! The read-only handle. It remembers every answer, so it is one view of the cluster; `afresh` starts another.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
@@ -12,9 +12,9 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use super::access::Access;
 use super::crowd::Crowds;
 use super::discovery::Discovery;
-use super::failure::{Failure, Read};
+use super::failure::{Failure, Read, Shortfall};
 use super::memo::Memo;
-use super::offline::Subject;
+use super::offline::{Recorder, Subject};
 use super::query::{Detail, Field, Listed, Query};
 use super::scan::Scan;
 use super::source::Source;
@@ -50,6 +50,7 @@ pub struct Reader {
     /// For each type whose conversion webhook failed, the server's words.
     conversion_faults: RefCell<HashMap<String, String>>,
     conversions_tried: Memo<()>,
+    pub(super) shortfall: Cell<Shortfall>,
 }
 
 impl Reader {
@@ -70,6 +71,7 @@ impl Reader {
             crowded: RefCell::default(),
             conversion_faults: RefCell::default(),
             conversions_tried: Memo::default(),
+            shortfall: Cell::default(),
         }
     }
 
@@ -95,10 +97,9 @@ impl Reader {
 
     /// All that the first look has read, for `--record`. Null where nothing was recorded.
     pub fn recording(&self, subject: &Subject<'_>) -> serde_json::Value {
-        self.source
-            .recorder()
-            .map(|recorder| recorder.finish(&self.discovery, subject, &|it| self.source.position(it)))
-            .unwrap_or_default()
+        let position = |object: &Object| self.source.snapshot()?.position(object);
+        let finish = |recorder: &Recorder| recorder.finish(&self.discovery, subject, &position, self.source.doubts());
+        self.source.recorder().map(finish).unwrap_or_default()
     }
 
     /// 34 for Kubernetes 1.34.
@@ -266,7 +267,7 @@ impl Reader {
         ty: &Rc<ResourceType>,
         read: impl AsyncFn(&Rc<ResourceType>) -> Read<T>,
     ) -> Read<T> {
-        let failure = match read(ty).await {
+        let failure = match self.noted(read(ty).await) {
             Err(failure) if failure.is_conversion() || matches!(failure, Failure::Timeout(_)) && !ty.is_built_in() => {
                 failure
             }
@@ -349,6 +350,10 @@ impl Reader {
 
     /// A bounded tail of a container's log. Each line starts with its time.
     pub async fn log(&self, pod: &Object, container: &str, previous: bool) -> Read<String> {
-        self.source.log(pod, container, previous).await
+        self.noted(self.source.log(pod, container, previous).await)
+    }
+
+    fn noted<T>(&self, read: Read<T>) -> Read<T> {
+        read.inspect_err(|failure| self.shortfall.set(self.shortfall.get().max(failure.shortfall())))
     }
 }

@@ -10,6 +10,10 @@ use crate::text::words::{list, similar};
 impl Discovery {
     /// The type that kubectl would pick, then any others that share the name.
     pub fn resolve(&self, word: &str) -> Result<Vec<Rc<ResourceType>>> {
+        Some(self.called(word)).filter(|it| !it.is_empty()).ok_or_else(|| self.unknown(word))
+    }
+
+    pub(super) fn called(&self, word: &str) -> Vec<Rc<ResourceType>> {
         let (name, rest) = word.split_once('.').unwrap_or((word, ""));
         let lower = name.to_lowercase();
         let by_name = |ty: &ResourceType| ty.plural == lower || ty.singular == lower || ty.kind.to_lowercase() == lower;
@@ -27,11 +31,11 @@ impl Discovery {
             for is_named in names {
                 let found: Vec<_> = self.types.iter().filter(|ty| place(ty) && is_named(ty)).cloned().collect();
                 if !found.is_empty() {
-                    return Ok(found);
+                    return found;
                 }
             }
         }
-        Err(self.unknown(word, name))
+        Vec::new()
     }
 
     /// The types in a category such as `all`.
@@ -39,7 +43,12 @@ impl Discovery {
         self.stored().filter(|ty| ty.categories.iter().any(|category| category == word)).cloned().collect()
     }
 
-    fn unknown(&self, word: &str, name: &str) -> Error {
+    fn unknown(&self, word: &str) -> Error {
+        if self.failed.iter().any(|it| it.is_any()) {
+            return Error::new(format!("the files have no object of the type \"{word}\""))
+                .hint("--from alone shows what they are about.");
+        }
+        let name = word.split('.').next().unwrap_or(word);
         let names = self.types.iter().flat_map(|ty| [&ty.plural, &ty.singular].into_iter().chain(&ty.short_names));
         let mut error = Error::new(format!("the server has no resource type \"{word}\""));
         error = match similar(name, names.map(String::as_str)).as_slice() {

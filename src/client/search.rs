@@ -30,7 +30,10 @@ impl Reader {
             match listed {
                 Ok(listed) => objects.extend(listed),
                 Err(failure) if self.is_type_gone(ty, &failure).await => {}
-                Err(failure) => failures.push((ty.clone(), failure)),
+                Err(failure) => {
+                    objects.extend(self.in_hand_where(ty, &query, keep));
+                    failures.push((ty.clone(), failure));
+                }
             }
         }
         Scan::new(objects, failures)

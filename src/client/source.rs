@@ -13,7 +13,7 @@ use super::helm_record::Decoded;
 use super::live::transport::{Observer, Transport};
 use super::live::watch::Watch;
 use super::live::{discover, list, request};
-use super::offline::{Recorder, Snapshot, keys};
+use super::offline::{Doubts, Recorder, Snapshot, keys};
 use super::query::{Detail, Listed, Query};
 use crate::model::{Meta, Object, ObjectRef, ResourceType};
 
@@ -45,7 +45,7 @@ impl Source {
 
     /// A recording holds an answer for each question, so its making and its replay must ask the same ones.
     pub(super) fn is_recording_or_replay(&self) -> bool {
-        self.recorder.is_some() || matches!(&self.origin, Origin::Snapshot(snapshot) if !snapshot.is_dump)
+        self.recorder.is_some() || matches!(&self.origin, Origin::Snapshot(snapshot) if !snapshot.is_dump())
     }
 
     /// Returns the recorder and the value, if the answer is one to record.
@@ -54,9 +54,12 @@ impl Source {
         Some((recorder, result.as_ref().ok()?))
     }
 
-    /// Where a file has this object, among those of its type.
-    pub(super) fn position(&self, object: &Object) -> Option<usize> {
-        if let Origin::Snapshot(snapshot) = &self.origin { snapshot.position(object) } else { None }
+    pub(super) fn snapshot(&self) -> Option<&Snapshot> {
+        if let Origin::Snapshot(snapshot) = &self.origin { Some(snapshot) } else { None }
+    }
+
+    pub(super) fn doubts(&self) -> Option<&Doubts> {
+        self.snapshot()?.doubts()
     }
 
     /// The time by the clock that stamps deletions.

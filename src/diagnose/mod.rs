@@ -1,6 +1,7 @@
 //! Builds the tree of what holds an object. It only ever gets a read-only handle on the cluster.
 
 mod absent;
+mod doubts;
 mod dry_run_results;
 mod obstacle;
 mod occupants;
@@ -17,6 +18,7 @@ use crate::impact::{self, at_risk};
 use crate::inspect::{Case, ClusterContext, Purpose, View, deployer, why};
 use crate::model::{Blocker, Diagnosis, Object, ObjectRef, Unchecked, Verdict};
 pub use absent::Absence;
+pub use doubts::Doubts;
 pub use dry_run_results::{Closed, DryRunResult, DryRunResults};
 pub use rules::admission::missing_right;
 pub use rules::unfinished::leftovers;
@@ -32,10 +34,16 @@ pub async fn examine_all(
     // Most rules ask for the namespace, so it is read beside the objects rather than after them.
     let namespaces = join_all(targets.iter().take(1).map(|target| cluster.namespace(&target.namespace)));
     let (found, _) = tokio::join!(cluster.reader.get_all(targets), namespaces);
+    let found =
+        Vec::from_iter(targets.iter().zip(found).map(|(target, found)| cluster.reader.or_trimmed(target, found)));
+    let doubts = &match cluster.reader.is_partial() {
+        true => Some(Doubts::about(cluster, found.iter().flatten().flatten()).await),
+        false => None,
+    };
     let examinations = targets.iter().zip(found).map(|(target, found)| async move {
         let view = View::new(cluster);
         let mut diagnosis = match found?.filter(|object| target.uid.is_empty() || object.uid() == target.uid) {
-            Some(object) => Box::pin(examine(&view, &object, dry_runs)).await,
+            Some(object) => Box::pin(examine(&view, &object, dry_runs, doubts.as_ref())).await,
             None => Box::pin(absent::examine(&view, target, absence)).await,
         };
         diagnosis.add_unchecked(view.into_unchecked());
@@ -51,8 +59,9 @@ pub fn unreadable(target: &ObjectRef, failure: &Failure) -> Diagnosis {
     Diagnosis { unchecked: vec![Unchecked { what: format!("get {}", target.ty.qualified()), why }], ..diagnosis }
 }
 
-async fn examine(view: &View<'_>, object: &Object, dry_runs: &DryRunResults) -> Diagnosis {
+async fn examine(view: &View<'_>, object: &Object, dry_runs: &DryRunResults, doubts: Option<&Doubts>) -> Diagnosis {
     let case = Case { view, object };
+    view.note_lack(object);
     if !object.is_deleting() {
         let (blockers, model, uninstalls) =
             tokio::join!(preview::of(case), juju::examine(case), Box::pin(helm::examine(case)));
@@ -73,6 +82,7 @@ async fn examine(view: &View<'_>, object: &Object, dry_runs: &DryRunResults) -> 
     };
     let (blockers, notes, model, at_risk) =
         tokio::join!(walker::from(case), deployer::notes(case), juju::examine(case), ahead_of_need);
+    let blockers = doubts.iter().fold(blockers, |blockers, doubts| doubts.heed(view.reader, blockers));
     let blockers = dry_runs.heed(view, blockers).await.into_iter().chain(model).collect();
     Diagnosis { notes, at_risk, ..Diagnosis::of_deletion(object.id(), case.age(), blockers) }
 }

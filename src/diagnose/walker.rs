@@ -117,6 +117,7 @@ impl<'a> Walker<'a> {
     /// The object's locks, after what keeps any of them from being released.
     fn blockers(&'a self) -> LocalBoxFuture<'a, Vec<Blocker>> {
         let Case { view, object } = self.case;
+        view.note_lack(object);
         async move {
             let (locks, stranded) = tokio::join!(self.locks(), Stranded::gather(view, object).boxed_local());
             let conversion = Conversion::gather(view, object).boxed_local().await;
@@ -215,14 +216,16 @@ impl<'a> Walker<'a> {
         view.reader.remember(within);
         let ids: Vec<ObjectRef> = within.iter().map(Object::id).collect();
         let waiting: &[String] = &[self.waiting, &[self.case.object.uid().to_owned()]].concat();
-        let branches = ids.iter().zip(view.reader.get_all(&ids).await).map(async |(id, found)| match found {
-            Ok(Some(object)) if object.uid() == id.uid => {
-                Walker { case: Case { view, object: &object }, waiting, visits }.blockers().await
-            }
-            Ok(_) => Vec::new(),
-            Err(failure) => {
-                view.failed("get", &id.ty, &id.namespace, &failure);
-                vec![unexplained::unreadable(id, &why(&failure))]
+        let branches = ids.iter().zip(view.reader.get_all(&ids).await).map(async |(id, found)| {
+            match view.reader.or_trimmed(id, found) {
+                Ok(Some(object)) if object.uid() == id.uid => {
+                    Walker { case: Case { view, object: &object }, waiting, visits }.blockers().await
+                }
+                Ok(_) => Vec::new(),
+                Err(failure) => {
+                    view.failed("get", &id.ty, &id.namespace, &failure);
+                    vec![unexplained::unreadable(id, &why(&failure))]
+                }
             }
         });
         // The work on one branch takes far more room than its result.

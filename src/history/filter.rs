@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::receipt::Receipt;
-use crate::client::offline::dump::guess_type;
+use crate::client::offline::guess_type;
 use crate::model::{Json, group_of};
 
 #[derive(Default)]

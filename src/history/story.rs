@@ -5,7 +5,7 @@ use std::path::Path;
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use crate::client::offline::dump::guess_type;
+use crate::client::offline::guess_type;
 use crate::model::{Advice, Command, Json, group_by};
 use crate::output::Style;
 use crate::text::words::{count, list_up_to};

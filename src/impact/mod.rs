@@ -23,7 +23,7 @@ use crate::client::FAN_OUT;
 use crate::inspect::related::dependents::Dependents;
 use crate::inspect::related::managers::Managers;
 use crate::inspect::{Case, ClusterContext, View};
-use crate::model::{Affected, Grade, Harm, HarmKind, Harms, Intent, Object, Stake};
+use crate::model::{Affected, Grade, Harm, HarmKind, Harms, Intent, Object, Stake, Unchecked};
 use cascade::Cascade;
 pub use deletion_impact::{Unknown, Walk};
 pub use destroyed::{Certainty, Destroyed};
@@ -38,7 +38,7 @@ pub async fn of(cluster: &ClusterContext<'_>, intents: Vec<Intent>, scope: &Scop
     let (mut harms, of_repairs) =
         tokio::join!(of_releases(cluster, intents, scope), of_repairs.buffered(FAN_OUT).collect::<Vec<_>>());
     for (intent, further) in repairs.iter().zip(of_repairs) {
-        harms.insert(intent, further.harms, further.unchecked);
+        harms.insert(intent, at_worst(cluster, further.harms, &further.unchecked), further.unchecked);
     }
     harms
 }
@@ -50,6 +50,7 @@ async fn of_releases(cluster: &ClusterContext<'_>, intents: Vec<Intent>, scope: 
         let view = View::new(cluster);
         let whole = view.whole(object).await.ok().flatten();
         let case = Case { view: &view, object: whole.as_ref().unwrap_or(object) };
+        view.note_lack(object);
         let (skipped, direct) = tokio::join!(skipped::of(case, action), direct::of(case, action));
         ([skipped, direct].concat(), view.into_unchecked())
     });
@@ -61,7 +62,17 @@ async fn of_releases(cluster: &ClusterContext<'_>, intents: Vec<Intent>, scope: 
         let news = unsaid(further.harms, &own);
         own.extend(news);
         unchecked.extend(further.unchecked);
-        harms.insert(intent, own, unchecked);
+        harms.insert(intent, at_worst(cluster, own, &unchecked), unchecked);
+    }
+    harms
+}
+
+/// What a dump lacks could be anything, so it must not make a step look cheaper than it is.
+fn at_worst(cluster: &ClusterContext<'_>, mut harms: Vec<Harm>, gaps: &[Unchecked]) -> Vec<Harm> {
+    if cluster.reader.is_partial() && gaps.iter().any(Unchecked::may_hide_a_risk) {
+        harms.retain(|it| it.kind != HarmKind::Unread);
+        harms
+            .push(Harm::new(HarmKind::Unread, "The files do not show all that this sets off, which may destroy data."));
     }
     harms
 }

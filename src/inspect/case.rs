@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::Event;
 
 use super::view::View;
 use crate::catalog::Entry;
-use crate::client::Read;
+use crate::client::{Query, Read};
 use crate::model::{Object, ResourceType};
 
 #[derive(Clone, Copy)]
@@ -33,9 +33,14 @@ impl Case<'_> {
         self.catalog.find(finalizer, &self.object.ty)
     }
 
+    /// A dump may have some, where it does not have them all. That is reported as a gap too.
     pub async fn events(&self) -> Read<Rc<[Object]>> {
-        let events = self.reader.events_of(self.object).await;
-        events
-            .inspect_err(|failure| self.failed("list", &ResourceType::of::<Event>(), self.object.namespace(), failure))
+        let (ty, namespace) = (ResourceType::of::<Event>(), self.object.namespace());
+        self.reader.events_of(self.object).await.or_else(|failure| {
+            self.failed("list", &ty, namespace, &failure);
+            let some =
+                self.reader.in_hand(&ty, &Query::within(namespace).field("involvedObject.uid", self.object.uid()));
+            if some.is_empty() { Err(failure) } else { Ok(some.into()) }
+        })
     }
 }

@@ -21,4 +21,4 @@ pub mod webhooks;
 
 pub use case::Case;
 pub use sweep::{Sweep, select, sweep};
-pub use view::{ClusterContext, Purpose, View, why};
+pub use view::{ClusterContext, Purpose, View, lack, why};

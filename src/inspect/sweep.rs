@@ -46,7 +46,9 @@ pub async fn sweep(reader: &Reader, types: &[Rc<ResourceType>], query: &Query) -
     let mut scan = reader
         .scan(types, &query.clone().sieved(if sees_contents { "going" } else { "deleting or stranded" }), &keep)
         .await;
-    if let (true, Some((_, failure))) = (scan.failures.len() == types.len(), scan.failures.first()) {
+    if let (true, Some((_, failure))) =
+        (scan.failures.len() == types.len() && !reader.is_partial(), scan.failures.first())
+    {
         return Err(failure.clone());
     }
     if is_everything && !query.field_selector.is_empty() {
@@ -75,7 +77,7 @@ pub async fn select(reader: &Reader, types: &[Rc<ResourceType>], query: &Query) 
     let types: Vec<Rc<ResourceType>> = if types.is_empty() { stored.cloned().collect() } else { types.to_vec() };
     let scan = reader.scan(&types, query, &|_| true).await;
     match scan.failures.first() {
-        Some((_, failure)) if scan.failures.len() == types.len() => Err(failure.clone()),
+        Some((_, failure)) if scan.failures.len() == types.len() && scan.objects.is_empty() => Err(failure.clone()),
         _ => Ok(Sweep { unchecked: failed_lists(&scan, &query.namespace), objects: scan.objects }),
     }
 }

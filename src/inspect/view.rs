@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Namespace;
 
 use crate::catalog::Catalog;
-use crate::client::{Failure, Memo, Query, Read, Reader, Scan};
+use crate::client::{FailedGroup, Failure, Memo, Query, Read, Reader, Scan};
 use crate::model::{Object, ObjectRef, ResourceType, Unchecked, group_by};
 use crate::text::words::list;
 
@@ -123,6 +123,11 @@ impl<'a> View<'a> {
         listed.inspect_err(|failure| self.failed("list", ty, &query.namespace, failure))
     }
 
+    /// All that is known to match, where it does no harm to miss some.
+    pub async fn some(&self, ty: &Rc<ResourceType>, query: &Query) -> Rc<[Object]> {
+        self.list(ty, query).await.unwrap_or_else(|_| self.reader.in_hand(ty, query).into())
+    }
+
     /// Lists a type that a cluster may lack, in which case it has no such objects.
     pub async fn list_named(&self, qualified: &str, query: &Query) -> Read<Rc<[Object]>> {
         let discovery = &self.reader.discovery;
@@ -131,6 +136,7 @@ impl<'a> View<'a> {
             (Some(ty), _) => self.list(ty, query).await,
             (None, None) => Ok(Rc::default()),
             (None, Some(failed)) => {
+                self.extend_unchecked(failed.is_any().then(|| unlisted(failed)));
                 self.not_checked(format!("list {qualified}"), &failed.why);
                 Err(Failure::Garbled(failed.why.clone()))
             }
@@ -145,6 +151,10 @@ impl<'a> View<'a> {
 
     pub fn failed(&self, verb: &str, ty: &ResourceType, namespace: &str, failure: &Failure) {
         self.not_checked(format!("{verb} {}{}", ty.qualified(), place(ty.namespaced, namespace)), why(failure));
+    }
+
+    pub fn note_lack(&self, object: &Object) {
+        self.extend_unchecked(lack(self.reader, object));
     }
 
     pub fn not_checked(&self, what: impl Into<String>, why: impl Into<String>) {
@@ -169,11 +179,19 @@ impl<'a> View<'a> {
 
 /// The types that a scan over all types could not read, one entry for each reason.
 pub fn gaps(reader: &Reader, scan: &Scan, namespace: &str) -> Vec<Unchecked> {
-    let groups = reader.discovery.failed.iter().map(|failed| Unchecked {
-        what: format!("list the types of {}/{}", failed.group, failed.version),
-        why: failed.why.clone(),
-    });
+    let groups = reader.discovery.failed.iter().map(unlisted);
     failed_lists(scan, namespace).into_iter().chain(groups).collect()
+}
+
+/// For an object of a dump that was trimmed.
+pub fn lack(reader: &Reader, object: &Object) -> Option<Unchecked> {
+    let part = reader.lack_of(object.uid())?;
+    Some(Unchecked { what: format!("read {object} in full, for {part}"), why: Unchecked::NOT_IN_FILE.into() })
+}
+
+pub fn unlisted(failed: &FailedGroup) -> Unchecked {
+    let what = format!("list the types of {}/{}", failed.group, failed.version);
+    Unchecked { what: if failed.is_any() { Unchecked::CUSTOM_TYPES.into() } else { what }, why: failed.why.clone() }
 }
 
 pub fn failed_lists(scan: &Scan, namespace: &str) -> Vec<Unchecked> {

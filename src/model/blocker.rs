@@ -160,11 +160,12 @@ pub struct Judgement {
     /// The way past it. A chain uses it only for `--finalizer`.
     pub remedy: Option<Remedy>,
     pub is_troubled: bool,
-    is_vague: bool,
+    /// No cause was found.
+    pub is_vague: bool,
     pub below: Vec<Blocker>,
 }
 
-/// A judged lock. It can be added to, but its hold, key and words are final.
+/// A judged lock. It can be added to, but its hold, key and words are final, unless they are put in doubt.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Blocker(Judgement);
@@ -214,6 +215,22 @@ impl Blocker {
             remedy.temporary_changes.extend_from_slice(temporary_changes);
             remedy.refusal = remedy.refusal.take().or(refusal.cloned());
         }
+        self
+    }
+
+    /// It rests on what is not known. Only what was said stays, and what is true in general.
+    pub fn in_doubt(self, hold: Hold, summary: String) -> Self {
+        let Judgement { object, key, label, mut evidence, remedy, below, is_vague, .. } = self.0;
+        evidence.retain(|it| is_vague || it.is_primer || it.heading.is_some());
+        let cause = if key.cause == Cause::Finalizer { key.cause } else { Cause::Unreadable };
+        let mut lock =
+            Lock::new(object, cause, "InDoubt", if key.finalizer.is_some() { label } else { summary.clone() });
+        lock.key.finalizer = key.finalizer;
+        lock.remedy(remedy).vague().is(hold, summary).evidence(evidence).above(below)
+    }
+
+    pub fn without_remedy(mut self) -> Self {
+        self.0.remedy = None;
         self
     }
 

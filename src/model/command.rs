@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::object::ObjectRef;
+use super::object::{ObjectRef, is_invented};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Word {
@@ -18,6 +18,8 @@ pub enum Word {
     Pipe,
     /// The output goes to the file that the next word names.
     Redirect,
+    /// So do the errors.
+    WithErrors,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -71,7 +73,8 @@ impl Command {
     }
 
     #[must_use]
-    pub fn json_patch(self, operations: Vec<Value>) -> Self {
+    pub fn json_patch(self, mut operations: Vec<Value>) -> Self {
+        operations.retain(|it| !(it["path"] == "/metadata/uid" && it["value"].as_str().is_some_and(is_invented)));
         self.args(["--type=json", "-p"]).word(Word::Patch(operations.into()))
     }
 }

@@ -31,8 +31,23 @@ pub struct Unchecked {
 impl Unchecked {
     pub const FORBIDDEN: &str = "forbidden";
 
+    pub const NOT_IN_FILE: &str = "it is not in the file";
+    pub const NEEDS_A_CLUSTER: &str = "only a cluster can say";
+    /// What a dump without its CRDs cannot do.
+    pub const CUSTOM_TYPES: &str = "list the custom types";
+
     pub fn is_forbidden(&self) -> bool {
         self.why == Self::FORBIDDEN
+    }
+
+    /// Someone could add it to the dump.
+    pub fn is_missing(&self) -> bool {
+        self.why == Self::NOT_IN_FILE
+    }
+
+    /// Otherwise it is a question about rights, whose answer never raises a price.
+    pub fn may_hide_a_risk(&self) -> bool {
+        self.why != Self::NEEDS_A_CLUSTER
     }
 }
 

@@ -29,7 +29,7 @@ pub use grouping::{DIGEST_LENGTH, digest, group_by, short_hash};
 pub use harm::{Affected, Harm, HarmKind, Harms, Intent, Leftover, Stake};
 pub use key::Cause;
 pub use lineage::{Grade, Lineage, Managed, is_container};
-pub use object::{Json, Meta, Object, ObjectRef, unique};
+pub use object::{Json, Meta, Object, ObjectRef, invented_uid, unique};
 pub use outcome::{Outcome, Status};
 pub use resource::{ResourceType, escape, group_of};
 pub use risk::{Risk, Risks};

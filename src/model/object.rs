@@ -196,6 +196,17 @@ impl Object {
     }
 }
 
+const INVENTED: char = '?';
+
+/// Tells apart the objects of a dump that lack their UIDs. It is never shown.
+pub fn invented_uid(name: &str) -> String {
+    format!("{INVENTED}{name}")
+}
+
+pub(super) fn is_invented(uid: &str) -> bool {
+    uid.starts_with(INVENTED)
+}
+
 /// The first of each UID.
 pub fn unique(objects: impl IntoIterator<Item = Object>) -> Vec<Object> {
     let mut seen: HashSet<String> = HashSet::new();
@@ -271,6 +282,8 @@ impl Serialize for ObjectRef {
             ("name", &self.name),
             ("uid", &self.uid),
         ];
-        serializer.collect_map(fields.into_iter().filter(|(_, value)| !value.is_empty()))
+        serializer.collect_map(
+            fields.into_iter().filter(|(key, value)| !(value.is_empty() || (*key == "uid" && is_invented(value)))),
+        )
     }
 }

@@ -23,6 +23,8 @@ pub struct ResourceType {
     pub secondary: bool,
     /// No type in another group answers to its kind. False where that is not known.
     pub is_unique: bool,
+    /// It is known only by its kind, from a dump.
+    pub is_guessed: bool,
 }
 
 /// Whether a k8s-openapi scope marker means "in a namespace".
@@ -115,6 +117,7 @@ impl ResourceType {
     pub fn kubectl_name(&self) -> String {
         match (self.group.is_empty(), self.secondary) {
             (true, _) => self.kind.to_lowercase(),
+            _ if self.is_guessed => format!("{}.{}", self.singular, self.group),
             (false, false) => self.qualified(),
             (false, true) => format!("{}.{}.{}", self.plural, self.version, self.group),
         }

@@ -19,6 +19,11 @@ impl Report {
         id.into_iter().fold(self, |report, id| report.with("planId", id.into()))
     }
 
+    #[must_use]
+    pub fn with_requests(self, commands: Vec<String>) -> Self {
+        if commands.is_empty() { self } else { self.with("toSettle", commands.into()) }
+    }
+
     /// Sets these fields on the first items.
     #[must_use]
     pub fn with_fields(mut self, of_items: impl Iterator<Item = Value>) -> Self {

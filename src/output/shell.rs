@@ -12,7 +12,9 @@ impl Style {
         let stages = parts.next().unwrap_or_default().split(|word| *word == Word::Pipe);
         let stages: Vec<Vec<String>> = stages.map(|stage| self.arguments(stage)).collect();
         let files = parts.flat_map(|file| self.arguments(file));
-        let redirect: String = files.map(|file| format!(" > {}", quote(self.shell, &file, false))).collect();
+        let errors = command.0.contains(&Word::WithErrors).then(|| " 2>&1".to_owned());
+        let redirect: String =
+            files.map(|file| format!(" > {}", quote(self.shell, &file, false))).chain(errors).collect();
         let all = || stages.iter().flatten();
         if self.shell == Shell::Cmd && all().any(|argument| argument.contains(is_unprintable)) {
             return "rem cmd cannot pass one of these values. Use --shell powershell.".into();
@@ -40,12 +42,14 @@ impl Style {
     }
 
     fn arguments(&self, words: &[Word]) -> Vec<String> {
+        let is_own = matches!(words.get(1), Some(Word::Text(program)) if program == "unstick");
         let expand = |word: &Word| match word {
+            Word::Connection if is_own && !self.from.is_empty() => self.from.clone(),
             Word::Text(text) => vec![text.clone()],
             Word::Patch(patch) => vec![flow_yaml(patch)],
             Word::Connection => self.connection.clone(),
             Word::HelmConnection => self.connection.iter().map(|word| for_helm(word)).collect(),
-            Word::Pipe | Word::Redirect | Word::Variable(..) => Vec::new(),
+            Word::Pipe | Word::Redirect | Word::WithErrors | Word::Variable(..) => Vec::new(),
         };
         words.iter().flat_map(expand).collect()
     }

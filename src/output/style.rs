@@ -17,6 +17,8 @@ pub struct Style {
     pub is_msys: bool,
     /// The flags that lead kubectl to this cluster.
     pub connection: Vec<String>,
+    /// Those that lead this plugin to the same files instead, where it reads files.
+    pub from: Vec<String>,
     /// Prose is wrapped to this. Commands never are.
     pub width: Option<usize>,
     pub color: bool,
@@ -41,6 +43,7 @@ pub mod tests {
             shell: Shell::Posix,
             is_msys: false,
             connection,
+            from: Vec::new(),
             width: Some(90),
             color: false,
             unicode: true,

@@ -20,6 +20,13 @@ pub fn ticket(report: &Value) -> String {
         alike.iter().for_each(|items| of_items(&mut page, items));
     }
     section(&mut page, "Could not check", gaps(report));
+    if !report.items("toSettle").is_empty() {
+        page.heading(3, "To settle it");
+        page.paragraph(
+            "Please run these on the cluster, and send the files that they write. Those can hold credentials.",
+        );
+        report.texts("toSettle").iter().for_each(|command| page.code(command));
+    }
     report["backup"].as_str().iter().for_each(|folder| page.paragraph(&format!("Copies and receipt: {folder}")));
     page.finish()
 }

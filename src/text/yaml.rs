@@ -8,6 +8,7 @@ pub use serde_saphyr::DuplicateKeyPolicy;
 use serde_saphyr::budget::{EnforcingPolicy, check_yaml_budget};
 
 use super::decode;
+use crate::error::Error;
 
 pub const MAX_MEBIBYTES: u64 = 32;
 const MAX_DEPTH: usize = 100;
@@ -59,6 +60,36 @@ pub fn documents<T: DeserializeOwned>(text: &str, repeats: DuplicateKeyPolicy) -
 /// As kubectl reads them.
 pub fn manifests<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
     json_stream(text)?.map_or_else(|| documents(text, DuplicateKeyPolicy::LastWins), Ok)
+}
+
+/// The keys that an object has only once. Charts repeat others, such as labels, and kubectl lets them.
+#[derive(Default)]
+pub struct TopKeys([bool; 2]);
+
+impl TopKeys {
+    /// `line` is not indented.
+    pub fn is_repeat(&mut self, line: &str) -> bool {
+        let key = ["kind:", "metadata:"].iter().position(|key| line.starts_with(key));
+        key.is_some_and(|at| std::mem::replace(&mut self.0[at], true))
+    }
+}
+
+pub fn joined(line: usize) -> Error {
+    Error::new(format!("two objects are joined at line {line}, so one would be lost"))
+        .hint("Put a line with --- between them.")
+}
+
+/// Fails where two objects follow each other without a separator.
+pub fn check_separators(text: &str) -> Result<(), Error> {
+    let mut keys = TopKeys::default();
+    for (line, number) in text.lines().map(|it| it.trim_start_matches('\u{feff}')).zip(1..) {
+        if line.starts_with("---") || line.starts_with("...") {
+            keys = TopKeys::default();
+        } else if keys.is_repeat(line) {
+            return Err(joined(number));
+        }
+    }
+    Ok(())
 }
 
 /// JSON objects one after another, as jq prints them, which are not YAML. None for any other text.

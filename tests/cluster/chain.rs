@@ -25,7 +25,7 @@ pub fn explain_with(lab: &Lab, target: &str, adjust: impl Fn(Invocation) -> Invo
     let file = report.assert_code(0).home.path().join("case.json");
     let replay = adjust(lab.unstick(&format!("{target} -o json --from {}", file.display()))).run();
     // The clock moves on while a cluster is read.
-    let timeless = |report: &Outcome| report.stdout.replace(|letter: char| letter.is_ascii_digit(), "");
+    let timeless = |report: &Outcome| report.without_places().replace(|letter: char| letter.is_ascii_digit(), "");
     assert!(timeless(&report) == timeless(&replay), "the recording gives another diagnosis\n{report}\n{replay}");
     Explanation { item: report.assert_code(0).json()["items"][0].take(), text }
 }

@@ -21,6 +21,7 @@ mod conversion;
 mod crd;
 mod credentials;
 mod debris;
+mod dumps;
 mod exemption;
 mod false_results;
 mod faults;

@@ -54,7 +54,7 @@ fn a_listing_and_a_forecast_replay() {
         let run = stack.lab.unstick(&format!("{line} --record case.json")).later(OLD).run();
         let replay =
             offline(&stack.lab, &format!("{line} --from {}", run.home.path().join("case.json").display())).run();
-        assert_eq!(run.assert_stdout("scaled to zero").stdout, replay.stdout);
+        assert_eq!(run.assert_stdout("scaled to zero").without_places(), replay.without_places());
     }
 }
 
@@ -108,8 +108,8 @@ fn a_bad_file_or_place_is_named() {
     let lab = Lab::shared();
     let cases = [
         ("", "it has no objects"),
-        ("just words", "without apiVersion and kind"),
-        ("{apiVersion: v1, kind: List, items: [7]}", "without apiVersion"),
+        ("just words", "it has no objects"),
+        ("{apiVersion: v1, kind: List, items: [7]}", "it has no objects"),
         ("{apiVersion: v1, kind: Pod, metadata: {name: a, finalizers: 7}}", "the metadata of a Pod is wrong"),
         ("{apiVersion: unstick/v2, kind: Recording}", "from a later release"),
     ];

@@ -1,6 +1,7 @@
 //! Runs the plugin on each scene, with no control plane, and holds it to the scene's `expect` and to its snapshot.
 
 mod credentials;
+mod files;
 mod history;
 mod outline;
 mod properties;

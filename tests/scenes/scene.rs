@@ -65,13 +65,13 @@ impl Scene {
     pub fn run_from(&self, file: &str, line: &str) -> Output {
         let mut command = Command::new(env!("CARGO_BIN_EXE_kubectl-unstick"));
         command.args(["--from", file, "-n", shorthand::HOME]).args(line.split_whitespace());
-        command
-            .current_dir(self.home.path())
-            .env_clear()
-            .env("HOME", self.home.path())
-            .env("COLUMNS", "80")
-            .output()
-            .unwrap()
+        command.current_dir(self.home.path()).env_clear().env("HOME", self.home.path()).env("COLUMNS", "80");
+        let mut output = command.output().unwrap();
+        // Every command has one of these, which `files/dumps.rs` checks.
+        let printed = String::from_utf8(output.stdout).unwrap();
+        let guards = [" --context THEIR-CONTEXT", " --kube-context THEIR-CONTEXT", &format!(" --from {file}")];
+        output.stdout = guards.iter().fold(printed, |text, guard| text.replace(guard, "")).into();
+        output
     }
 
     pub fn report(&self, line: &str) -> Value {

@@ -71,6 +71,11 @@ impl Outcome {
         self
     }
 
+    /// Its stdout without the flags that say where a command goes, in which a replay differs.
+    pub fn without_places(&self) -> String {
+        regex_lite::Regex::new(r#" --(context lab|from [^ "\n]+)"#).unwrap().replace_all(&self.stdout, "").into()
+    }
+
     /// On either stream.
     #[track_caller]
     pub fn assert_says(&self, text: &str) -> &Self {

@@ -105,6 +105,7 @@ fn add(discovery: &mut Discovery, group: &str, version: Version) {
             stored: ["list", "delete"].iter().all(|verb| verbs.iter().any(|known| known == verb)),
             secondary,
             is_unique: false,
+            is_guessed: false,
         }));
     }
 }

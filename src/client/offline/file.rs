@@ -1,5 +1,7 @@
 //! The format of a recording. `docs/afterwards.md` describes it, and later releases must go on reading it.
 
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -35,11 +37,24 @@ pub struct File {
     pub reads: Option<IndexMap<String, Answer>>,
     pub types: Vec<Type>,
     pub failed_groups: Vec<FailedGroup>,
+    /// Only in a recording that was made from a dump.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub doubts: Option<Doubts>,
     #[serde(skip_serializing)]
     pub failures: Vec<Rule>,
     /// If it is there, all other rights are granted.
     #[serde(skip_serializing)]
     pub denied: Option<Vec<Denied>>,
+}
+
+/// What a dump does not show, beyond the reads that fail on it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Doubts {
+    /// It does not say when it was made.
+    pub is_timeless: bool,
+    /// By UID, what an object that was trimmed lacks: "its spec".
+    pub lacks: HashMap<String, String>,
 }
 
 /// What an answer has beyond the objects. All empty for a read that succeeded.
@@ -67,6 +82,8 @@ pub struct Type {
     /// It cannot be both listed and deleted.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub transient: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub guessed: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,29 +1,19 @@
-//! A cluster in files: a recording, a scene, or the output of kubectl.
+//! A cluster in files: a recording, a scene, or a dump. `input` finds the objects in what people send, `dump` works
+//! out what those do and do not show, and a `Snapshot` answers reads from that.
 
-pub mod dump;
+mod dump;
 mod file;
+mod input;
 pub mod recorder;
+mod request;
+mod shelf;
 pub mod snapshot;
+mod store;
+mod types;
 
-use jiff::Timestamp;
-use serde::Deserialize;
-use serde_json::Value;
-
-use crate::model::Json;
-pub use file::keys;
+pub use file::{Doubts, keys};
+pub use input::{Tally, open};
 pub use recorder::{Recorder, Subject};
+pub use request::{Want, commands_for};
 pub use snapshot::Snapshot;
-
-/// `now` is for files that do not say when they were made.
-pub fn open(mut documents: Vec<Value>, now: Timestamp) -> Result<Snapshot, String> {
-    let recordings =
-        documents.iter().filter(|it| it.text("kind") == file::KIND && it.text("apiVersion").starts_with("unstick/"));
-    match (recordings.count(), &mut documents[..]) {
-        (0, _) => dump::read(documents, now),
-        (1, [only]) if only.text("apiVersion") != file::VERSION => {
-            Err(format!("its format, {}, is from a later release", only.text("apiVersion")))
-        }
-        (1, [only]) => Snapshot::of(file::File::deserialize(only.take()).map_err(|error| error.to_string())?, false),
-        _ => Err("a recording must be given alone".into()),
-    }
-}
+pub use types::guess_type;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::file::{Answer, File, KIND, Log, Type, VERSION};
+use super::file::{Answer, Doubts, File, KIND, Log, Type, VERSION};
 use crate::client::{Discovery, Failure, Read};
 use crate::mask::{Redactor, Wanted, mask};
 use crate::model::{Object, ObjectRef, ResourceType};
@@ -99,6 +99,7 @@ impl Recorder {
         discovery: &Discovery,
         subject: &Subject<'_>,
         position: &dyn Fn(&Object) -> Option<usize>,
+        doubts: Option<&Doubts>,
     ) -> Value {
         let Notes { time, minor_version, objects, mut logs, mut reads, replies, .. } = self.0.take();
         let mut objects: Vec<(Object, bool)> = objects.into_values().collect();
@@ -141,6 +142,11 @@ impl Recorder {
             short_names: ty.short_names.clone(),
             categories: ty.categories.clone(),
             transient: !ty.stored,
+            guessed: ty.is_guessed,
+        });
+        let doubts = doubts.map(|all| {
+            let lacks = objects.iter().filter_map(|(it, _)| Some((it.uid().into(), all.lacks.get(it.uid())?.clone())));
+            Doubts { is_timeless: all.is_timeless, lacks: lacks.collect() }
         });
         json!(File {
             api_version: VERSION.into(),
@@ -158,6 +164,7 @@ impl Recorder {
             reads: Some(reads.into_iter().collect()),
             types: types.collect(),
             failed_groups: discovery.failed.clone(),
+            doubts,
             ..File::default()
         })
     }

@@ -1,9 +1,20 @@
 //! An aggregated API that does not answer keeps every namespace from being declared empty.
 
+use std::sync::LazyLock;
+
+use indexmap::IndexSet;
+use k8s_openapi::kube_aggregator::pkg::apis::apiregistration::v1::APIService;
+use regex_lite::Regex;
+
+use crate::client::Query;
 use crate::inspect::View;
 use crate::inspect::signals::{quote, with_reason};
 use crate::inspect::webhooks::backend::Backend;
-use crate::model::{Action, Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, Remedy, Source};
+use crate::mask::pattern;
+use crate::model::{
+    Action, Blocker, Cause, Command, Evidence, Hold, Json, Lock, Object, ObjectRef, Remedy, ResourceType, Source,
+    invented_uid,
+};
 
 pub struct SilentApi {
     api: Object,
@@ -15,6 +26,30 @@ enum Finding {
     Dead,
     GoesWithIt,
     MayComeBack,
+    Reported,
+}
+
+/// The APIServices that a namespace's condition names, unless they can be listed: the condition may be out of date.
+pub async fn blamed(view: &View<'_>, complaint: &str) -> Vec<ObjectRef> {
+    static FAILING: LazyLock<Regex> = LazyLock::new(|| pattern(r"[:,] ([a-z0-9-]+\.[a-z0-9.-]+)/(v\w+): "));
+    let ty = ResourceType::of::<APIService>();
+    if complaint.is_empty() || view.list(&ty, &Query::default()).await.is_ok() {
+        return Vec::new();
+    }
+    let names =
+        IndexSet::<String>::from_iter(FAILING.captures_iter(complaint).map(|it| format!("{}.{}", &it[2], &it[1])));
+    names.into_iter().map(|name| ObjectRef { uid: invented_uid(&name), ..ObjectRef::new(&ty, "", &name) }).collect()
+}
+
+pub fn reported(api: &ObjectRef, complaint: &str) -> Blocker {
+    Lock::new(api.clone(), Cause::ApiService, Finding::Reported, "does not answer")
+        .culprit(&api.name)
+        .is(Hold::Stuck, "that API does not answer, so Kubernetes cannot tell whether the namespace is empty")
+        .evidence([quote(Source::Condition, "The namespace controller reports:", complaint)])
+        .advise(
+            "Repair what serves that API or, if it was uninstalled, delete its APIService. See which:",
+            [Command::kubectl("get", api)],
+        )
 }
 
 impl SilentApi {
@@ -53,7 +88,7 @@ impl SilentApi {
             Finding::GoesWithIt => lock
                 .label("does not answer, and its backend is being deleted with this namespace")
                 .stands(Hold::Blameless),
-            Finding::MayComeBack => lock
+            Finding::MayComeBack | Finding::Reported => lock
                 .is(Hold::Stuck, format!("that API does not answer, although its Service {place} may come back"))
                 .advise(
                     format!("Repair or restart the pods behind Service {place}. Do not delete the APIService."),

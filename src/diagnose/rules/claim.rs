@@ -35,12 +35,13 @@ impl Rule for Mounts {
     type Finding = Finding;
 
     async fn gather(case: Case<'_>, _: &str) -> Self {
-        let (pods, volume, is_in_dying_namespace) = tokio::join!(
-            storage::pods_using(&case, case.object),
+        let ((pods, failure), volume, is_in_dying_namespace) = tokio::join!(
+            storage::pods_known_to_use(&case, case.object),
             stores::store_of(&case, case.object),
             case.is_terminating(case.object.namespace()),
         );
-        Self { pods: pods.ok(), volume: volume.ok().flatten(), is_in_dying_namespace }
+        let pods = Some(pods).filter(|some| failure.is_none() || !some.is_empty());
+        Self { pods, volume: volume.ok().flatten(), is_in_dying_namespace }
     }
 
     fn leads_to(&self, _: &RuleContext<'_>) -> Vec<&Object> {

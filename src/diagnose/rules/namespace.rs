@@ -5,17 +5,18 @@ use std::rc::Rc;
 use futures::future::join_all;
 use k8s_openapi::api::core::v1::Pod;
 
-use super::api_service::SilentApi;
+use super::api_service::{self, SilentApi};
 use super::contents::{self, Idle, RETRY, Sweeper};
 use super::conversion::Conversion;
 use crate::client::Refusal;
 use crate::diagnose::rule::{JUST_BEGUN, Rule, RuleContext, YOUNG};
 use crate::inspect::Case;
 use crate::inspect::related::contents::{Contents, Doubt, NAMESPACE_FINALIZER, complaint};
-use crate::inspect::signals::quote;
-use crate::model::{Action, Advice, Blocker, Cause, Evidence, Hold, Json, Lock, Object, Remedy, Source};
+use crate::inspect::signals::{quote, quoting};
+use crate::model::{Action, Advice, Blocker, Cause, Evidence, Hold, Json, Lock, Object, ObjectRef, Remedy, Source};
 use crate::text::words::list;
 
+const DISCOVERY_FAILURE: &str = "NamespaceDeletionDiscoveryFailure";
 const CONTENT_FAILURE: &str = "NamespaceDeletionContentFailure";
 
 pub struct Emptying {
@@ -25,6 +26,8 @@ pub struct Emptying {
     apis: Vec<SilentApi>,
     /// Of the types that could not be listed.
     conversions: Vec<Conversion>,
+    /// The APIs that its condition blames, where no APIService could be read.
+    blamed: Vec<ObjectRef>,
 }
 
 #[derive(Clone, Copy, strum::IntoStaticStr)]
@@ -34,6 +37,8 @@ pub enum Finding {
     NotEmpty,
     ApiSilent,
     Unlistable,
+    /// It could not be listed, but the namespace controller says what it fails at.
+    ReportedFailure,
     /// It could not be listed, but the namespace controller says what is left.
     ReportedNotEmpty,
     Unproven,
@@ -41,7 +46,8 @@ pub enum Finding {
 }
 
 fn is_forced(namespace: &Object) -> bool {
-    !namespace.texts("spec.finalizers").contains(&NAMESPACE_FINALIZER)
+    // Only a paste lacks the whole spec.
+    namespace.at("spec").is_object() && !namespace.texts("spec.finalizers").contains(&NAMESPACE_FINALIZER)
 }
 
 fn remaining(namespace: &Object) -> Vec<Evidence> {
@@ -70,7 +76,12 @@ impl Rule for Emptying {
             join_all(contents.silent_apis.iter().map(|api| SilentApi::gather(&case, api))),
             join_all(scan.failures.iter().map(|(ty, _)| Conversion::of_type(&case, ty))),
         );
-        Self { sweeper, idle, apis, conversions: conversions.into_iter().flatten().collect(), contents }
+        let blamed = if apis.is_empty() {
+            api_service::blamed(&case, complaint(namespace, DISCOVERY_FAILURE)).await
+        } else {
+            Vec::new()
+        };
+        Self { sweeper, idle, apis, blamed, conversions: conversions.into_iter().flatten().collect(), contents }
     }
 
     fn leads_to(&self, _: &RuleContext<'_>) -> Vec<&Object> {
@@ -81,6 +92,9 @@ impl Rule for Emptying {
         let mut below = contents::blockers(followed, &self.idle, self.sweeper, context);
         if !is_forced(context.object) {
             below.extend(self.apis.iter().map(|api| api.blocker(context.object.name())));
+            below.extend(
+                self.blamed.iter().map(|api| api_service::reported(api, complaint(context.object, DISCOVERY_FAILURE))),
+            );
             below.extend(self.conversions.iter().map(Conversion::unlistable));
         }
         below
@@ -96,6 +110,8 @@ impl Rule for Emptying {
             Finding::NotEmpty
         } else if unfixable > 0 {
             Finding::ApiSilent
+        } else if !self.contents.is_complete && !complaint(context.object, CONTENT_FAILURE).is_empty() {
+            Finding::ReportedFailure
         } else if !self.contents.is_complete && !remaining(context.object).is_empty() {
             Finding::ReportedNotEmpty
         } else if !self.contents.is_complete {
@@ -124,6 +140,18 @@ impl Rule for Emptying {
             (Finding::ApiSilent, _) => {
                 lock.is(Hold::Stuck, "an API does not answer, so Kubernetes cannot tell whether it is empty")
             }
+            (Finding::ReportedFailure, _) => {
+                let said = quote(
+                    Source::Condition,
+                    "The namespace controller reports:",
+                    complaint(namespace, CONTENT_FAILURE),
+                );
+                let summary = quoting("the namespace controller fails to empty it", &said.message);
+                let blocker = lock.remedy(None).error(&said.message).is(Hold::Stuck, summary).evidence([said]);
+                return blocker
+                    .evidence(remaining(namespace))
+                    .advise("Correct that error. Kubernetes then tries again.", []);
+            }
             (Finding::ReportedNotEmpty, _) => lock
                 .remedy(None)
                 .is(
@@ -143,9 +171,9 @@ impl Rule for Emptying {
         };
         let complaint = Some(complaint(namespace, CONTENT_FAILURE));
         let complaint = complaint.filter(|text| !text.is_empty() && !text.contains("conversion webhook"));
-        let undiscovered =
-            Some(crate::inspect::related::contents::complaint(namespace, "NamespaceDeletionDiscoveryFailure"));
-        let complaint = complaint.or(undiscovered.filter(|text| !text.is_empty() && self.apis.is_empty()));
+        let undiscovered = Some(crate::inspect::related::contents::complaint(namespace, DISCOVERY_FAILURE));
+        let complaint = complaint
+            .or(undiscovered.filter(|text| !text.is_empty() && self.apis.is_empty() && self.blamed.is_empty()));
         let proof = match finding {
             Finding::Empty => {
                 Some(Evidence::new(Source::Related, "Every type was listed, and nothing is left inside."))

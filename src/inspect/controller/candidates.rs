@@ -53,7 +53,7 @@ pub async fn candidates(view: &View<'_>, known: &Whereabouts, home: &str, whole:
             }
             Err(failure) => {
                 are_handpicked.set(are_handpicked.get() || failure == Failure::Unrecorded);
-                (Rc::default(), false)
+                (view.reader.in_hand(&ty, &query).into(), false)
             }
         }
     };

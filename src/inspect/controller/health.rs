@@ -211,12 +211,11 @@ async fn check(view: &View<'_>, candidate: &Object) -> Option<Health> {
     let pods = match selector.filter(|selector| !selector.selects_all()) {
         Some(selector) => {
             let query = Query::within(workload.namespace()).labels(selector.to_string()).at_most(MAX_PODS);
-            view.list(&ResourceType::of::<Pod>(), &query).await
+            view.some(&ResourceType::of::<Pod>(), &query).await
         }
-        None => Ok(Default::default()),
+        None => Rc::default(),
     };
-    let pods: Vec<Object> =
-        pods.iter().flat_map(|pods| pods.iter()).filter(|pod| !pod.is_deleting()).cloned().collect();
+    let pods: Vec<Object> = pods.iter().filter(|pod| !pod.is_deleting()).cloned().collect();
 
     let containers = || {
         pods.iter()

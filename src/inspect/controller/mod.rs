@@ -40,6 +40,8 @@ pub async fn find(case: Case<'_>, finalizer: &str) -> Rc<Controller> {
             pool = candidates(view, &clues.known, home, true).await;
             found = search::best(&clues, &pool, &holders);
         }
+        // Its rights may be among what a dump lacks.
+        pool.is_complete &= !view.reader.is_partial() || runs.is_empty() || rights::can_be_read(view).await;
         health::assess(view, &clues, &found, &pool, home).await
     })
     .await

@@ -86,6 +86,14 @@ impl Grant {
     }
 }
 
+pub async fn can_be_read(view: &View<'_>) -> bool {
+    let (types, query) = (
+        [ResourceType::of::<ClusterRole>(), ResourceType::of::<ClusterRoleBinding>()],
+        Query::default().at_most(MAX_ROLES),
+    );
+    join_all(types.iter().map(|ty| view.reader.list(ty, &query))).await.iter().all(Result::is_ok)
+}
+
 fn role_of(binding: &Object) -> ObjectRef {
     let is_wide = binding.text("roleRef.kind") == "ClusterRole";
     let ty = if is_wide { ResourceType::of::<ClusterRole>() } else { ResourceType::of::<Role>() };

@@ -84,15 +84,18 @@ async fn doubt(view: &View<'_>, namespace: &Object) -> Option<Doubt> {
 async fn silent_apis(view: &View<'_>, namespace: &Object, scan: &Scan) -> Vec<Object> {
     let discovery = &view.reader.discovery;
     let complaint = complaint(namespace, "NamespaceDeletionDiscoveryFailure");
-    if discovery.failed.is_empty() && scan.failures.is_empty() && complaint.is_empty() {
+    if discovery.failed.is_empty() && scan.failures.is_empty() && complaint.is_empty() && !view.reader.is_partial() {
         return Vec::new();
     }
-    let all = view.list(&ResourceType::of::<APIService>(), &Query::default()).await.unwrap_or_default();
+    let all = view.some(&ResourceType::of::<APIService>(), &Query::default()).await;
     let is_failing = |api: &&Object| {
         let (group, version) = (api.text("spec.group"), api.text("spec.version"));
         api.condition("Available").text("status") == "False"
             || discovery.failed.iter().any(|failed| failed.group == group && failed.version == version)
-            || scan.failures.iter().any(|(ty, failure)| ty.group == group && !failure.is_forbidden())
+            || scan
+                .failures
+                .iter()
+                .any(|(ty, failure)| ty.group == group && !failure.is_forbidden() && !view.reader.is_partial())
             || complaint.contains(&format!("{group}/{version}"))
     };
     all.iter().filter(|api| api.at("spec.service").is_object()).filter(is_failing).cloned().collect()

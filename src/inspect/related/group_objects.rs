@@ -9,6 +9,7 @@ use indexmap::IndexSet;
 use super::references::{self, Reference};
 use crate::client::{Query, Scan};
 use crate::inspect::names::{domain_of, family};
+use crate::inspect::view::unlisted;
 use crate::inspect::{Case, Purpose, View};
 use crate::model::{Object, ResourceType, group_by};
 use crate::text::words::list;
@@ -56,7 +57,9 @@ impl GroupObjects {
         let is_in_group = |ty: &&Rc<ResourceType>| !ty.is_built_in() && families.contains(&family(&ty.group));
         let mut types: Vec<&Rc<ResourceType>> = view.reader.discovery.stored().filter(is_in_group).collect();
         types.sort_by_key(|ty| !domains.iter().any(|domain| domain.ends_with(&ty.group)));
-        let mut is_complete = view.reader.discovery.failed.iter().all(|it| !families.contains(&family(&it.group)));
+        let failed = view.reader.discovery.failed.iter();
+        let mut is_complete = failed.clone().all(|it| !it.is_any() && !families.contains(&family(&it.group)));
+        view.extend_unchecked(failed.filter(|it| it.is_any()).map(unlisted));
         if types.len() > MAX_TYPES {
             let rest = list(types.split_off(MAX_TYPES).iter().map(|ty| ty.qualified()));
             view.not_checked(format!("what names it among {rest}"), format!("the search stops at {MAX_TYPES} types"));

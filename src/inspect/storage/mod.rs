@@ -9,7 +9,7 @@ use k8s_openapi::api::storage::v1::VolumeAttachment;
 
 use super::pods;
 use super::view::View;
-use crate::client::{Query, Read};
+use crate::client::{Failure, Query, Read};
 use crate::model::{Json, Object, ObjectRef, ResourceType};
 
 pub const CLAIM_PROTECTION: &str = "kubernetes.io/pvc-protection";
@@ -27,21 +27,28 @@ pub const DISK_FIELDS: [&str; 7] = [
 ];
 
 /// The pods of one namespace, by the claims that they name.
-struct Mounts(Read<HashMap<String, Vec<Object>>>);
+struct Mounts {
+    by_claim: HashMap<String, Vec<Object>>,
+    failure: Option<Failure>,
+}
 
 /// The scheduled pods that hold a claim, finished or not.
 pub async fn pods_using(view: &View<'_>, claim: &Object) -> Read<Vec<Object>> {
+    let (pods, failure) = pods_known_to_use(view, claim).await;
+    failure.map_or(Ok(pods), Err)
+}
+
+/// With why there may be more.
+pub async fn pods_known_to_use(view: &View<'_>, claim: &Object) -> (Vec<Object>, Option<Failure>) {
     let mounts = view.once(claim.namespace(), async |view| {
-        let query = Query::within(claim.namespace()).field_not("spec.nodeName", "");
-        Mounts(view.list(&ResourceType::of::<Pod>(), &query).await.map(|all| {
-            let mut by_claim: HashMap<String, Vec<Object>> = HashMap::new();
-            for pod in all.iter() {
-                for name in indexmap::IndexSet::<String>::from_iter(pods::claim_names(pod)) {
-                    by_claim.entry(name).or_default().push(pod.clone());
-                }
+        let (ty, query) = (ResourceType::of::<Pod>(), Query::within(claim.namespace()).field_not("spec.nodeName", ""));
+        let mut mounts = Mounts { by_claim: HashMap::new(), failure: view.list(&ty, &query).await.err() };
+        for pod in view.some(&ty, &query).await.iter() {
+            for name in indexmap::IndexSet::<String>::from_iter(pods::claim_names(pod)) {
+                mounts.by_claim.entry(name).or_default().push(pod.clone());
             }
-            by_claim
-        }))
+        }
+        mounts
     });
     let pins = |pod: &&Object| {
         let volumes = pod.items("spec.volumes").iter();
@@ -49,8 +56,7 @@ pub async fn pods_using(view: &View<'_>, claim: &Object) -> Read<Vec<Object>> {
         named.any(|volume| volume["ephemeral"].is_null() || (claim.is_owned_by(pod) && !pods::is_past_the_kubelet(pod)))
     };
     let mounts = mounts.await;
-    let by_claim = mounts.0.as_ref().map_err(Clone::clone)?;
-    Ok(by_claim.get(claim.name()).into_iter().flatten().filter(pins).cloned().collect())
+    (mounts.by_claim.get(claim.name()).into_iter().flatten().filter(pins).cloned().collect(), mounts.failure.clone())
 }
 
 /// The snapshots that are still being taken of a claim. One with an error is retried.

@@ -81,5 +81,6 @@ async fn is_wanted(view: &View<'_>, service: &Object) -> bool {
             && selector.iter().all(|(key, value)| labels[key] == *value)
     };
     let lists = join_all(types.iter().map(|ty| view.list(ty, &query))).await;
-    lists.iter().flatten().any(|all| all.iter().any(wants_one)) && !view.is_terminating(service.namespace()).await
+    lists.iter().any(|all| all.as_ref().map_or(true, |all| all.iter().any(wants_one)))
+        && !view.is_terminating(service.namespace()).await
 }

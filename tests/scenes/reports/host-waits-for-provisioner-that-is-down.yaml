@@ -36,4 +36,5 @@ objects:
   - {is: Deployment cert-manager/cert-manager}
 expect:
   baremetalhost rack1-u07: stuck; remove-finalizer rack1-u07 [leak,interrupt]
-says: [provisioner is not ready]
+says: [CrashLoopBackOff]
+wide: [provisioner is not ready]

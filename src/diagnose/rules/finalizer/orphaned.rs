@@ -65,7 +65,7 @@ pub fn unattended(facts: &Facts<'_>) -> Option<Finding> {
         let blocker = lock.vague().is(Hold::Stuck, summary).advice(advice);
         return Support::Fallback.of(blocker.advice(facts.catalog_advice(Situation::Silent)));
     }
-    if facts.origin.is_some() && context.entry.is_none() {
+    if facts.origin.is_some() && context.entry.is_none() && !controller.is_unreadable() {
         let summary = format!("its finalizer {name} came with a chart, and no controller is known to remove it");
         let advice = say("Take the finalizer out of the chart, or this happens at every uninstall.");
         return Support::Fallback.of(facts.lock("FromAChart").is(Hold::Stuck, summary).advice(advice));

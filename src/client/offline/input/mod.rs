@@ -1,0 +1,87 @@
+//! Reads what `--from` names, as a stream and within fixed limits.
+
+mod json;
+mod layout;
+mod lines;
+mod meter;
+mod remedy;
+mod text;
+mod walk;
+mod yaml;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::dump::Dump;
+use super::file::{self, KIND, VERSION};
+use super::snapshot::Snapshot;
+use crate::error::{Error, Result};
+use crate::model::Json;
+use crate::text::yaml::{MAX_MEBIBYTES, manifests, read};
+use meter::Meter;
+pub use walk::Tally;
+use walk::{MARK_BYTES, Walk, failed, is_an_archive, unreadable};
+
+/// `-` stands for standard input. There is no tally of a recording.
+pub fn open(paths: &[PathBuf], clock_offset: Duration) -> Result<(Snapshot, Option<Tally>)> {
+    let meter = &Meter::default();
+    let (mut walk, mut name) =
+        (Walk { dump: Dump::default(), tally: Tally::default(), meter, files: 0 }, String::new());
+    for path in paths {
+        let is_stdin = path == Path::new("-");
+        name = if is_stdin { "standard input".into() } else { path.display().to_string() };
+        if name.contains("://") {
+            return Err(unreadable(
+                &name,
+                Error::new("URLs are not fetched").hint("Download it, or pipe it in with --from -"),
+            ));
+        } else if !is_stdin && path.is_dir() {
+            walk.folder(path)?;
+            continue;
+        }
+        let fail = |error: io::Error| failed(&name, &error);
+        let mut input: Box<dyn Read> =
+            if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path).map_err(fail)?) };
+        meter.expect(path.metadata().map_or(0, |it| it.len())).map_err(fail)?;
+        let mut start = Vec::new();
+        input.by_ref().take(MARK_BYTES).read_to_end(&mut start).map_err(fail)?;
+        if paths.len() == 1 && !is_an_archive(&start) {
+            input.by_ref().take(MAX_MEBIBYTES << 20).read_to_end(&mut start).map_err(fail)?;
+            if let Some(snapshot) = recording(&start) {
+                return Ok((
+                    snapshot.map_err(|why| {
+                        unreadable(&name, Error::new(why).hint("Record it again, or update the plugin."))
+                    })?,
+                    None,
+                ));
+            }
+        }
+        walk.file(&name, path, io::Cursor::new(start).chain(input))?;
+    }
+    let Walk { dump, mut tally, .. } = walk;
+    tally.objects = dump.objects();
+    if !tally.damaged.is_empty() && (!tally.is_bundle || tally.objects == 0) {
+        return Err(tally.damaged.remove(0));
+    } else if tally.objects == 0 {
+        return Err(unreadable(&name, remedy::ask_again("it has no objects", "")));
+    }
+    Ok((Snapshot::of_dump(dump.conclude(), clock_offset), Some(tally)))
+}
+
+/// None for anything else.
+fn recording(bytes: &[u8]) -> Option<Result<Snapshot, String>> {
+    let text = read(bytes).ok().filter(|it| it.contains("unstick/v") && it.contains(KIND))?;
+    let [document]: [Value; 1] = manifests(&text).ok()?.try_into().ok()?;
+    Some(match document.text("apiVersion") {
+        version if document.text("kind") != KIND || !version.starts_with("unstick/") => return None,
+        VERSION => {
+            file::File::deserialize(document).map_err(|error| error.to_string()).and_then(Snapshot::of_recording)
+        }
+        later => Err(format!("its format, {later}, is from a later release")),
+    })
+}
