@@ -1,5 +1,6 @@
 //! The time and the memory of a whole process.
 
+use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
@@ -50,6 +51,17 @@ pub fn median(mut times: Vec<Duration>) -> Duration {
 pub fn usage(lab: &Lab, arguments: &str, verdict: &str) -> Usage {
     let measured = lab.command(std::env::current_exe().unwrap()).args([FLAG, PLUGIN]).args(arguments.split(' '));
     let (time, output) = run(measured.as_user(&lab.user("admin")).later("20m"));
+    usage_in(time, &output, verdict)
+}
+
+pub fn usage_offline(input: &Path, verdict: &str) -> Usage {
+    let (mut command, started) = (Command::new(std::env::current_exe().unwrap()), Instant::now());
+    let output = command.args([FLAG, PLUGIN, "--from"]).arg(input).env_clear().output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    usage_in(started.elapsed(), &String::from_utf8_lossy(&output.stdout), verdict)
+}
+
+fn usage_in(time: Duration, output: &str, verdict: &str) -> Usage {
     assert!(output.contains(verdict) && !output.contains("(timed out"), "{output}");
     let (mebibytes, processor_seconds) = output.lines().last().unwrap().split_once(' ').unwrap();
     Usage { time, processor_seconds: processor_seconds.parse().unwrap(), mebibytes: mebibytes.parse().unwrap() }

@@ -1,12 +1,13 @@
 //! Measures the plugin beside kubectl on a real control plane: `cargo bench [-- ROW...]`.
 //!
-//! The rows are `service`, `latency`, `namespace`, `release`, `forecast`, `rescue`, `busy`, `claims`, `nodes`, `memory` and `scale`.
+//! The rows are `service`, `latency`, `namespace`, `release`, `forecast`, `rescue`, `files`, `inventory`, `busy`, `claims`, `nodes`, `memory` and `scale`.
 //! It fails if a target is missed.
 
 #[path = "../support/mod.rs"]
 mod support;
 
 mod crowds;
+mod files;
 mod inventory;
 mod measure;
 
@@ -73,7 +74,8 @@ fn main() -> ExitCode {
     if table.wants(&["rescue"]) {
         first_write_of_a_rescue(&mut table);
     }
-    let crowds: [Row; 5] = [
+    let crowds: [Row; 6] = [
+        ("files", files::large_inputs),
         ("inventory", inventory::an_application),
         ("busy", crowds::one_among_many),
         ("claims", crowds::claims),

@@ -17,7 +17,6 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::dump::Dump;
 use super::file::{self, KIND, VERSION};
 use super::snapshot::Snapshot;
 use crate::error::{Error, Result};
@@ -30,8 +29,7 @@ use walk::{MARK_BYTES, Walk, failed, is_an_archive, unreadable};
 /// `-` stands for standard input. There is no tally of a recording.
 pub fn open(paths: &[PathBuf], clock_offset: Duration) -> Result<(Snapshot, Option<Tally>)> {
     let meter = &Meter::default();
-    let (mut walk, mut name) =
-        (Walk { dump: Dump::default(), tally: Tally::default(), meter, files: 0 }, String::new());
+    let (mut walk, mut name) = (Walk::new(meter), String::new());
     for path in paths {
         let is_stdin = path == Path::new("-");
         name = if is_stdin { "standard input".into() } else { path.display().to_string() };
@@ -63,13 +61,7 @@ pub fn open(paths: &[PathBuf], clock_offset: Duration) -> Result<(Snapshot, Opti
         }
         walk.file(&name, path, io::Cursor::new(start).chain(input))?;
     }
-    let Walk { dump, mut tally, .. } = walk;
-    tally.objects = dump.objects();
-    if !tally.damaged.is_empty() && (!tally.is_bundle || tally.objects == 0) {
-        return Err(tally.damaged.remove(0));
-    } else if tally.objects == 0 {
-        return Err(unreadable(&name, remedy::ask_again("it has no objects", "")));
-    }
+    let (dump, tally) = walk.finish(&name)?;
     Ok((Snapshot::of_dump(dump.conclude(), clock_offset), Some(tally)))
 }
 

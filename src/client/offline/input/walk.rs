@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use super::layout::{Origin, Role, role};
 use super::lines::decoded;
 use super::meter::{MAX_FILES, Meter};
+use super::remedy::ask_again;
 use super::text::{self, Flaw};
 use crate::client::offline::dump::{Dump, Tail};
 use crate::error::{Error, Result};
@@ -33,14 +34,16 @@ pub struct Tally {
     pub passed_over: usize,
     /// Each names a file of a bundle, whose redaction can break it.
     pub damaged: Vec<Error>,
-    pub is_bundle: bool,
 }
 
 pub struct Walk<'a> {
-    pub dump: Dump,
-    pub tally: Tally,
-    pub meter: &'a Meter,
-    pub files: usize,
+    dump: Dump,
+    tally: Tally,
+    meter: &'a Meter,
+    files: usize,
+    is_bundle: bool,
+    /// The first file that looks like objects, and cannot be read. A bundle has many such, among its settings.
+    doubtful: Option<Error>,
 }
 
 pub fn unreadable(name: &str, error: Error) -> Error {
@@ -71,7 +74,22 @@ fn peek<R: Read>(mut input: R) -> io::Result<(Vec<u8>, impl Read)> {
     Ok((start.clone(), Cursor::new(start).chain(input)))
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    pub fn new(meter: &'a Meter) -> Self {
+        Self { dump: Dump::default(), tally: Tally::default(), meter, files: 0, is_bundle: false, doubtful: None }
+    }
+
+    /// `name` is that of the last input.
+    pub fn finish(self, name: &str) -> Result<(Dump, Tally)> {
+        let Self { dump, mut tally, is_bundle, doubtful, .. } = self;
+        tally.objects = dump.objects();
+        match doubtful.filter(|_| !is_bundle) {
+            Some(error) => Err(error),
+            None if tally.objects > 0 => Ok((dump, tally)),
+            None => Err(tally.damaged.pop().unwrap_or_else(|| unreadable(name, ask_again("it has no objects", "")))),
+        }
+    }
+
     pub fn folder(&mut self, root: &Path) -> Result<()> {
         let (name, mut files, mut bytes) = (&root.display().to_string(), Vec::new(), 0_u64);
         for entry in WalkDir::new(root).sort_by_file_name() {
@@ -148,7 +166,14 @@ impl Walk<'_> {
             Role::Objects(origin) => match self.objects(input, &origin) {
                 Err(Flaw::Fatal(error)) => return Err(unreadable(name, error)),
                 Err(Flaw::Io(error)) => return Err(fail(error)),
-                Err(Flaw::Damaged(error)) => return Ok(self.tally.damaged.push(unreadable(name, error))),
+                Err(Flaw::Damaged(error)) if origin.is_of_a_bundle() => {
+                    self.tally.damaged.push(unreadable(name, error));
+                    true
+                }
+                Err(Flaw::Damaged(error)) => {
+                    self.doubtful.get_or_insert_with(|| unreadable(name, error));
+                    false
+                }
                 read => read.is_ok(),
             },
             Role::Log(id) => {
@@ -173,7 +198,7 @@ impl Walk<'_> {
 
     fn objects(&mut self, input: impl Read, origin: &Origin) -> Result<(), Flaw> {
         self.dump.file += 1;
-        self.tally.is_bundle |= origin.is_of_a_bundle();
+        self.is_bundle |= origin.is_of_a_bundle();
         self.tally.logs += text::read(input, origin, &mut self.dump)?;
         Ok(())
     }
