@@ -50,7 +50,7 @@ fn an_archive_that_never_ends_is_refused() {
     use tar::EntryType::{GNULongName, Regular};
     for start in [header("a.log", Regular, 1 << 40), header("name", GNULongName, 1 << 30)] {
         let run = capped(&Desk::new(), "--from -", |stdin| {
-            endless(&start, &[b'a'], &mut GzEncoder::new(stdin, Compression::fast()))
+            endless(&start, b"a", &mut GzEncoder::new(stdin, Compression::fast()))
         });
         run.ends(1).says("limit");
     }
