@@ -97,7 +97,8 @@ pub fn large_inputs(table: &mut Table) {
         let [tenth, whole] = [OBJECTS / 10, OBJECTS].map(|objects| {
             let folder = tempfile::tempdir().unwrap();
             write(&folder.path().join("input"), objects);
-            usage_offline(&folder.path().join("input"), &format!("{} pods", objects / PER_NAMESPACE))
+            // The pods that hang are on five nodes, and each node is a cause.
+            usage_offline(&folder.path().join("input"), &format!("{} pods", objects / PER_NAMESPACE / 5))
         });
         table.row(&format!("list what hangs in {work}: MiB"), format!("{:.1?}", whole.time), whole.mebibytes, 512.0);
         let figures = format!("{} s beside {} s for a tenth", whole.processor_seconds, tenth.processor_seconds);
