@@ -14,7 +14,7 @@ use crate::mask::blank_secret;
 use crate::model::{Json, Object, ObjectRef, short_hash};
 
 /// Copies are flushed to the disk one by one, which goes much faster side by side.
-const WRITERS: usize = 8;
+const WRITERS: usize = 32;
 const MAX_NAME_PART: usize = 40;
 
 struct Copy {

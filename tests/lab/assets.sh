@@ -23,9 +23,22 @@ helm4_version=4.2.0
 actionlint_version=1.7.12
 shellcheck_version=0.11.0
 
+# From 1.31, the API server answers lists from its watch cache, as in real clusters, only if etcd is 3.5.13 or later.
+update_etcd() {
+    if from_debian "$1/debian" trixie etcd-server && "$1/debian/usr/bin/etcd" --version >/dev/null; then
+        mv -f "$1/debian/usr/bin/etcd" "$1/bin/etcd"
+    else
+        echo "Keeping etcd $conda_etcd_version, on which lists are slower" >&2
+    fi
+    rm -rf "$1/debian"
+}
+
 install_kubernetes() {
     local folder=$1 version=$2 arch binary url release
-    from_conda "$folder" "kubernetes-server=$version" "kubernetes-client=$version" "etcd=$conda_etcd_version" && return
+    if from_conda "$folder" "kubernetes-server=$version" "kubernetes-client=$version" "etcd=$conda_etcd_version"; then
+        case $version in 1.34.*) update_etcd "$folder" ;; esac
+        return
+    fi
     [ "$(uname -s)" = Linux ] ||
         die "Kubernetes publishes its servers for Linux only. Install micromamba, or set KUBEBUILDER_ASSETS."
     arch=$(go_arch)

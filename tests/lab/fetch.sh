@@ -41,6 +41,21 @@ from_conda() {
     return 1
 }
 
+# from_debian FOLDER SUITE PACKAGE: unpacks a package of any Debian release, from this machine's mirror.
+# apt's own state stays as it is. Fails on other systems.
+from_debian() (
+    folder=$1 suite=$2 package=$3 keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+    [ -f $keyring ] || return 1
+    # shellcheck disable=SC2016 # apt fills it in
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' \
+        "Release: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" | sed -n 1p)
+    mkdir -p "$folder/lists/partial" && cd "$folder" || return 1
+    echo "deb [signed-by=$keyring] $mirror $suite main" >sources.list
+    options=(-qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$PWD/lists"
+        -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)")
+    apt-get "${options[@]}" update && apt-get "${options[@]}" download "$package" && dpkg-deb -x "$package"_*.deb .
+)
+
 sha256_of() {
     if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi <"$1" | cut -d ' ' -f 1
 }
