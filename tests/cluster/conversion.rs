@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::chain::*;
 use crate::stage::{FINALIZER, OLD, with};
-use crate::support::{Crd, Lab, eventually, unique};
+use crate::support::{AuditedRequest, Crd, Lab, eventually, unique};
 
 fn versions(storage: &str) -> Value {
     let schema = json!({"openAPIV3Schema": {"type": "object"}});
@@ -68,7 +68,9 @@ fn reads_and_writes_at_the_stored_version_without_changing_the_crd() {
     let target = format!("ns {}", scene.namespace);
     explain(&lab, &target).is("stuck", &["remove-finalizer held [leak]", "delete idle []"]).says("conversion webhook");
     let run = lab.unstick(&format!("{target} --yes")).later(OLD).run();
-    assert!(run.assert_code(0).writes().iter().all(|write| write.resource == "orders"), "{run}");
+    // Where lists come from the watch cache, the order elsewhere keeps the namespace controller failing.
+    let is_expected = |write: &AuditedRequest| write.resource == "orders" || write.uri.contains("/finalize");
+    assert!(run.assert_code(0).writes().iter().all(is_expected), "{run}");
 
     lab.delete(&scene.crd.definition);
     wait_until_deleting(&lab, &elsewhere);

@@ -99,11 +99,11 @@ impl Rule for Detachment {
     }
 
     fn describe(&self, finding: Finding, context: &RuleContext<'_>) -> Blocker {
-        let volume = context.object.text("spec.source.persistentVolumeName");
+        let volume = storage::volume_id(context.object.text("spec.source.persistentVolumeName"));
         context
             .lock(Cause::Finalizer, finding)
             .in_general("detaching needs its volume, which is already gone")
-            .is(Hold::Stuck, format!("detaching needs persistentvolume/{volume}, which is already gone"))
+            .is(Hold::Stuck, format!("detaching needs {volume}, which is already gone"))
             .evidence(self.0.iter().flat_map(|cleanup| finalizer::evidence(cleanup, context)))
             .advise("Detach the disk in the storage system by hand, then release this object.", [])
     }

@@ -169,11 +169,9 @@ impl Rule for Emptying {
                 lock.is(Hold::Stuck, "it is empty, but the namespace controller has not finished with it")
             }
         };
-        let complaint = Some(complaint(namespace, CONTENT_FAILURE));
-        let complaint = complaint.filter(|text| !text.is_empty() && !text.contains("conversion webhook"));
-        let undiscovered = Some(crate::inspect::related::contents::complaint(namespace, DISCOVERY_FAILURE));
-        let complaint = complaint
-            .or(undiscovered.filter(|text| !text.is_empty() && self.apis.is_empty() && self.blamed.is_empty()));
+        let is_api_named = !self.apis.is_empty() || !self.blamed.is_empty();
+        let undiscovered = if is_api_named { "" } else { complaint(namespace, DISCOVERY_FAILURE) };
+        let complaint = [complaint(namespace, CONTENT_FAILURE), undiscovered].into_iter().find(|text| !text.is_empty());
         let proof = match finding {
             Finding::Empty => {
                 Some(Evidence::new(Source::Related, "Every type was listed, and nothing is left inside."))
@@ -187,6 +185,9 @@ impl Rule for Emptying {
             }
             _ if self.sweeper == Sweeper::Absent => {
                 Some("Check kube-controller-manager: it has not reported on this namespace.")
+            }
+            (Finding::Empty, Hold::Stuck) if complaint.is_some() => {
+                Some("Give it a minute if it was only just emptied. Otherwise correct that error.")
             }
             (Finding::Empty, Hold::Stuck) => {
                 Some("Give it a minute if it was only just emptied. Otherwise check kube-controller-manager.")
