@@ -1,5 +1,6 @@
 //! `--from`: says what was read, and asks for what is missing.
 
+use std::io::IsTerminal;
 use std::time::Duration;
 
 use console::Term;
@@ -8,12 +9,13 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 
 use super::args::Args;
 use super::environment;
+use super::files::is_stdin;
 use super::invocation::Invocation;
 use super::place::UNKNOWN_CONTEXT;
 use crate::client::offline::{self, Tally, commands_for};
 use crate::client::{Reader, Snapshot};
 use crate::diagnose::Doubts;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::inspect::Purpose;
 use crate::model::{Object, ResourceType, Unchecked};
 use crate::output::{Page, Style, Tone, terminal};
@@ -23,6 +25,7 @@ use crate::text::words::count;
 const DAMAGED_SHOWN: usize = 3;
 
 pub fn read(args: &Args, clock_offset: Duration) -> Result<Snapshot> {
+    prepare_stdin(args)?;
     let (snapshot, tally) = offline::open(&args.from, clock_offset)?;
     let Some(Tally { objects, logs, passed_over, damaged, .. }) = tally else { return Ok(snapshot) };
     let style = environment::style(args, &Term::stderr());
@@ -31,8 +34,8 @@ pub fn read(args: &Args, clock_offset: Duration) -> Result<Snapshot> {
     let others =
         if passed_over > 0 { format!(", and passed over {}", count(passed_over, "other file")) } else { String::new() };
     let time = match snapshot.doubts().is_some_and(|it| it.is_timeless) {
-        true => "They do not say when they were made, so ages count until now.".into(),
-        false => format!("They are of {}.", snapshot.time.strftime("%F %R UTC")),
+        true => "The input has no date, so ages count until now.".into(),
+        false => format!("The input is of {}.", snapshot.time.strftime("%F %R UTC")),
     };
     page.line("", &format!("Read {}{logs}{others}. {time}", count(objects, "object")));
     let shown = style.at_most(DAMAGED_SHOWN);
@@ -42,6 +45,18 @@ pub fn read(args: &Args, clock_offset: Duration) -> Result<Snapshot> {
     }
     terminal::eprint(&page.finish());
     Ok(snapshot)
+}
+
+fn prepare_stdin(args: &Args) -> Result<()> {
+    let [dumps, manifests] = [&args.from, &args.filename].map(|all| all.iter().filter(|it| is_stdin(it)).count());
+    if dumps + manifests > 1 {
+        return Err(Error::usage("standard input can be read only once").hint("Save it to a file, and name that."));
+    }
+    if dumps > 0 && std::io::stdin().is_terminal() {
+        let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+        terminal::eprint(&format!("Paste the objects, then press {end} on a new line.\n"));
+    }
+    Ok(())
 }
 
 impl Invocation<'_> {

@@ -80,7 +80,7 @@ fn a_dump_is_read_at_its_own_time() {
         .never_says("NotReady");
 
     desk.put("timeless.yaml", yaml(&list(&all[..2])));
-    desk.run("pod web --from timeless.yaml").says("unknown state").says("do not say when").says("leases");
+    desk.run("pod web --from timeless.yaml").says("unknown state").says("has no date").says("leases");
 }
 
 #[test]

@@ -107,3 +107,20 @@ fn no_cut_or_scramble_of_a_paste_is_a_crash() {
         assert!(run.code == 0 || (run.code == 1 && run.all.contains("error: cannot read")), "{}", run.all);
     }
 }
+
+#[test]
+fn standard_input_cannot_be_both_the_cluster_and_the_manifest() {
+    let run = Desk::new().feed("--from - -f - --forecast", |_| Ok(()));
+    run.ends(2).says("only once").says("Save it to a file");
+}
+
+#[test]
+fn a_paste_at_a_terminal_is_asked_for_and_ends_at_the_first_ctrl_d() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_kubectl-unstick"));
+    command.args(["--from", "-", "-o", "name"]).env_clear();
+    let mut terminal = rexpect::session::spawn_command(command, Some(60_000)).unwrap();
+    terminal.exp_string("Ctrl-D").unwrap();
+    terminal.send_line(&yaml(&held())).unwrap();
+    terminal.send_control('d').unwrap();
+    assert!(terminal.exp_eof().unwrap().contains("configmap/held"));
+}

@@ -10,7 +10,7 @@ mod walk;
 mod yaml;
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -43,8 +43,7 @@ pub fn open(paths: &[PathBuf], clock_offset: Duration) -> Result<(Snapshot, Opti
             continue;
         }
         let fail = |error: io::Error| failed(&name, &error);
-        let mut input: Box<dyn Read> =
-            if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path).map_err(fail)?) };
+        let mut input = if is_stdin { stdin().map_err(fail)? } else { Box::new(File::open(path).map_err(fail)?) };
         meter.expect(path.metadata().map_or(0, |it| it.len())).map_err(fail)?;
         let mut start = Vec::new();
         input.by_ref().take(MARK_BYTES).read_to_end(&mut start).map_err(fail)?;
@@ -63,6 +62,16 @@ pub fn open(paths: &[PathBuf], clock_offset: Duration) -> Result<(Snapshot, Opti
     }
     let (dump, tally) = walk.finish(&name)?;
     Ok((Snapshot::of_dump(dump.conclude(), clock_offset), Some(tally)))
+}
+
+/// A terminal goes on after its end of input, so it is read only once.
+fn stdin() -> io::Result<Box<dyn Read>> {
+    if !io::stdin().is_terminal() {
+        return Ok(Box::new(io::stdin()));
+    }
+    let mut pasted = Vec::new();
+    io::stdin().read_to_end(&mut pasted)?;
+    Ok(Box::new(io::Cursor::new(pasted)))
 }
 
 /// None for anything else.
