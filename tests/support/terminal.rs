@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use rexpect::process::{PtyProcess, WaitStatus};
-use rustix::termios::{LocalModes, Winsize, tcgetattr, tcgetwinsize, tcsetwinsize};
+use rustix::termios::{InputModes, LocalModes, Winsize, tcgetattr, tcgetwinsize, tcsetwinsize};
 
 use super::invocation::Capture;
 use super::outcome::Outcome;
@@ -73,6 +73,13 @@ impl Terminal {
         });
         let Some(position) = found.flatten() else { panic!("never printed {text:?}\n{}", self.so_far()) };
         self.matched_up_to += position + text.len();
+        self
+    }
+
+    /// Wine makes the terminal raw only at the first read. Until then Enter arrives as Ctrl-J, which ends no line there.
+    pub fn until_raw(&mut self) -> &mut Self {
+        let is_raw = || !tcgetattr(&self.keyboard).unwrap().input_modes.contains(InputModes::ICRNL);
+        assert!(poll(|| is_raw().then_some(())).is_some(), "never read the keyboard\n{}", self.so_far());
         self
     }
 

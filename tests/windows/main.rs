@@ -156,8 +156,8 @@ fn an_old_console_gets_a_working_prompt_and_plain_symbols() {
     let lab = Lab::shared();
     let (name, object) = stuck_config_map(&lab);
     let ask = || unstick(&lab, &format!("configmap {name}")).env_remove("NO_COLOR").env_remove("TERM").pty();
-    ask().expect("y/N").send_line("n").wait().assert_code(3).assert_no_writes();
-    let outcome = ask().expect("y/N").send_line("y").wait();
+    ask().expect("y/N").until_raw().send_line("n").wait().assert_code(3).assert_no_writes();
+    let outcome = ask().expect("y/N").until_raw().send_line("y").wait();
     outcome.assert_code(0).assert_stdout("gone").assert_never_says("[0m").assert_never_says("✔");
     assert!(!lab.exists(&object));
 }
@@ -170,6 +170,13 @@ fn keys_that_are_typed_ahead_answer_nothing() {
     let metadata = json!({"name": unique("other"), "finalizers": ["other.test/cleanup"]});
     lab.delete(&lab.create(json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata})));
     let mut terminal = unstick(&lab, &format!("configmap {name} {}", metadata["name"].as_str().unwrap())).pty();
-    terminal.expect("y/N").send("n\ry\r").expect("other.test/cleanup").expect("y/N").send_line("n");
+    terminal
+        .expect("y/N")
+        .until_raw()
+        .send("n\ry\r")
+        .expect("other.test/cleanup")
+        .expect("y/N")
+        .until_raw()
+        .send_line("n");
     terminal.wait().assert_code(3).assert_no_writes();
 }
