@@ -55,7 +55,8 @@ impl Signals {
         let statements: Vec<&Signal> =
             own.iter().copied().filter(|it| it.severity == Severity::Statement && scales.still_holds(it)).collect();
         let failures = own.iter().filter(|it| it.severity == Severity::Failure && !scales.is_over(it, &statements));
-        let mut counted: Vec<Signal> = failures.chain(&statements).map(|it| (*it).clone()).collect();
+        let said = statements.iter().filter(|it| !(it.reads_as_failure() && scales.is_over(it, &statements)));
+        let mut counted: Vec<Signal> = failures.chain(said).map(|it| (*it).clone()).collect();
         // One failure is often reported at each level that it passes, and some of those lose the reason.
         let newest = counted.iter().filter_map(|it| it.time).max();
         let is_outdated = |it: &Signal| {

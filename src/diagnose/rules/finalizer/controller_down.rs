@@ -14,7 +14,11 @@ pub fn outage(facts: &Facts<'_>) -> Option<Finding> {
     };
     let last_words = facts.signals.counted.iter().find(|it| it.may_be_an_error() && is_last_word(it));
     let general = format!("{} {outage}, so nothing removes its finalizer", facts.who());
-    let summary = last_words.map_or((&general).into(), |it| quoting(&format!("{} {outage}", facts.who()), it.words()));
+    let state = format!("{} {outage}", facts.who());
+    // Last words seldom name what it lacks, unless they are the server's refusal.
+    let lack = facts.missing_access.as_ref().filter(|_| facts.explained.is_none());
+    let state = lack.map_or(state.clone(), |it| it.summary.replacen("its controller", &format!("{state}, and"), 1));
+    let summary = last_words.map_or((&general).into(), |it| quoting(&state, it.words()));
     let explained = facts.explained.as_ref().filter(|(signal, _)| is_last_word(signal));
     let reason = explained.map(|(_, it)| &it.advice).or(facts.missing_access.as_ref().map(|it| &it.advice));
     let lock = facts.lock("ControllerDown").controller(&controller.identity()).in_general(&general);
