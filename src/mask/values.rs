@@ -25,7 +25,8 @@ const LONGEST: usize = 8000;
 const LONGEST_NAME: usize = 253;
 /// The ends of the names of settings that say where or what, and that an error is not much use without.
 const LOCATORS: &str = "name namespace ref id arn region zone location host hostname address endpoint server \
-    port cidr domain image path class type policy version project cluster account bucket database topic queue role group subnet vpc network";
+    port cidr domain image path class type policy version project cluster account bucket database topic queue role group subnet vpc network \
+    driver provisioner";
 
 #[derive(Default)]
 struct Withheld {
@@ -250,8 +251,10 @@ mod tests {
         learn_spec(json!({
             "engine": "postgres", "size": "100GiB", "region": "eu-west-1", "bucket": "shop-logs", "source": "orders-db",
             "pull": "IfNotPresent", "subnetId": "subnet-0abc", "password": "pony", "version": "v1.22.3",
+            "driver": "disk.acme.test", "provisioner": "file.acme.test",
         }));
-        let text = "postgres v1.22.3 orders-db: 100GiB of shop-logs in eu-west-1, subnet-0abc IfNotPresent ponytail";
+        let text = "postgres v1.22.3 orders-db: 100GiB of shop-logs in eu-west-1, subnet-0abc IfNotPresent ponytail \
+            disk.acme.test file.acme.test";
         assert_eq!(mask(text), text);
     }
 
