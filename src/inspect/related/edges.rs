@@ -31,7 +31,9 @@ pub async fn edges(case: Case<'_>, finalizer: &str) -> Vec<Edge> {
         Box::pin(namesake_namespaces(case))
     );
     let mut all = [owned, listed, named, in_its_group, siblings, namespaces].concat();
-    all.sort_by_key(|it| (!it.goes_along(), it.via == Via::Namesake));
+    // The two ends of a binding name each other. Once the other end is going too, it may be what this one waits for.
+    let is_awaited = |it: &Edge| it.is_referrer() && it.state == State::Deleting;
+    all.sort_by_key(|it| (!it.goes_along(), !is_awaited(it), it.via == Via::Namesake));
     let mut seen = HashSet::from([case.object.id().path()]);
     all.retain(|it| seen.insert(it.other.id().path()));
     all

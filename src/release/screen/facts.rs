@@ -67,7 +67,8 @@ impl Facts<'_> {
             let worth = if is_near { Worth::Useful } else { Worth::Context };
             page.optional(worth, |page| page.fact("Related", &followed_by(text, said)));
         }
-        let elsewhere = chain.iter().copied().flat_map(|it| &it.evidence).filter(|it| !it.is_primer);
+        let is_new = |it: &&Evidence| root.iter().flat_map(|root| &root.evidence).all(|own| own.message != it.message);
+        let elsewhere = chain.iter().copied().flat_map(|it| &it.evidence).filter(|it| !it.is_primer).filter(is_new);
         for same in group_by(elsewhere, |it| &it.message).iter().take(ROWS_TRIED) {
             page.optional(Worth::Detail, |page| page.fact(source_name(same[0].source), &in_short(same[0])));
         }

@@ -8,7 +8,7 @@ use crate::inspect::cleanup::Cleanup;
 use crate::inspect::related::Edge;
 use crate::inspect::related::users::Guard;
 use crate::inspect::signals::{Signal, Tone, mentions};
-use crate::model::{Advice, Blocker, Cause, Lock};
+use crate::model::{Advice, Blocker, Cause, Hold, Lock};
 
 /// The time that a controller which shows signs of life gets to finish.
 pub const WORKING: Duration = Duration::from_secs(600);
@@ -41,6 +41,16 @@ pub enum Support {
 pub struct Finding {
     pub support: Support,
     pub blocker: Blocker,
+}
+
+impl Finding {
+    /// Its hold where another finding leads. A bare statement then only may be one.
+    pub fn hold_beside(&self) -> Hold {
+        match (self.support, self.blocker.hold) {
+            (Support::Statement, Hold::Protected) => Hold::Undecided,
+            (_, hold) => hold,
+        }
+    }
 }
 
 impl Support {

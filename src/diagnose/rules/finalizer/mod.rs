@@ -74,7 +74,7 @@ impl Rule for Cleanup {
 
     fn describe(&self, findings: Vec<Finding>, context: &RuleContext<'_>) -> Blocker {
         let facts = Facts { cleanup: self, context };
-        let holds = Vec::from_iter(findings.iter().flat_map(|it| [Some(it.blocker.hold), it.blocker.also]).flatten());
+        let holds = Vec::from_iter(findings.iter().flat_map(|it| [Some(it.hold_beside()), it.blocker.also]).flatten());
         let Finding { blocker, support } = findings.into_iter().next().expect("the last check always finds something");
         let blocker = blocker.besides(holds);
         if blocker.hold == Hold::Blameless {
