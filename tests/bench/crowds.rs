@@ -98,7 +98,7 @@ pub fn dead_nodes(table: &mut Table) {
         drop(lab.delete(lab.create(pod(&namespace, &format!("pod-{number}"), &format!("dead-{}", number % 500)))))
     });
     let line = format!("pods --all -n {namespace} --dry-run");
-    let took = usage(&lab, &line, "are stuck").time;
+    let took = usage(&lab, &line, "5000 stuck").time;
     table.row("5,000 pods on 500 dead nodes: requests", format!("{took:.1?}"), requests(&lab, &line), 100.0);
     table.hold(&lab, &line);
 }
@@ -109,7 +109,7 @@ pub fn full_namespace(table: &mut Table) {
     create_stuck(&lab, crd, &namespace, 10_000);
     lab.delete(format!("/api/v1/namespaces/{namespace}"));
     let line = format!("ns {namespace} --dry-run");
-    let used = usage(&lab, &line, "is stuck");
+    let used = usage(&lab, &line, "has been stuck");
     table.row("a namespace with 10,000 stuck objects: MiB", format!("{:.1?}", used.time), used.mebibytes, 100.0);
     table.hold(&lab, &line);
 }

@@ -249,7 +249,7 @@ fn whole_cluster(table: &mut Table) {
             let metadata = json!({"name": format!("object-{number}"), "namespace": namespaces[number % 20], "labels": {"app": "bench"}});
             lab.create(crds[if number % 3 == 0 { 1 } else { number / 3 % 300 }].object(metadata));
         });
-        let mut runs: Vec<Usage> = (0..3).map(|_| usage(&lab, "-A", "are stuck")).collect();
+        let mut runs: Vec<Usage> = (0..3).map(|_| usage(&lab, "-A", "been stuck")).collect();
         runs.sort_by_key(|run| run.time);
         Usage { mebibytes: runs.iter().map(|run| run.mebibytes).fold(0.0, f64::max), ..runs[1] }
     };
