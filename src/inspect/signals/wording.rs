@@ -1,5 +1,7 @@
 //! Quotes what controllers write, and reads its tone. Words rank, explain or raise a price; they never lower one.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -44,10 +46,19 @@ pub enum Tone {
 
 impl Tone {
     pub(super) fn of(words: &str, about: &Object) -> Self {
+        // Objects that hang together say the same, but for their names and numbers.
+        thread_local! {
+            static KNOWN: RefCell<HashMap<String, Tone>> = RefCell::default();
+        }
         let words = without_names(words, [about.name(), about.namespace()]);
-        if is_waiting(&words) {
+        let words = words.replace(|c: char| matches!(c, '2'..='9'), "1");
+        KNOWN.with_borrow_mut(|known| *known.entry(words).or_insert_with_key(|words| Self::read(words)))
+    }
+
+    fn read(words: &str) -> Self {
+        if is_waiting(words) {
             Self::Waiting
-        } else if is_error_like(&words) {
+        } else if is_error_like(words) {
             Self::Error
         } else {
             Self::Plain
