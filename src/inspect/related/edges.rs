@@ -31,8 +31,10 @@ pub async fn edges(case: Case<'_>, finalizer: &str) -> Vec<Edge> {
         Box::pin(namesake_namespaces(case))
     );
     let mut all = [owned, listed, named, in_its_group, siblings, namespaces].concat();
-    // The two ends of a binding name each other. Once the other end is going too, it may be what this one waits for.
-    let is_awaited = |it: &Edge| it.is_referrer() && it.state == State::Deleting;
+    // The two ends of a binding name each other, and the one that went first waits for the other.
+    // Within one second, the cluster-scoped end is taken to have followed.
+    let turn = |it: &Object| (it.deletion_began(), !it.ty.namespaced);
+    let is_awaited = |it: &Edge| it.is_referrer() && it.state == State::Deleting && turn(&it.other) > turn(case.object);
     all.sort_by_key(|it| (!it.goes_along(), !is_awaited(it), it.via == Via::Namesake));
     let mut seen = HashSet::from([case.object.id().path()]);
     all.retain(|it| seen.insert(it.other.id().path()));
