@@ -46,7 +46,7 @@ pub enum Tone {
 
 impl Tone {
     pub(super) fn of(words: &str, about: &Object) -> Self {
-        // Objects that hang together say the same, but for their names and numbers.
+        // Objects that hang together say the same, but for their names and numbers. Only a zero can change the tone.
         thread_local! {
             static KNOWN: RefCell<HashMap<String, Tone>> = RefCell::default();
         }
